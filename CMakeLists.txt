@@ -48,7 +48,7 @@ if(TETMC_HAS_CUDA)
 endif()
 
 add_library(tetmc_headers INTERFACE)
-target_include_directories(tetmc_headers INTERFACE src src/api src/base/public kernels)
+target_include_directories(tetmc_headers INTERFACE src src/api kernels)
 target_include_directories(tetmc_headers SYSTEM INTERFACE ${dependency_includes})
 target_compile_definitions(tetmc_headers INTERFACE
   _GNU_SOURCE TETMC_HAS_CUDA=${TETMC_HAS_CUDA} TETMC_VERSION_TEXT="${PROJECT_VERSION}")

@@ -2,7 +2,7 @@
 #ifndef TETMC_BACKEND_BACKEND_H
 #define TETMC_BACKEND_BACKEND_H
 
-#include "scene/tally.h"
+#include "tally/sums.h"
 
 typedef struct Backend Backend;
 

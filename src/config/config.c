@@ -1,8 +1,8 @@
 #include "config/config.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "config/ini_file.h"
-#include "config/text.h"
 
 #include <libgen.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "config/config_key.h"
 
-#include "config/text.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "config/ini_file.h"
 
 #include "base/memory.h"
-#include "config/text.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <ini.h>

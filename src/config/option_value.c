@@ -1,7 +1,7 @@
 /* One option's value, from text and to text. */
 #include "base/memory.h"
+#include "base/text.h"
 #include "config/options.h"
-#include "config/text.h"
 
 #include <errno.h>
 #include <inttypes.h>

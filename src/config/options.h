@@ -2,7 +2,7 @@
 #ifndef TETMC_CONFIG_OPTIONS_H
 #define TETMC_CONFIG_OPTIONS_H
 
-#include "config/quantity.h"
+#include "base/quantity.h"
 #include "config/settings.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Sorts a config's statements into sections. */
 #include "base/memory.h"
+#include "base/text.h"
 #include "config/section.h"
-#include "config/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The rules between keys, and the values that follow from others. */
 #include "base/memory.h"
+#include "base/text.h"
 #include "config/section.h"
-#include "config/text.h"
 
 #include <pthread.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Settings as text: whole, and where two differ. */
+#include "base/text.h"
 #include "config/ini_file.h"
 #include "config/section.h"
-#include "config/text.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The example's files, which the assembler copies in. tools/cmake/example.cmake lists them. */
-#include "import/job.h"
+#include "import/imported_job.h"
 
 #include "base/memory.h"
 #include "base/staged_file.h"

@@ -3,7 +3,7 @@
 #ifndef TETMC_IMPORT_FIELDS_H
 #define TETMC_IMPORT_FIELDS_H
 
-#include "import/job.h"
+#include "import/imported_job.h"
 
 #include <jansson.h>
 

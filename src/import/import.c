@@ -3,7 +3,7 @@
 #include "import/mmc.h"
 
 #include "base/memory.h"
-#include "config/text.h"
+#include "base/text.h"
 
 #include <limits.h>
 #include <string.h>

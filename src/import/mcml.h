@@ -2,7 +2,7 @@
 #ifndef TETMC_IMPORT_MCML_H
 #define TETMC_IMPORT_MCML_H
 
-#include "import/job.h"
+#include "import/imported_job.h"
 
 enum { MCML_MAX_RUNS = 10000, MCML_MAX_LAYERS = 200 };
 

@@ -2,7 +2,7 @@
 #include "import/mmc.h"
 
 #include "base/memory.h"
-#include "config/text.h"
+#include "base/text.h"
 
 #include <ctype.h>
 

@@ -1,6 +1,6 @@
 /* The mesh inside one of tetmc's own result files. */
 #include "base/memory.h"
-#include "base/result_format.h"
+#include "formats/result_format.h"
 #include "mesh/readers.h"
 #include "mesh/result_labels.h"
 

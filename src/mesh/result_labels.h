@@ -2,7 +2,7 @@
 #ifndef TETMC_MESH_RESULT_LABELS_H
 #define TETMC_MESH_RESULT_LABELS_H
 
-#include "base/h5.h"
+#include "formats/h5.h"
 #include "mesh/mesh.h"
 
 /* Writes /regions/label with the mesh's own names, and whether it had air. /VTKHDF must exist. */

@@ -2,8 +2,8 @@
 #ifndef TETMC_MESHING_LABELS_H
 #define TETMC_MESHING_LABELS_H
 
+#include "formats/volume.h"
 #include "tetmc_meshing.h"
-#include "volume/volume.h"
 
 /* Reads the volume, then thresholds, crops and coarsens it as asked. Release it whatever the status. */
 tetmc_status labels_load(const tetmc_meshing_options *options, const tetmc_log *log, Volume *volume,

@@ -1,6 +1,6 @@
 #include "meshing/model.h"
 
-#include "config/text.h"
+#include "base/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* TetGen's own reader crashes on a short file and skips a bad index, so it only sees files that were read
  * here. */
+#include "meshing/model_readers.h"
 #include "meshing/paths.h"
-#include "meshing/readers.h"
 #include "meshing/rows.h"
 
 #include <string.h>

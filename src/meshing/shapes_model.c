@@ -1,8 +1,8 @@
 /* Turns shapes into solids: the body, then its layers from the lowest z on, then the rest in the file's
  * order. */
 #include "meshing/imprint.h"
+#include "meshing/model_readers.h"
 #include "meshing/primitives.h"
-#include "meshing/readers.h"
 #include "meshing/shapes.h"
 
 enum { DEFAULT_SEGMENTS = 32, MOST_AUTOMATIC_SEGMENTS = 256 };

@@ -1,6 +1,6 @@
+#include "base/quantity.h"
+#include "base/text.h"
 #include "config/ini_file.h"
-#include "config/quantity.h"
-#include "config/text.h"
 #include "meshing/paths.h"
 #include "meshing/shapes.h"
 

@@ -1,8 +1,8 @@
 /* Nested closed surfaces. Regions are numbered in the order of the files, and within a file from the largest.
  */
 #include "meshing/disjoint_sets.h"
+#include "meshing/model_readers.h"
 #include "meshing/paths.h"
-#include "meshing/readers.h"
 
 typedef struct {
     Plc surface;

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/staged_file.h"
+#include "base/text.h"
 #include "config/ini_file.h"
-#include "config/text.h"
 #include "meshing/bounds.h"
 #include "meshing/paths.h"
 

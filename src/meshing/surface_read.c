@@ -1,5 +1,5 @@
+#include "meshing/model_readers.h"
 #include "meshing/paths.h"
-#include "meshing/readers.h"
 #include "meshing/rows.h"
 #include "meshing/segments.h"
 #include "meshing/triangulate.h"

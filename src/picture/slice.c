@@ -2,8 +2,8 @@
 #include "tetmc_volume.h"
 
 #include "base/memory.h"
+#include "formats/volume.h"
 #include "picture/figure.h"
-#include "volume/volume.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 
 #include "base/lattice.h"
 #include "tetmc_volume.h"
-#include "volume/result_parts.h"
+#include "volume/result_lookup.h"
 
 typedef struct {
     int32_t label;

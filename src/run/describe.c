@@ -1,7 +1,7 @@
 /* Where a job's sources and detectors land, and the memory that it needs. */
 #include "base/memory.h"
 #include "config/options.h"
-#include "output/summary.h"
+#include "result/summary.h"
 #include "run/engine.h"
 
 enum { SURVEY_SAMPLES = 4096 };

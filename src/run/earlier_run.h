@@ -2,7 +2,7 @@
 #ifndef TETMC_RUN_EARLIER_RUN_H
 #define TETMC_RUN_EARLIER_RUN_H
 
-#include "output/state.h"
+#include "result/state.h"
 
 typedef enum { EARLIER_TO_RESUME, EARLIER_TO_MERGE } EarlierUse;
 

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/result_format.h"
-#include "output/result.h"
+#include "formats/result_format.h"
+#include "result/result.h"
 #include "run/earlier_run.h"
 #include "run/precision.h"
 #include "run/team.h"

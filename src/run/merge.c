@@ -1,7 +1,7 @@
 /* Joins independent runs: their summary cells add exactly, and their maps are pooled by photons. */
 #include "base/memory.h"
-#include "base/result_format.h"
-#include "output/result.h"
+#include "formats/result_format.h"
+#include "result/result.h"
 #include "run/earlier_run.h"
 #include "run/precision.h"
 

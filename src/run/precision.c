@@ -1,8 +1,8 @@
 #include "run/precision.h"
 
 #include "base/memory.h"
-#include "output/field.h"
-#include "output/summary.h"
+#include "result/field.h"
+#include "result/summary.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef TETMC_RUN_PRECISION_H
 #define TETMC_RUN_PRECISION_H
 
-#include "output/outcome.h"
+#include "result/outcome.h"
 
 bool precision_needs_maps(const Settings *settings);
 

@@ -2,7 +2,7 @@
 #ifndef TETMC_RUN_TEAM_H
 #define TETMC_RUN_TEAM_H
 
-#include "output/summary.h"
+#include "result/summary.h"
 
 tetmc_status team_sum(const tetmc_team *team, uint64_t *values, size_t count, tetmc_error *err);
 

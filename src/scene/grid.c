@@ -2,7 +2,7 @@
 #include "scene/parts.h"
 
 #include "base/memory.h"
-#include "volume/volume.h"
+#include "formats/volume.h"
 
 static tetmc_status refuse_size(const GridSettings *grid, double voxels, tetmc_error *err) {
     return BAD_INPUT(

@@ -1,8 +1,8 @@
 #include "scene/phase_table.h"
 
 #include "base/memory.h"
-#include "config/quantity.h"
-#include "config/text.h"
+#include "base/quantity.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <string.h>

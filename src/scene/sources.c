@@ -2,8 +2,8 @@
 #include "scene/parts.h"
 
 #include "base/memory.h"
+#include "formats/grey_image.h"
 #include "transport/start.h"
-#include "volume/grey_image.h"
 
 typedef struct {
     const Scene *scene;

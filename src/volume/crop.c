@@ -2,7 +2,7 @@
 #include "tetmc_volume.h"
 
 #include "base/memory.h"
-#include "base/result_format.h"
+#include "formats/result_format.h"
 #include "volume/derived_file.h"
 #include "volume/point_list.h"
 

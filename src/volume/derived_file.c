@@ -1,7 +1,7 @@
 #include "volume/derived_file.h"
 
-#include "base/result_format.h"
-#include "output/vtkhdf.h"
+#include "formats/result_format.h"
+#include "formats/vtkhdf.h"
 
 #include <sys/stat.h>
 

@@ -1,9 +1,9 @@
 #include "volume/point_list.h"
 
 #include "base/memory.h"
-#include "config/quantity.h"
-#include "config/text.h"
-#include "sweep/spreadsheet.h"
+#include "base/quantity.h"
+#include "base/text.h"
+#include "formats/spreadsheet.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,8 +1,8 @@
 #include "volume/voxel_map.h"
 
 #include "base/memory.h"
-#include "output/vtkhdf.h"
-#include "volume/samples.h"
+#include "formats/samples.h"
+#include "formats/vtkhdf.h"
 
 #include <stdio.h>
 #include <string.h>

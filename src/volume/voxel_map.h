@@ -2,8 +2,8 @@
 #ifndef TETMC_VOLUME_VOXEL_MAP_H
 #define TETMC_VOLUME_VOXEL_MAP_H
 
-#include "volume/result_parts.h"
-#include "volume/volume.h"
+#include "formats/volume.h"
+#include "volume/result_lookup.h"
 
 typedef struct {
     Volume volume; /* The array `region` has labels, and every other has values. Gates are frames. */

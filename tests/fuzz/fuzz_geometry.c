@@ -1,7 +1,7 @@
 /* What `tetmc mesh` reads and builds before TetGen runs. An input's first line is ini, poly, smesh, off or
  * stl. */
 #include "fuzz/harness.h"
-#include "meshing/readers.h"
+#include "meshing/model_readers.h"
 #include "meshing/shapes.h"
 
 static void read_shapes(Input content, Model *model) {

@@ -1,8 +1,8 @@
 /* Volumes, pictures and lists of points. An input's first line is nii, png, points, or a raw sample type. */
+#include "formats/grey_image.h"
+#include "formats/volume.h"
 #include "fuzz/harness.h"
-#include "volume/grey_image.h"
 #include "volume/point_list.h"
-#include "volume/volume.h"
 
 static void read_volume(Input format, Input content, VolumeKind kind) {
     const Lattice lattice = {.size = {2, 2, 2}, .step = {{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}};

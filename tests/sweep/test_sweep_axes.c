@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "sweep/sweep.h"
+#include "study/sweep.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 /* Tallies hold the largest run exactly. */
-#include "scene/tally.h"
+#include "tally/sums.h"
 
-#include "output/estimate.h"
+#include "result/estimate.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -12,7 +12,7 @@ if(TARGET tetmc_mpi)
   # Optional, so that a build of the program and the library alone can be installed.
   install(TARGETS tetmc_mpi DESTINATION ${CMAKE_INSTALL_LIBDIR}/tetmc)
 endif()
-install(DIRECTORY src/api/ src/base/public/ DESTINATION ${header_folder} FILES_MATCHING PATTERN "tetmc*.h")
+install(DIRECTORY src/api/ DESTINATION ${header_folder} FILES_MATCHING PATTERN "tetmc*.h")
 
 install(EXPORT tetmc NAMESPACE tetmc:: FILE tetmc-config.cmake DESTINATION ${cmake_folder})
 write_basic_package_version_file(${generated}/tetmc-config-version.cmake COMPATIBILITY SameMajorVersion)

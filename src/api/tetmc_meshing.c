@@ -1,0 +1,111 @@
+#include "tetmc_meshing.h"
+
+#include "base/staged_file.h"
+#include "base/text.h"
+#include "meshing/meshing_job.h"
+#include "meshing/paths.h"
+#include "meshing/starter.h"
+
+#include <locale.h>
+
+typedef struct {
+    char stem[PATH_MAX - 16], nodes[PATH_MAX], tets[PATH_MAX], config[PATH_MAX];
+} Outputs;
+
+static bool is_input(const tetmc_meshing_options *options, const char *path) {
+    for (int i = 0; i < options->input_count; i++)
+        if (paths_same_file(options->inputs[i], path)) return true;
+    return false;
+}
+
+static tetmc_status check_output(const tetmc_meshing_options *options, const char *path, tetmc_error *err) {
+    if (!is_input(options, path)) return staged_file_probe(path, err);
+    return BAD_INPUT(err, IN_FILE(path), "choose another name for the output",
+                     "this input would be overwritten");
+}
+
+static tetmc_status choose_outputs(const tetmc_meshing_options *options, Outputs *outputs, tetmc_error *err) {
+    const char *stem = options->stem;
+    if (!*paths_file_name(stem) || strlen(stem) >= sizeof outputs->stem)
+        return BAD_INPUT(err, IN_FILE(stem), "give a name such as meshes/skin",
+                         "this cannot be the stem of a mesh");
+    snprintf(outputs->stem, sizeof outputs->stem, "%s", stem);
+    if (paths_has_extension(stem, "node") || paths_has_extension(stem, "ele"))
+        *strrchr(outputs->stem, '.') = '\0';
+    snprintf(outputs->nodes, sizeof outputs->nodes, "%s.node", outputs->stem);
+    snprintf(outputs->tets, sizeof outputs->tets, "%s.ele", outputs->stem);
+    snprintf(outputs->config, sizeof outputs->config, "%s.ini", outputs->stem);
+    if (is_input(options, outputs->config))
+        snprintf(outputs->config, sizeof outputs->config, "%s-run.ini", outputs->stem);
+    TRY(check_output(options, outputs->nodes, err));
+    TRY(check_output(options, outputs->tets, err));
+    return options->poly_path ? check_output(options, options->poly_path, err) : TETMC_OK;
+}
+
+static tetmc_status write_poly(const MeshingJob *job, const char *path, tetmc_error *err) {
+    char *text = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    if (!stream) return OUT_OF_MEMORY(err);
+    fprintf(stream, "# Written by `tetmc mesh` for `tetgen %s`\n", job->input.switches);
+    plc_print(stream, &job->input.plc, &job->input.seeds);
+    if (!text_close_stream(stream, &text)) return OUT_OF_MEMORY(err);
+    const tetmc_status status = staged_file_write(path, text, size, err);
+    free(text);
+    return status;
+}
+
+static tetmc_status describe(const MeshingJob *job, tetmc_meshing_report *report, tetmc_error *err) {
+    const Mesh *mesh = job->mesh;
+    TRY(ALLOCATE(report->regions, mesh->region_count, err));
+    report->node_count = mesh->node_count;
+    report->tet_count = mesh->tet_count;
+    report->region_count = mesh->region_count;
+    for (int32_t i = 0; i < mesh->region_count; i++) {
+        const MeshRegion *made = &mesh->regions[i];
+        const Region *asked = model_region(&job->model, made->label);
+        report->regions[i] =
+            (tetmc_meshed_region){.label = made->label, .tet_count = made->tet_count, .volume = made->volume};
+        if (asked) snprintf(report->regions[i].name, sizeof report->regions[i].name, "%s", asked->name);
+    }
+    return TETMC_OK;
+}
+
+static tetmc_status make(const tetmc_meshing_options *options, const tetmc_log *log, MeshingJob *job,
+                         tetmc_meshing_report *report, tetmc_error *err) {
+    Outputs outputs;
+    TRY(choose_outputs(options, &outputs, err));
+    TRY(meshing_job_run(options, outputs.nodes, log, job, err));
+    TRY(describe(job, report, err));
+    if (options->poly_path) TRY(write_poly(job, options->poly_path, err));
+    TRY(mesh_write_tetgen(job->mesh, outputs.stem, err));
+    if (options->no_config) return TETMC_OK;
+    report->config_path = strdup(outputs.config);
+    if (!report->config_path) return OUT_OF_MEMORY(err);
+    report->config_kept = !starter_may_write(outputs.config);
+    return report->config_kept ? TETMC_OK
+                               : starter_write(outputs.config, outputs.stem, job->mesh, report->regions, err);
+}
+
+tetmc_status tetmc_meshing_run(const tetmc_meshing_options *options, const tetmc_log *log,
+                               tetmc_meshing_report *report, tetmc_error *err) {
+    *report = (tetmc_meshing_report){0};
+    if (options->input_count < 1 || !options->stem)
+        return BAD_INPUT(err, NOWHERE, "set `inputs` and `stem`", "meshing needs an input and an output");
+    /* TetGen and configs take decimal points, whatever locale the calling program has chosen. */
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain) return OUT_OF_MEMORY(err);
+    const locale_t callers = uselocale(plain);
+    MeshingJob job = {0};
+    const tetmc_status status = make(options, log, &job, report, err);
+    meshing_job_free(&job);
+    uselocale(callers);
+    freelocale(plain);
+    return status;
+}
+
+void tetmc_meshing_report_free(tetmc_meshing_report *report) {
+    free(report->regions);
+    free(report->config_path);
+    *report = (tetmc_meshing_report){0};
+}

@@ -1,0 +1,29 @@
+/* The samples of a volume file, in whichever type it stores them. */
+#ifndef TETMC_FORMATS_SAMPLES_H
+#define TETMC_FORMATS_SAMPLES_H
+
+#include "formats/volume.h"
+
+#include <zlib.h>
+
+typedef struct {
+    int datatype; /* NIfTI's code. */
+    bool swapped;
+    double slope, intercept;
+    int64_t offset; /* Bytes before the first sample. */
+    bool ends_file; /* More bytes after the last sample mean that the dimensions are wrong. */
+} SampleFormat;
+
+/* Opens a plain or gzipped file for reading. */
+tetmc_status samples_open(const char *path, gzFile *stream, tetmc_error *err);
+
+bool samples_type_is_supported(int datatype);
+
+/* Refuses a size outside 1..VOLUME_MAX_SIDE. */
+tetmc_status samples_check_side(const char *path, int64_t side, tetmc_error *err);
+
+/* Fills the values or labels of a volume whose lattice and frame count are set. */
+tetmc_status samples_read(const char *path, const SampleFormat *format, VolumeKind kind, Volume *volume,
+                          tetmc_error *err);
+
+#endif

@@ -1,0 +1,134 @@
+#include "import/imported_job.h"
+
+#include "base/memory.h"
+#include "base/staged_file.h"
+#include "tetmc_config.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <string.h>
+#include <unistd.h>
+
+static void job_path(const Import *import, int number, const char *extension, char path[PATH_MAX]) {
+    if (number)
+        snprintf(path, PATH_MAX, "%s-%d%s", import->stem, number, extension);
+    else
+        snprintf(path, PATH_MAX, "%s%s", import->stem, extension);
+}
+
+tetmc_status import_claim_file(const char *path, bool overwrite, tetmc_error *err) {
+    if (!overwrite && access(path, F_OK) == 0)
+        return BAD_INPUT(err, IN_FILE(path), "write elsewhere, or replace it with --force",
+                         "the file exists already");
+    return staged_file_probe(path, err);
+}
+
+tetmc_status import_claim_job(const Import *import, int number, tetmc_error *err) {
+    static const char *const extensions[] = {".ini", ".node", ".ele"};
+    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+        char path[PATH_MAX];
+        job_path(import, number, extensions[i], path);
+        TRY(import_claim_file(path, import->options->overwrite, err));
+    }
+    return TETMC_OK;
+}
+
+tetmc_status import_check_medium(ImportedMedium medium, Location at, const char *what, tetmc_error *err) {
+    const struct {
+        const char *name, *unit;
+        double value, lowest, highest;
+    } properties[] = {{"mua", " /mm", medium.mua, 0, 1e6},
+                      {"mus", " /mm", medium.mus, 0, 1e6},
+                      {"g", "", medium.g, -1, 1},
+                      {"n", "", medium.n, 1, 10}};
+    for (size_t i = 0; i < COUNT_OF(properties); i++)
+        if (!(properties[i].value >= properties[i].lowest && properties[i].value <= properties[i].highest))
+            return BAD_INPUT(err, at, "check the value and the order of the columns",
+                             "%s has %s = %g%s, outside %g to %g", what, properties[i].name,
+                             properties[i].value, properties[i].unit, properties[i].lowest,
+                             properties[i].highest);
+    return TETMC_OK;
+}
+
+tetmc_status job_begin(ImportedJob *job, const Import *import, tetmc_error *err) {
+    *job = (ImportedJob){.import = import};
+    job->config = open_memstream(&job->config_text, &job->config_size);
+    job->notes = open_memstream(&job->notes_text, &job->notes_size);
+    return job->config && job->notes ? TETMC_OK : job_end(job, 0, OUT_OF_MEMORY(err), err);
+}
+
+/* The notes are told only now, so that a refused job gives its one error and nothing else. */
+static void tell_notes(const ImportedJob *job, const char *config_path) {
+    for (const char *line = job->notes_text; *line; line += strcspn(line, "\n") + 1) {
+        const char *sentence = line + strlen("; ");
+        log_warn(job->import->log, "%s: %.*s", config_path, (int)strcspn(sentence, "\n"), sentence);
+    }
+}
+
+/* The config's own ranges catch a size or position that makes no sense. Its lines mean nothing to the user.
+ */
+static tetmc_status check_config(const ImportedJob *job, const char *text, tetmc_error *err) {
+    tetmc_config *config = NULL;
+    const tetmc_status status = tetmc_config_parse(text, job->import->input, &config, err);
+    if (status != TETMC_OK) err->line = 0;
+    tetmc_config_free(config);
+    return status;
+}
+
+static tetmc_status write_files(ImportedJob *job, int number, tetmc_error *err) {
+    char stem[PATH_MAX], path[PATH_MAX], *text = NULL;
+    job_path(job->import, number, "", stem);
+    job_path(job->import, number, ".ini", path);
+    if (fflush(job->config) != 0 || fflush(job->notes) != 0) return OUT_OF_MEMORY(err);
+    const int size =
+        asprintf(&text, "; Made by `tetmc import`. Units: mm, ns, 1/mm.\n%s\n[mesh]\nfile = \"%s.node\"\n%s",
+                 job->notes_text, basename(stem), job->config_text);
+    if (size < 0) return OUT_OF_MEMORY(err);
+    tetmc_status status = job->needs_editing ? TETMC_OK : check_config(job, text, err);
+    if (status == TETMC_OK) status = mesh_write_tetgen(job->mesh, stem, err);
+    if (status == TETMC_OK) status = staged_file_write(path, text, (size_t)size, err);
+    free(text);
+    TRY(status);
+    tell_notes(job, path);
+    const tetmc_import_options *options = job->import->options;
+    if (options->written) options->written(options->user, path);
+    return TETMC_OK;
+}
+
+tetmc_status job_end(ImportedJob *job, int number, tetmc_status built, tetmc_error *err) {
+    const tetmc_status status = built == TETMC_OK ? write_files(job, number, err) : built;
+    if (job->config) fclose(job->config);
+    if (job->notes) fclose(job->notes);
+    free(job->config_text);
+    free(job->notes_text);
+    mesh_free(job->mesh);
+    return status;
+}
+
+void job_note(ImportedJob *job, const char *format, ...) {
+    char sentence[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(sentence, sizeof sentence, format, arguments);
+    va_end(arguments);
+    /* It may quote the input, and must stay one line of comment however it was cut. */
+    for (char *letter = sentence; *letter; letter++)
+        if (!isascii(*letter) || iscntrl(*letter)) *letter = '?';
+    fprintf(job->notes, "; %s\n", sentence);
+}
+
+void job_put_number(ImportedJob *job, const char *key, double value) {
+    fprintf(job->config, "%s = %.12g\n", key, value);
+}
+
+void job_put_vector(ImportedJob *job, const char *key, Vector value) {
+    fprintf(job->config, "%s = %.12g %.12g %.12g\n", key, value.x, value.y, value.z);
+}
+
+void job_put_region(ImportedJob *job, int label, ImportedMedium medium) {
+    fprintf(job->config, "\n[region.%d]\n", label);
+    job_put_number(job, "mua", medium.mua);
+    job_put_number(job, "mus", medium.mus);
+    job_put_number(job, "g", medium.g);
+    job_put_number(job, "n", medium.n);
+}

@@ -1,0 +1,57 @@
+/* A job on its way from another simulator: the config's text, the mesh, and what was not carried over. */
+#ifndef TETMC_IMPORT_IMPORTED_JOB_H
+#define TETMC_IMPORT_IMPORTED_JOB_H
+
+#include "mesh/mesh.h"
+#include "tetmc_import.h"
+
+#include <stdio.h>
+
+/* An .mci or prop file, and a JSON job, which may hold a mesh. */
+enum { MAX_TABLE_BYTES = 16000000, MAX_JSON_BYTES = 250000000 };
+
+/* Where the jobs of one input go. */
+typedef struct {
+    const char *input;
+    const char *stem;
+    const tetmc_import_options *options;
+    const tetmc_log *log;
+} Import;
+
+typedef struct {
+    const Import *import;
+    FILE *config, *notes; /* Memory streams over the texts below; the job must not move. */
+    char *config_text, *notes_text;
+    size_t config_size, notes_size;
+    Mesh *mesh;         /* Owned. */
+    bool needs_editing; /* The config holds a placeholder that keeps it from running. */
+} ImportedJob;
+
+typedef struct {
+    double mua, mus; /* 1/mm */
+    double g, n;
+} ImportedMedium;
+
+/* Refuses a file that exists, unless `overwrite`, and one that cannot be written. */
+tetmc_status import_claim_file(const char *path, bool overwrite, tetmc_error *err);
+
+/* The same for the three files of a job. `number` counts the input's jobs from 1, and is 0 for an only one.
+ */
+tetmc_status import_claim_job(const Import *import, int number, tetmc_error *err);
+
+/* Refuses properties that no medium has. `what` names the medium in the user's terms. */
+tetmc_status import_check_medium(ImportedMedium medium, Location at, const char *what, tetmc_error *err);
+
+tetmc_status job_begin(ImportedJob *job, const Import *import, tetmc_error *err);
+
+/* Writes the job's files if `built` is TETMC_OK, and releases it either way. */
+tetmc_status job_end(ImportedJob *job, int number, tetmc_status built, tetmc_error *err);
+
+/* Names something that is not carried over as it was, in one sentence. */
+__attribute__((format(printf, 2, 3))) void job_note(ImportedJob *job, const char *format, ...);
+
+void job_put_number(ImportedJob *job, const char *key, double value);
+void job_put_vector(ImportedJob *job, const char *key, Vector value);
+void job_put_region(ImportedJob *job, int label, ImportedMedium medium);
+
+#endif

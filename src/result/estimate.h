@@ -1,0 +1,43 @@
+/* Means per photon and their standard errors, from independent batches that may differ in size. */
+#ifndef TETMC_RESULT_ESTIMATE_H
+#define TETMC_RESULT_ESTIMATE_H
+
+#include "result/outcome.h"
+
+typedef struct {
+    double value, error; /* The error is NaN when there is a single photon. */
+} Estimate;
+
+typedef struct {
+    uint32_t count, used; /* Batches, and those with photons. */
+    double photons[SUMMARY_BATCHES], per_photon[SUMMARY_BATCHES], total;
+} Batches;
+
+Batches summary_batches(const Outcome *outcome);
+Batches map_batches(const Outcome *outcome);
+
+/* From each batch's sum. */
+Estimate estimate_mean(const Batches *batches, const double *sums);
+
+/* The same for `count` quantities, from sums[batch][quantity]. */
+void estimate_means(const Batches *batches, const double *sums, size_t count, double *means, double *errors);
+
+/* A quantity's sum in each batch of the summary. */
+typedef struct {
+    double sums[SUMMARY_BATCHES];
+} Series;
+
+/* A summary cell, times `factor`. */
+Series series_of_cell(const Tally *tally, Channels channels, uint32_t cell, double factor);
+
+/* a * factor_a + b * factor_b */
+Series series_combine(const Series *a, double factor_a, const Series *b, double factor_b);
+
+/* The ratio of two means, with its error to first order; NaN if the denominator is 0. */
+Estimate estimate_ratio(const Batches *batches, const Series *numerator, const Series *denominator);
+
+static inline double relative_error(Estimate estimate) {
+    return estimate.value == 0 ? 0 : estimate.error / fabs(estimate.value);
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* The summary of a run, as the JSON of docs/result-file.md. */
+#ifndef TETMC_RESULT_SUMMARY_H
+#define TETMC_RESULT_SUMMARY_H
+
+#include "result/estimate.h"
+#include "tetmc_run.h"
+
+#include <jansson.h>
+
+struct tetmc_summary {
+    json_t *tree;
+};
+
+static inline const json_t *summary_tree(const tetmc_summary *summary) { return summary->tree; }
+
+typedef struct {
+    const char *device, *device_name, *ended_by;
+    double photons_per_ms, load_seconds, transport_seconds, write_seconds;
+    double precision_reached; /* With run.precision. */
+} RunFacts;
+
+/* `settings` are those of the sweep's `point`, which is 0 for a plain run. */
+tetmc_status summary_create(const Outcome *outcome, const Settings *settings, uint32_t point,
+                            const RunFacts *facts, tetmc_summary **summary, tetmc_error *err);
+
+/* `at` is where the text came from. */
+tetmc_status summary_parse(const char *text, Location at, tetmc_summary **summary, tetmc_error *err);
+
+/* Warns of lost photons and of detectors that saw too few, and fails if over 1 photon in 10^6 is lost. */
+tetmc_status summary_review(const tetmc_summary *summary, const tetmc_log *log, tetmc_error *err);
+
+/* As JSON, in which NaN and infinity are null. */
+json_t *json_measured(double value);
+
+#endif

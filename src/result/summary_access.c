@@ -1,0 +1,95 @@
+/* Reading a summary: from a file, as text, by dotted names, and for what deserves a warning. */
+#include "result/summary.h"
+
+#include "base/memory.h"
+#include "formats/result_format.h"
+
+#include <string.h>
+
+tetmc_status summary_parse(const char *text, Location at, tetmc_summary **summary, tetmc_error *err) {
+    TRY(ALLOCATE(*summary, 1, err));
+    (*summary)->tree = json_loads(text, 0, NULL);
+    if (json_is_object((*summary)->tree)) return TETMC_OK;
+    tetmc_summary_free(*summary);
+    *summary = NULL;
+    return BAD_INPUT(err, at, "give a whole file that tetmc wrote", "the summary is damaged");
+}
+
+tetmc_status tetmc_summary_read(const char *result_path, tetmc_summary **summary, tetmc_error *err) {
+    *summary = NULL;
+    H5File file;
+    TRY(result_format_open(&file, result_path, err));
+    char *text = h5_read_text(&file, "/summary");
+    tetmc_status status = h5_close(&file);
+    if (status == TETMC_OK) status = summary_parse(text, IN_FILE(result_path), summary, err);
+    free(text);
+    return status;
+}
+
+char *tetmc_summary_json(const tetmc_summary *summary) {
+    return json_dumps(summary->tree, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+}
+
+/* A detector's name may itself hold dots, so each dot is tried in turn as the end of a key. */
+static const json_t *member_named(const json_t *node, const char **name) {
+    for (const char *end = strchrnul(*name, '.');; end = strchrnul(end + 1, '.')) {
+        char *after_number = NULL;
+        const size_t index = strtoul(*name, &after_number, 10);
+        const json_t *member = after_number == end && json_is_array(node)
+                                   ? json_array_get(node, index)
+                                   : json_object_getn(node, *name, (size_t)(end - *name));
+        if (!member && *end) continue;
+        *name = *end ? end + 1 : NULL;
+        return member;
+    }
+}
+
+static double number_or_nan(const json_t *node) {
+    return json_is_number(node) ? json_number_value(node) : NAN;
+}
+
+bool tetmc_summary_value(const tetmc_summary *summary, const char *name, double *value, double *error) {
+    const json_t *node = summary->tree;
+    while (node && name) node = member_named(node, &name);
+    const json_t *spread = json_object_get(node, "error");
+    if (spread) node = json_object_get(node, "value");
+    if (!json_is_number(node) && !json_is_null(node)) return false;
+    *value = number_or_nan(node);
+    if (error) *error = spread ? number_or_nan(spread) : 0;
+    return true;
+}
+
+void tetmc_summary_free(tetmc_summary *summary) {
+    if (summary) json_decref(summary->tree);
+    free(summary);
+}
+
+static void review_detectors(json_t *readings, const char *source, const tetmc_log *log) {
+    const char *name = NULL;
+    json_t *detector = NULL;
+    json_object_foreach(json_object_get(readings, "detectors"), name, detector) {
+        if (json_is_true(json_object_get(detector, "reliable"))) continue;
+        log_warn(
+            log,
+            "detector `%s` saw too few photons (%lld)%s%s for a reliable error; launch more, or widen it",
+            name, json_integer_value(json_object_get(detector, "count")), *source ? " from source " : "",
+            source);
+    }
+}
+
+tetmc_status summary_review(const tetmc_summary *summary, const tetmc_log *log, tetmc_error *err) {
+    const json_int_t lost = json_integer_value(json_object_get(summary->tree, "lost_photons"));
+    const json_int_t photons = json_integer_value(json_object_get(summary->tree, "photons"));
+    if (lost > photons / 1000000)
+        return FAILURE(
+            err, NOWHERE,
+            "look for faulty tets with `tetmc check`; if light is trapped in a clear body, lower time.stop",
+            "%lld of %lld photons got stuck, which is more than 1 in a million", lost, photons);
+    if (lost) log_warn(log, "%lld of %lld photons got stuck, and are counted as lost", lost, photons);
+    review_detectors(summary->tree, "", log);
+    const char *name = NULL;
+    json_t *source = NULL;
+    json_object_foreach(json_object_get(summary->tree, "sources"), name, source)
+        review_detectors(source, name, log);
+    return TETMC_OK;
+}

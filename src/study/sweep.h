@@ -1,0 +1,52 @@
+/* A sweep is a config and some axes. An axis is a table, with a column for each key that changes along it. */
+#ifndef TETMC_STUDY_SWEEP_H
+#define TETMC_STUDY_SWEEP_H
+
+#include "config/config.h"
+#include "tetmc_sweep.h"
+
+enum { MAX_SWEEP_POINTS = 100000, MAX_SWEEP_AXES = 32 };
+
+typedef struct {
+    char *title; /* The dotted key, or the heading of a column of labels. */
+    bool is_key;
+    KeyPath path;
+} AxisColumn;
+
+typedef struct {
+    Statement *statement; /* Sets the key; null for a label. */
+    char *shown;          /* In the output: numbers in the base unit, and other values as they were typed. */
+} AxisCell;
+
+/* Owns all of it. */
+typedef struct {
+    AxisColumn *columns;
+    AxisCell *cells; /* Row after row. */
+    size_t column_count, cell_count, cell_capacity;
+} Axis;
+
+struct tetmc_sweep {
+    tetmc_config *base;
+    Axis axes[MAX_SWEEP_AXES];
+    size_t axis_count, size;
+};
+
+tetmc_status axis_add_column(Axis *axis, const char *title, bool is_key, Location at, tetmc_error *err);
+
+/* Null for a column of labels. */
+const Option *axis_option(const AxisColumn *column);
+
+/* Checks a value and appends it as the next cell. Relative paths start at `folder`. */
+tetmc_status axis_add_cell(Axis *axis, const tetmc_config *base, const char *text, Location at,
+                           const char *folder, tetmc_error *err);
+
+static inline size_t axis_length(const Axis *axis) { return axis->cell_count / axis->column_count; }
+
+/* Gives the axis to the sweep if `built` is TETMC_OK and there is room; else frees it. */
+tetmc_status sweep_take_axis(tetmc_sweep *sweep, Axis *axis, tetmc_status built, Location at,
+                             tetmc_error *err);
+
+/* The cells that a point takes from an axis. */
+const AxisCell *sweep_cells(const tetmc_sweep *sweep, size_t axis, size_t point);
+
+#endif
