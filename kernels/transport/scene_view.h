@@ -38,8 +38,8 @@ enum { LINK_BORDER = 1 << 30, LINK_NONE = INT32_MIN };
 enum { SIDE_COUNT = 6 }; /* xmin, xmax, ymin, ymax, zmin, zmax */
 
 typedef struct {
-    Point corner, edge1, edge2; /* Anticlockwise from outside. */
-    Vec3 normal;                /* Outward, and equal to that of the tet's plane. */
+    Vector corner, edge1, edge2; /* Anticlockwise from outside. */
+    Vec3 normal;                 /* Outward, and equal to that of the tet's plane. */
     int32_t tet;
 } Triangle;
 
@@ -112,7 +112,7 @@ typedef enum {
 } SourceSpread;
 
 typedef struct {
-    Point position;
+    Vector position;
     Vec3 axis, across, up;
     int32_t shape, spread;
     float opening, radius, width, height, length;

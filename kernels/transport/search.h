@@ -61,33 +61,33 @@ TETMC_FN int32_t search_tet(const MeshView *mesh, Vec3 p, float reach) {
 typedef struct {
     int32_t triangle; /* -1 for none. */
     double distance;
-    Point point;
+    Vector point;
 } Contact;
 
-TETMC_FN Point nearest_on_segment(Point from, Point edge, Point p) {
-    return point_step(from, edge,
-                      fmin(1.0, fmax(0.0, point_dot(point_sub(p, from), edge) / point_dot(edge, edge))));
+TETMC_FN Vector nearest_on_segment(Vector from, Vector edge, Vector p) {
+    return vector_step(from, edge,
+                       fmin(1.0, fmax(0.0, vector_dot(vector_sub(p, from), edge) / vector_dot(edge, edge))));
 }
 
-TETMC_FN Point nearer_point(Point a, Point b, Point p) {
-    const Point to_a = point_sub(a, p), to_b = point_sub(b, p);
-    return point_dot(to_a, to_a) <= point_dot(to_b, to_b) ? a : b;
+TETMC_FN Vector nearer_point(Vector a, Vector b, Vector p) {
+    const Vector to_a = vector_sub(a, p), to_b = vector_sub(b, p);
+    return vector_dot(to_a, to_a) <= vector_dot(to_b, to_b) ? a : b;
 }
 
-TETMC_FN Point nearest_on_triangle(const Triangle *t, Point p) {
-    const Point normal = point_cross(t->edge1, t->edge2), offset = point_sub(p, t->corner);
-    const double square = point_dot(normal, normal);
-    const double a = point_dot(point_cross(offset, t->edge2), normal) / square;
-    const double b = point_dot(point_cross(t->edge1, offset), normal) / square;
-    if (a >= 0 && b >= 0 && a + b <= 1) return point_step(point_step(t->corner, t->edge1, a), t->edge2, b);
-    const Point first = nearest_on_segment(t->corner, t->edge1, p);
-    const Point second = nearest_on_segment(t->corner, t->edge2, p);
-    const Point third =
-        nearest_on_segment(point_step(t->corner, t->edge1, 1), point_sub(t->edge2, t->edge1), p);
+TETMC_FN Vector nearest_on_triangle(const Triangle *t, Vector p) {
+    const Vector normal = vector_cross(t->edge1, t->edge2), offset = vector_sub(p, t->corner);
+    const double square = vector_dot(normal, normal);
+    const double a = vector_dot(vector_cross(offset, t->edge2), normal) / square;
+    const double b = vector_dot(vector_cross(t->edge1, offset), normal) / square;
+    if (a >= 0 && b >= 0 && a + b <= 1) return vector_step(vector_step(t->corner, t->edge1, a), t->edge2, b);
+    const Vector first = nearest_on_segment(t->corner, t->edge1, p);
+    const Vector second = nearest_on_segment(t->corner, t->edge2, p);
+    const Vector third =
+        nearest_on_segment(vector_step(t->corner, t->edge1, 1), vector_sub(t->edge2, t->edge1), p);
     return nearer_point(nearer_point(first, second, p), third, p);
 }
 
-TETMC_FN Contact search_nearest(const MeshView *mesh, Point p, double within) {
+TETMC_FN Contact search_nearest(const MeshView *mesh, Vector p, double within) {
     Contact best = {-1, within, p};
     const Vec3 rough = narrow(p);
     const float reach = rounding_reach(mesh, rough);
@@ -96,8 +96,8 @@ TETMC_FN Contact search_nearest(const MeshView *mesh, Point p, double within) {
             box_distance(&mesh->triangle_tree.boxes[node], rough) <= (float)best.distance + reach;
         const Span items = tree_visit(&mesh->triangle_tree, &node, wanted);
         for (uint32_t i = items.begin; i < items.end; i++) {
-            const Point nearest = nearest_on_triangle(&mesh->triangles[i], p), gap = point_sub(nearest, p);
-            const Contact contact = {(int32_t)i, sqrt(point_dot(gap, gap)), nearest};
+            const Vector nearest = nearest_on_triangle(&mesh->triangles[i], p), gap = vector_sub(nearest, p);
+            const Contact contact = {(int32_t)i, sqrt(vector_dot(gap, gap)), nearest};
             if (contact.distance < best.distance) best = contact;
         }
     }
@@ -115,13 +115,13 @@ TETMC_FN float ray_slope(float component) { return 1.0f / (fabsf(component) > 1e
 
 /* Where a ray first meets the outside of an outer triangle. One that starts up to `slack` mm behind a
  * triangle still meets it. Triangles are taken slightly large, so no ray slips between two. */
-TETMC_FN Contact search_ray(const MeshView *mesh, Point from, Vec3 direction, double slack) {
+TETMC_FN Contact search_ray(const MeshView *mesh, Vector from, Vec3 direction, double slack) {
     const double overlap = 1e-9;
     Contact best = {-1, INFINITY, from};
     const Vec3 p = narrow(from);
     const Vec3 slope = vec3(ray_slope(direction.x), ray_slope(direction.y), ray_slope(direction.z));
     const float pad = mad(1e-6f, mesh->diameter, rounding_reach(mesh, p)) + (float)slack;
-    const Point u = widen(direction);
+    const Vector u = widen(direction);
     for (uint32_t node = 1; node;) {
         const Box box = mesh->triangle_tree.boxes[node];
         float near = 0.0f, far = (float)best.distance + pad;
@@ -134,14 +134,14 @@ TETMC_FN Contact search_ray(const MeshView *mesh, Point from, Vec3 direction, do
             const float facing = -vec3_dot(direction, t->normal);
             if (facing <= 0.0f) continue;
             /* Cramer's rule for the two edge coordinates and the distance. */
-            const Point offset = point_sub(from, t->corner);
-            const Point swept = point_cross(u, t->edge2), raised = point_cross(offset, t->edge1);
-            const double scale = 1.0 / point_dot(t->edge1, swept);
-            const double a = point_dot(offset, swept) * scale, b = point_dot(u, raised) * scale;
-            const double distance = point_dot(t->edge2, raised) * scale;
+            const Vector offset = vector_sub(from, t->corner);
+            const Vector swept = vector_cross(u, t->edge2), raised = vector_cross(offset, t->edge1);
+            const double scale = 1.0 / vector_dot(t->edge1, swept);
+            const double a = vector_dot(offset, swept) * scale, b = vector_dot(u, raised) * scale;
+            const double distance = vector_dot(t->edge2, raised) * scale;
             const bool within = a >= -overlap && b >= -overlap && a + b <= 1 + overlap;
             if (!within || distance * facing < -slack || fmax(distance, 0.0) >= best.distance) continue;
-            const Contact contact = {(int32_t)i, fmax(distance, 0.0), point_step(from, u, distance)};
+            const Contact contact = {(int32_t)i, fmax(distance, 0.0), vector_step(from, u, distance)};
             best = contact;
         }
     }

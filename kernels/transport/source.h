@@ -6,7 +6,7 @@
 #include "transport/tet.h"
 
 typedef struct {
-    Point position;
+    Vector position;
     Vec3 direction;
     int32_t tet, triangle; /* -1 unless the source itself picks one. */
 } Emission;
@@ -79,20 +79,20 @@ TETMC_FN Vec3 source_offset(const Source *source, Random r, uint32_t pixel) {
 }
 
 /* Uniform: each step draws a point between a corner and a uniform point of the face or edge opposite. */
-TETMC_FN Point point_in_tet(const Planes *planes, Random r) {
+TETMC_FN Vector point_in_tet(const Planes *planes, Random r) {
     const double shares[3] = {uniform(r.a), sqrtf(uniform(r.b)), cbrtf(uniform(r.c))};
-    Point p = tet_corner(planes, 3);
+    Vector p = tet_corner(planes, 3);
     for (int k = 0; k < 3; k++) {
-        const Point corner = tet_corner(planes, k);
-        p = point_step(corner, point_sub(p, corner), shares[k]);
+        const Vector corner = tet_corner(planes, k);
+        p = vector_step(corner, vector_sub(p, corner), shares[k]);
     }
     return p;
 }
 
-TETMC_FN Point point_on_triangle(const Triangle *triangle, Random r) {
+TETMC_FN Vector point_on_triangle(const Triangle *triangle, Random r) {
     const double reach = sqrtf(uniform(r.a)), share = uniform(r.b);
-    return point_step(point_step(triangle->corner, triangle->edge1, reach * share), triangle->edge2,
-                      reach * (1 - share));
+    return vector_step(vector_step(triangle->corner, triangle->edge1, reach * share), triangle->edge2,
+                       reach * (1 - share));
 }
 
 /* Sines come straight from the random number, never from a cosine, so the narrowest cones keep their shape.
@@ -113,7 +113,7 @@ TETMC_FN Emission source_emit(const SceneView *scene, const Source *source, Halv
         source->table_size ? pick_weighted(scene->thresholds + source->table_start, source->table_size, r.d)
                            : 0;
     const Vec3 offset = source_offset(source, r, item);
-    Emission emission = {point_step(source->position, widen(offset), 1), source->axis, -1, -1};
+    Emission emission = {vector_step(source->position, widen(offset), 1), source->axis, -1, -1};
     if (source->shape == SHAPE_CYLINDER) emission.direction = source_polar_offset(source, 1.0f, r.b);
     if (source->shape == SHAPE_VOLUME) {
         emission.tet = (int32_t)item;

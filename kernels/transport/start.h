@@ -24,13 +24,13 @@ TETMC_FN double surface_thickness(const MeshView *mesh) { return 1e-9 * mesh->di
 
 /* The tet that light from `position` sets out in, or -1 if that is outside the mesh or on its surface. On a
  * face between regions, it is the tet that the light heads into. */
-TETMC_FN int32_t start_tet(const MeshView *mesh, Point position, Vec3 direction) {
+TETMC_FN int32_t start_tet(const MeshView *mesh, Vector position, Vec3 direction) {
     const Vec3 rough = narrow(position);
     const float reach = rounding_reach(mesh, rough);
     const Contact near = search_nearest(mesh, position, 8.0 * reach);
     if (near.triangle < 0) return search_tet(mesh, vec3_step(rough, direction, 2.0f * reach), reach);
     const Triangle *triangle = &mesh->triangles[near.triangle];
-    const double depth = point_dot(point_sub(near.point, position), widen(triangle->normal));
+    const double depth = vector_dot(vector_sub(near.point, position), widen(triangle->normal));
     return depth > surface_thickness(mesh) ? search_tet(mesh, rough, reach) : -1;
 }
 

@@ -61,17 +61,17 @@ TETMC_FN int face_of_link(const Links *links, int32_t link) {
 }
 
 /* The corner opposite a face: where the other three planes meet. */
-TETMC_FN Point tet_corner(const Planes *t, int face) {
-    Point sum = point(0, 0, 0);
+TETMC_FN Vector tet_corner(const Planes *t, int face) {
+    Vector sum = vector(0, 0, 0);
     double determinant = 0;
     for (int k = 0; k < 3; k++) {
         const int own = (face + 1 + k) % 4, next = (face + 1 + (k + 1) % 3) % 4;
         const int last = (face + 1 + (k + 2) % 3) % 4;
-        const Point edge = point_cross(widen(tet_normal(t, next)), widen(tet_normal(t, last)));
-        sum = point_step(sum, edge, face_value(t->offset, own));
-        determinant = point_dot(edge, widen(tet_normal(t, own)));
+        const Vector edge = vector_cross(widen(tet_normal(t, next)), widen(tet_normal(t, last)));
+        sum = vector_step(sum, edge, face_value(t->offset, own));
+        determinant = vector_dot(edge, widen(tet_normal(t, own)));
     }
-    return point_step(point(0, 0, 0), sum, 1.0 / determinant);
+    return vector_step(vector(0, 0, 0), sum, 1.0 / determinant);
 }
 
 #endif

@@ -1,16 +1,12 @@
-/* Vectors in float for the walk, and in double for finding where light meets the mesh. */
+/* The vector in float, in which photons walk. */
 #ifndef TETMC_TRANSPORT_VEC3_H
 #define TETMC_TRANSPORT_VEC3_H
 
-#include "transport/portable.h"
+#include "transport/vector.h"
 
 typedef struct {
     float x, y, z;
 } Vec3;
-
-typedef struct {
-    double x, y, z;
-} Point;
 
 TETMC_HOT Vec3 vec3(float x, float y, float z) {
     const Vec3 v = {x, y, z};
@@ -25,19 +21,7 @@ TETMC_HOT Vec3 vec3_step(Vec3 from, Vec3 along, float s) {
 /* For a vector whose length is already near 1. */
 TETMC_HOT Vec3 vec3_renormalise(Vec3 a) { return vec3_scale(a, mad(-0.5f, vec3_dot(a, a), 1.5f)); }
 
-TETMC_FN Point point(double x, double y, double z) {
-    const Point p = {x, y, z};
-    return p;
-}
-TETMC_FN Point widen(Vec3 a) { return point(a.x, a.y, a.z); }
-TETMC_FN Vec3 narrow(Point a) { return vec3((float)a.x, (float)a.y, (float)a.z); }
-TETMC_FN Point point_sub(Point a, Point b) { return point(a.x - b.x, a.y - b.y, a.z - b.z); }
-TETMC_FN double point_dot(Point a, Point b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-TETMC_FN Point point_step(Point from, Point along, double s) {
-    return point(from.x + s * along.x, from.y + s * along.y, from.z + s * along.z);
-}
-TETMC_FN Point point_cross(Point a, Point b) {
-    return point(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
-}
+TETMC_FN Vector widen(Vec3 a) { return vector(a.x, a.y, a.z); }
+TETMC_FN Vec3 narrow(Vector a) { return vec3((float)a.x, (float)a.y, (float)a.z); }
 
 #endif

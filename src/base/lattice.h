@@ -2,7 +2,7 @@
 #ifndef TETMC_BASE_LATTICE_H
 #define TETMC_BASE_LATTICE_H
 
-#include "base/vector.h"
+#include "transport/vector.h"
 
 #include <stddef.h>
 #include <stdint.h>

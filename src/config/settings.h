@@ -3,7 +3,7 @@
 #define TETMC_CONFIG_SETTINGS_H
 
 #include "base/error.h"
-#include "base/vector.h"
+#include "transport/vector.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -2,7 +2,7 @@
 #ifndef TETMC_MESHING_BOUNDS_H
 #define TETMC_MESHING_BOUNDS_H
 
-#include "base/vector.h"
+#include "transport/vector.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -3,7 +3,7 @@
 #define TETMC_MESHING_LIST_H
 
 #include "base/memory.h"
-#include "base/vector.h"
+#include "transport/vector.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -23,8 +23,7 @@ static void paint_tet(const Scene *scene, uint32_t tet, int32_t *labels) {
     Vector lower = vector(INFINITY, INFINITY, INFINITY), upper = vector_scale(lower, -1);
     for (int corner = 0; corner < 4; corner++) {
         const Vector node = mesh->nodes[mesh->tets[geometry->input_tets[tet]][corner]];
-        const Vector at =
-            as_vector(widen(grid_coordinates(&scene->view.grid, narrow(geometry_local(geometry, node)))));
+        const Vector at = widen(grid_coordinates(&scene->view.grid, narrow(geometry_local(geometry, node))));
         for (int k = 0; k < 3; k++) {
             lower.axis[k] = fmin(lower.axis[k], at.axis[k]);
             upper.axis[k] = fmax(upper.axis[k], at.axis[k]);

@@ -7,26 +7,26 @@
 typedef struct {
     const DetectorSettings *given;
     DetectorPlace *place;
-    Point position;
+    Vector position;
     Vec3 normal; /* Of the nearest surface. */
 } Watcher;
 
 static bool contact_watches(const Watcher *watcher, const Triangle *t) {
     if (vec3_dot(t->normal, watcher->normal) <= 1e-6f) return false;
-    const Point corner = point_sub(t->corner, watcher->position);
-    const double farthest = fmax(vector_length(as_vector(corner)),
-                                 fmax(vector_length(as_vector(point_step(corner, t->edge1, 1))),
-                                      vector_length(as_vector(point_step(corner, t->edge2, 1)))));
-    const Point gap = point_sub(nearest_on_triangle(t, watcher->position), watcher->position);
-    return farthest > watcher->given->inner_radius && vector_length(as_vector(gap)) < watcher->given->radius;
+    const Vector corner = vector_sub(t->corner, watcher->position);
+    const double farthest =
+        fmax(vector_length(corner), fmax(vector_length(vector_step(corner, t->edge1, 1)),
+                                         vector_length(vector_step(corner, t->edge2, 1))));
+    const Vector gap = vector_sub(nearest_on_triangle(t, watcher->position), watcher->position);
+    return farthest > watcher->given->inner_radius && vector_length(gap) < watcher->given->radius;
 }
 
 /* Whether the triangle reaches between two distances from the detector along a direction. */
 static bool reaches_between(const Watcher *watcher, const Triangle *t, Vector direction, double low,
                             double high) {
-    const Point along = as_point(direction);
-    const double first = point_dot(point_sub(t->corner, watcher->position), along);
-    const double a = point_dot(t->edge1, along), b = point_dot(t->edge2, along);
+    const Vector along = direction;
+    const double first = vector_dot(vector_sub(t->corner, watcher->position), along);
+    const double a = vector_dot(t->edge1, along), b = vector_dot(t->edge2, along);
     return first + fmax(0, fmax(a, b)) > low && first + fmin(0, fmin(a, b)) < high;
 }
 
@@ -35,15 +35,15 @@ static bool camera_watches(const MeshView *mesh, const Watcher *watcher, const T
     const DetectorPlace *place = watcher->place;
     const double slack = 1e-6 * mesh->diameter;
     const double half_width = watcher->given->size.x / 2, half_height = watcher->given->size.y / 2;
-    const Vec3 axis = as_vec3(place->direction);
+    const Vec3 axis = narrow(place->direction);
     if (vec3_dot(t->normal, axis) >= -1e-6f ||
         !reaches_between(watcher, t, place->direction, -slack, INFINITY) ||
         !reaches_between(watcher, t, place->across, -half_width, half_width) ||
         !reaches_between(watcher, t, place->up, -half_height, half_height))
         return false;
-    const Point centre = point_step(point_step(t->corner, t->edge1, 1.0 / 3), t->edge2, 1.0 / 3);
-    const double depth = fmax(0, point_dot(point_sub(centre, watcher->position), widen(axis)));
-    return search_ray(mesh, point_step(centre, widen(axis), -depth), axis, slack).distance >= depth - slack;
+    const Vector centre = vector_step(vector_step(t->corner, t->edge1, 1.0 / 3), t->edge2, 1.0 / 3);
+    const double depth = fmax(0, vector_dot(vector_sub(centre, watcher->position), widen(axis)));
+    return search_ray(mesh, vector_step(centre, widen(axis), -depth), axis, slack).distance >= depth - slack;
 }
 
 static bool watches(const MeshView *mesh, const Watcher *watcher, uint32_t triangle) {
@@ -55,15 +55,15 @@ static bool watches(const MeshView *mesh, const Watcher *watcher, uint32_t trian
 static tetmc_status place_detector(const Scene *scene, Watcher *watcher, tetmc_error *err) {
     const DetectorSettings *given = watcher->given;
     DetectorPlace *place = watcher->place;
-    const Point asked = geometry_local(scene->geometry, given->position);
+    const Vector asked = geometry_local(scene->geometry, given->position);
     const Contact contact = search_nearest(&scene->view.mesh, asked, INFINITY);
     watcher->position = given->snap ? contact.point : asked;
     watcher->normal = scene->view.mesh.triangles[contact.triangle].normal;
     place->distance = contact.distance;
     place->position = geometry_world(scene->geometry, watcher->position);
-    place->direction = vector_unit(section_has(&given->section, "direction")
-                                       ? given->direction
-                                       : as_vector(widen(vec3_scale(watcher->normal, -1))));
+    place->direction =
+        vector_unit(section_has(&given->section, "direction") ? given->direction
+                                                              : widen(vec3_scale(watcher->normal, -1)));
     TRY(upright_of(&given->section, given->up, place->direction, &place->up, err));
     place->across = vector_cross(place->direction, place->up);
     return TETMC_OK;
@@ -74,7 +74,7 @@ static Detector lay_out_detector(Scene *scene, const Watcher *watcher) {
     const DetectorSettings *given = watcher->given;
     TallyLayout *layout = &scene->layout;
     Detector detector = {.position = narrow(watcher->position),
-                         .axis = as_vec3(watcher->place->direction),
+                         .axis = narrow(watcher->place->direction),
                          .is_camera = given->type == DETECTOR_CAMERA,
                          .na = section_has(&given->section, "na") ? (float)given->na : INFINITY,
                          .inner_radius = (float)given->inner_radius,
@@ -87,8 +87,8 @@ static Detector lay_out_detector(Scene *scene, const Watcher *watcher) {
         detector.columns = (uint32_t)given->pixels.x;
         detector.rows = (uint32_t)given->pixels.y;
         detector.column_gradient =
-            as_vec3(vector_scale(watcher->place->across, detector.columns / given->size.x));
-        detector.row_gradient = as_vec3(vector_scale(watcher->place->up, detector.rows / -given->size.y));
+            narrow(vector_scale(watcher->place->across, detector.columns / given->size.x));
+        detector.row_gradient = narrow(vector_scale(watcher->place->up, detector.rows / -given->size.y));
     }
     if (!layout->map_cells) return detector;
     detector.time_bins = (uint32_t)given->time_bins;

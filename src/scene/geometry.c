@@ -87,7 +87,7 @@ static Plane face_plane(const Geometry *geometry, int32_t tet, int face) {
                                      vector_sub(xyz[nodes[(first + 2) % 3]], corner));
     const double length = vector_length(area);
     const Vector normal = vector_scale(area, length > 0 ? 1 / length : 0);
-    return (Plane){as_vec3(normal), (float)vector_dot(normal, vector_sub(corner, geometry->centre))};
+    return (Plane){narrow(normal), (float)vector_dot(normal, vector_sub(corner, geometry->centre))};
 }
 
 static void flatten_tet(const Geometry *geometry, int32_t input, const Order *tets, const Order *triangles,
@@ -158,10 +158,9 @@ static tetmc_status flatten_triangles(Geometry *geometry, const Order *tets, tet
         int32_t nodes[3];
         mesh_face_nodes(mesh, tet, face, nodes);
         const Vector corner = mesh->nodes[nodes[0]];
-        triangles[i] =
-            (Triangle){geometry_local(geometry, corner), as_point(vector_sub(mesh->nodes[nodes[1]], corner)),
-                       as_point(vector_sub(mesh->nodes[nodes[2]], corner)),
-                       face_plane(geometry, tet, face).normal, tets->places[tet]};
+        triangles[i] = (Triangle){geometry_local(geometry, corner), vector_sub(mesh->nodes[nodes[1]], corner),
+                                  vector_sub(mesh->nodes[nodes[2]], corner),
+                                  face_plane(geometry, tet, face).normal, tets->places[tet]};
         sides[i] = side_of(triangles[i].normal);
     }
     return box_tree_fill(&geometry->view.triangle_tree, triangle_box, geometry, err);

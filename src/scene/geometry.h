@@ -20,15 +20,11 @@ void geometry_free(Geometry *geometry);
 /* Of the view's arrays. */
 double geometry_bytes(const Mesh *mesh);
 
-static inline Point as_point(Vector v) { return point(v.x, v.y, v.z); }
-static inline Vector as_vector(Point p) { return vector(p.x, p.y, p.z); }
-static inline Vec3 as_vec3(Vector v) { return narrow(as_point(v)); }
-
-static inline Point geometry_local(const Geometry *geometry, Vector position) {
-    return as_point(vector_sub(position, geometry->centre));
+static inline Vector geometry_local(const Geometry *geometry, Vector position) {
+    return vector_sub(position, geometry->centre);
 }
-static inline Vector geometry_world(const Geometry *geometry, Point position) {
-    return vector_add(as_vector(position), geometry->centre);
+static inline Vector geometry_world(const Geometry *geometry, Vector position) {
+    return vector_add(position, geometry->centre);
 }
 
 static inline double geometry_tet_volume(const Geometry *geometry, uint32_t tet) {
@@ -36,7 +32,7 @@ static inline double geometry_tet_volume(const Geometry *geometry, uint32_t tet)
 }
 static inline double geometry_triangle_area(const Geometry *geometry, uint32_t triangle) {
     const Triangle *t = &geometry->view.triangles[triangle];
-    return 0.5 * vector_length(as_vector(point_cross(t->edge1, t->edge2)));
+    return 0.5 * vector_length(vector_cross(t->edge1, t->edge2));
 }
 
 #endif

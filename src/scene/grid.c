@@ -68,11 +68,11 @@ tetmc_status scene_add_grid(Scene *scene, tetmc_error *err) {
                  z = lattice_gradient(lattice, 2);
     const Vector offset = vector_sub(geometry->centre, lattice->origin);
     GridView *grid = &scene->view.grid;
-    *grid = (GridView){as_vec3(x),
-                       as_vec3(y),
-                       as_vec3(z),
-                       as_vec3(vector(vector_dot(x, offset), vector_dot(y, offset), vector_dot(z, offset))),
-                       as_vec3(vector(lattice->size[0], lattice->size[1], lattice->size[2])),
+    *grid = (GridView){narrow(x),
+                       narrow(y),
+                       narrow(z),
+                       narrow(vector(vector_dot(x, offset), vector_dot(y, offset), vector_dot(z, offset))),
+                       narrow(vector(lattice->size[0], lattice->size[1], lattice->size[2])),
                        INFINITY,
                        voxels};
     /* A voxel may hold any region, so it takes the coarsest of their scales. */

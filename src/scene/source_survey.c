@@ -14,9 +14,9 @@ SourceSurvey scene_survey_source(const Scene *scene, uint32_t walk, uint32_t ind
     SceneView view = scene->view;
     view.key = rng_key(0);
     const Source *source = &view.sources[walk * view.source_count + index];
-    const Point centre = point_step(source->position, widen(source->axis), 0.5 * source->length);
+    const Vector centre = vector_step(source->position, widen(source->axis), 0.5 * source->length);
     SourceSurvey survey = {.position = geometry_world(scene->geometry, centre),
-                           .direction = as_vector(widen(source->axis)),
+                           .direction = widen(source->axis),
                            .distance = search_nearest(&view.mesh, centre, INFINITY).distance,
                            .sampled = is_pencil(source) ? 1 : samples,
                            .region = -1};

@@ -108,25 +108,24 @@ static tetmc_status place_source(const Scene *scene, const SourceSettings *given
     const MeshView *mesh = &scene->view.mesh;
     const bool placed = source->shape != SHAPE_SURFACE && source->shape != SHAPE_VOLUME;
     const bool aimed = section_has(&given->section, "direction");
-    source->position = placed ? geometry_local(scene->geometry, given->position) : point(0, 0, 0);
+    source->position = placed ? geometry_local(scene->geometry, given->position) : vector(0, 0, 0);
     Vector axis = aimed ? given->direction : vector(0, 0, 1);
     if (given->snap) {
         const Contact contact = search_nearest(mesh, source->position, INFINITY);
         source->position = contact.point;
-        if (!aimed) axis = vector_scale(as_vector(widen(mesh->triangles[contact.triangle].normal)), -1);
+        if (!aimed) axis = vector_scale(widen(mesh->triangles[contact.triangle].normal), -1);
     }
     if (source->shape == SHAPE_LINE || source->shape == SHAPE_CYLINDER) {
-        const Vector run =
-            as_vector(point_sub(geometry_local(scene->geometry, given->end), source->position));
+        const Vector run = vector_sub(geometry_local(scene->geometry, given->end), source->position);
         source->length = (float)vector_length(run);
         if (source->length > 0) axis = run;
     }
     axis = vector_unit(axis);
     Vector up;
     TRY(upright_of(&given->section, given->up, axis, &up, err));
-    source->axis = as_vec3(axis);
-    source->up = as_vec3(up);
-    source->across = as_vec3(vector_cross(up, axis));
+    source->axis = narrow(axis);
+    source->up = narrow(up);
+    source->across = narrow(vector_cross(up, axis));
     return TETMC_OK;
 }
 

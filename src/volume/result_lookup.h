@@ -2,8 +2,8 @@
 #ifndef TETMC_VOLUME_RESULT_LOOKUP_H
 #define TETMC_VOLUME_RESULT_LOOKUP_H
 
-#include "base/vector.h"
 #include "formats/h5.h"
+#include "transport/vector.h"
 
 enum { RESULT_NAME_SIZE = 256 };
 
