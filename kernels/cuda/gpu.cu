@@ -51,7 +51,8 @@ struct Arena {
 };
 
 __global__ void fold_copies(TallyView tally, uint64_t tets) {
-    const uint64_t total = (uint64_t)tally.layout.batches * tally.layout.channels * tets;
+    const StoreLayout maps = tally.layout.stores[STORE_MAPS];
+    const uint64_t total = (uint64_t)maps.batches * maps.rows * tets;
     for (uint64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < total; i += gridDim.x * blockDim.x) {
         const uint64_t row = i / tets, tet = i % tets;
         uint64_t sum = 0;
@@ -60,13 +61,13 @@ __global__ void fold_copies(TallyView tally, uint64_t tets) {
             sum += cell;
             cell = 0;
         }
-        tally.maps[row * tally.layout.map_cells + tet] += sum;
+        tally.stores[STORE_MAPS][row * maps.row_length + tally.layout.first[TALLY_FLUENCE] + tet] += sum;
     }
 }
 
-__global__ void find_large_cell(const uint64_t *cells, uint64_t count, uint64_t limit, uint32_t *found) {
+__global__ void find_large_cell(const uint64_t *cells, uint64_t count, int64_t limit, uint32_t *found) {
     for (uint64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x)
-        if (cells[i] >= limit) *found = 1;
+        if (llabs((int64_t)cells[i]) >= limit) *found = 1;
 }
 
 } // namespace
@@ -75,7 +76,7 @@ struct Gpu {
     int index, processors;
     char name[256];
     cudaStream_t stream;
-    uint64_t *staging; /* Pinned. */
+    int64_t *staging; /* Pinned. */
     Arena mesh_arena, job_arena;
     MeshView mesh;
     Launch launch;
@@ -156,8 +157,11 @@ static void lay_out_job(Arena &arena, Gpu *gpu, const SceneLengths &lengths, siz
     arena.upload(scene.frequencies, lengths.frequencies);
 
     TallyView &tally = launch.tally;
-    const size_t slots = tally.slot_count, map_rows = (size_t)tally.layout.batches * tally.layout.channels;
-    arena.reserve(tally.summary, layout_total(&tally.layout));
+    const StoreLayout *stores = tally.layout.stores;
+    const size_t slots = tally.slot_count,
+                 map_rows = (size_t)stores[STORE_MAPS].batches * stores[STORE_MAPS].rows;
+    for (int store = 0; store < STORES; store++)
+        arena.reserve(tally.stores[store], store_length(&stores[store]));
     arena.reserve(tally.copies, map_rows * tally.copy_count * scene.mesh.tet_count);
     arena.reserve(tally.visits, lengths.detectors ? slots * scene.region_count : 0);
     arena.reserve(tally.companion_weights, scene.features & FEATURE_COMPANIONS ? slots * MAX_COMPANIONS : 0);
@@ -189,13 +193,14 @@ GpuFault gpu_begin(Gpu *gpu, const SceneView *scene, const SceneLengths *lengths
     CHECK(walk_slots_per_processor(scene->features, &slots));
     tally.layout = *layout;
     tally.slot_count = (uint32_t)(slots * gpu->processors);
-    const double copy_bytes = 8.0 * layout->batches * layout->channels * scene->mesh.tet_count;
-    for (uint32_t copies = 2; layout->map_cells && copies <= MAX_COPIES && copies * copy_bytes <= spare_bytes;
+    const StoreLayout &maps = layout->stores[STORE_MAPS];
+    const double copy_bytes = 8.0 * maps.batches * maps.rows * scene->mesh.tet_count;
+    for (uint32_t copies = 2; maps.row_length && copies <= MAX_COPIES && copies * copy_bytes <= spare_bytes;
          copies *= 2)
         tally.copy_count = copies;
     CHECK(gpu->job_arena.fill(gpu->stream,
                               [&](Arena &arena) { lay_out_job(arena, gpu, *lengths, record_capacity); }));
-    tally.maps = tally.summary + layout_summary_total(layout);
+
     return nullptr;
 }
 
@@ -242,14 +247,15 @@ GpuFault gpu_replay(Gpu *gpu, uint32_t count) {
                      launch.scene.features | FEATURE_REPLAY, true);
 }
 
-GpuFault gpu_gather_cells(Gpu *gpu, uint64_t limit, bool *reached) {
+GpuFault gpu_gather_cells(Gpu *gpu, int64_t limit, bool *reached) {
     const TallyView &tally = gpu->launch.tally;
     const int blocks = 8 * gpu->processors, threads = 256;
     CHECK(cudaSetDevice(gpu->index));
     CHECK(cudaMemsetAsync(gpu->found, 0, sizeof *gpu->found, gpu->stream));
     if (tally.copy_count) fold_copies<<<blocks, threads, 0, gpu->stream>>>(tally, gpu->mesh.tet_count);
-    find_large_cell<<<blocks, threads, 0, gpu->stream>>>(tally.summary, layout_total(&tally.layout), limit,
-                                                         gpu->found);
+    for (int store = 0; store < STORES; store++)
+        find_large_cell<<<blocks, threads, 0, gpu->stream>>>(
+            tally.stores[store], store_length(&tally.layout.stores[store]), limit, gpu->found);
     CHECK(cudaGetLastError());
     uint32_t found = 0;
     CHECK(gpu->read(&found, gpu->found, sizeof found));
@@ -257,8 +263,8 @@ GpuFault gpu_gather_cells(Gpu *gpu, uint64_t limit, bool *reached) {
     return nullptr;
 }
 
-GpuFault gpu_read_cells(Gpu *gpu, uint64_t first, size_t count, const uint64_t **cells) {
-    uint64_t *source = gpu->launch.tally.summary + first;
+GpuFault gpu_read_cells(Gpu *gpu, StoreId store, uint64_t first, size_t count, const int64_t **cells) {
+    uint64_t *source = gpu->launch.tally.stores[store] + first;
     CHECK(cudaSetDevice(gpu->index));
     CHECK(gpu->read(gpu->staging, source, count * sizeof *source));
     CHECK(cudaMemsetAsync(source, 0, count * sizeof *source, gpu->stream));

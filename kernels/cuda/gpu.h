@@ -37,11 +37,11 @@ GpuFault gpu_count_records(Gpu *gpu, uint64_t *count);
 GpuFault gpu_read_records(Gpu *gpu, uint64_t count, Record *records, RegionVisit *visits);
 GpuFault gpu_replay(Gpu *gpu, uint32_t count);
 
-/* Folds the copies into their cells, and tells whether any cell has reached `limit`. */
-GpuFault gpu_gather_cells(Gpu *gpu, uint64_t limit, bool *reached);
+/* Folds the copies into their cells, and tells whether any cell's magnitude has reached `limit`. */
+GpuFault gpu_gather_cells(Gpu *gpu, int64_t limit, bool *reached);
 
 /* Takes gathered cells, leaving zeros. `cells` is valid until the next call. */
-GpuFault gpu_read_cells(Gpu *gpu, uint64_t first, size_t count, const uint64_t **cells);
+GpuFault gpu_read_cells(Gpu *gpu, StoreId store, uint64_t first, size_t count, const int64_t **cells);
 
 #ifdef __cplusplus
 }

@@ -3,7 +3,6 @@
 #include "cuda/walk.h"
 
 #include "transport/events.h"
-#include "transport/photon_fields.h"
 
 namespace {
 
@@ -22,8 +21,8 @@ __device__ __forceinline__ int lanes_where(bool condition) {
 
 /* Leaves out what the instance does not use, which would otherwise hold registers for the whole launch. */
 template <int32_t INSTANCE> __device__ __forceinline__ void copy_photon(Photon &to, const Photon &from) {
-#define COPY(type, name, member, features)                                                                   \
-    if (!(features) || (INSTANCE & (features))) to.member = from.member;
+#define COPY(type, name, features)                                                                           \
+    if (!(features) || (INSTANCE & (features))) to.name = from.name;
     PHOTON_FIELDS(COPY)
 #undef COPY
 }
@@ -98,14 +97,11 @@ __global__ void prepare_starts(const __grid_constant__ Launch launch, uint32_t c
 
 using Kernel = void (*)(Launch);
 
-/* The leanest instance that has the features. More blocks would leave too few registers, and spill. */
 Kernel kernel_for(int32_t features) {
-    constexpr int32_t DETECTORS = FEATURE_DETECTORS, GRID = FEATURE_GRID, COMPANIONS = FEATURE_COMPANIONS;
-    if (features == 0) return walk_photons<0, 0, 7>;
-    if (features == DETECTORS) return walk_photons<DETECTORS, DETECTORS, 7>;
-    if ((features & ~DETECTORS) == GRID) return walk_photons<GRID | DETECTORS, GRID, 6>;
-    if ((features & ~DETECTORS) == COMPANIONS) return walk_photons<COMPANIONS | DETECTORS, COMPANIONS, 7>;
-    return walk_photons<FEATURE_ALL, 0, 4>;
+#define WALK(serves, always, blocks)                                                                         \
+    if (walk_suits(serves, always, features)) return walk_photons<serves, always, blocks>;
+#include "transport/walks.def"
+    return nullptr;
 }
 
 } // namespace

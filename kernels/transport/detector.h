@@ -27,39 +27,46 @@ TETMC_FN int32_t detector_element(const Detector *detector, const Photon *photon
 }
 
 TETMC_FN void detector_tally_summary(Walk walk, const Detector *detector, const Photon *photon,
-                                     int32_t channel, float weight) {
+                                     int32_t companion) {
     const SceneView *scene = walk.scene;
-    uint64_t *cells = summary_row(walk.tally, photon, channel) + detector->cell;
-    tally_weight(walk, photon, cells + DETECTOR_POWER, weight);
-    shared_add(cells + DETECTOR_COUNT, 1);
-    tally_weight(walk, photon, cells + DETECTOR_TIME,
+    const uint64_t *first = detector->first;
+    const float weight = carried_weight(walk, photon, companion);
+    uint64_t *row = summary_row(walk, photon, companion);
+    const uint64_t power = to_units(scene, photon, weight, UNITS_PER_PHOTON);
+    shared_add(row + first[DETECTED_POWER], power);
+    shared_add(row + first[DETECTED_PACKETS], 1);
+    tally_weight(walk, photon, row + first[DETECTED_DELAY],
                  weight * photon->clock / (scene->gate_length * (float)scene->gate_count));
-    const Medium *media = &scene->media[media_row(scene, (uint32_t)channel)];
+    const Medium *media =
+        &scene->media[media_row(scene, (uint32_t)(scene->media[photon->medium].point + companion))];
     for (uint32_t region = 0; region < scene->region_count; region++) {
         const float track = weight * region_visit(walk, region)->path;
         if (track > 0.0f)
-            shared_add(cells + DETECTOR_PATHS + region,
+            shared_add(row + first[DETECTED_PATH] + region,
                        to_units(scene, photon, track, media[region].absorber.track_scale));
     }
-    cells += DETECTOR_PATHS + scene->region_count;
-    for (uint32_t i = 0; i < detector->frequency_count; i++, cells += 2) {
+    for (uint32_t i = 0; i < detector->frequency_count; i++) {
         const float cycles = photon->clock * scene->frequencies[detector->frequency_start + i];
-        float sine, cosine;
-        sine_cosine((float)(2 * TETMC_PI) * (cycles - floorf(cycles + 0.5f)), &sine, &cosine);
-        tally_weight(walk, photon, cells, 0.5f * weight * greater(1.0f + cosine, 0.0f));
-        tally_weight(walk, photon, cells + 1, 0.5f * weight * greater(1.0f + sine, 0.0f));
+        float parts[2];
+        sine_cosine((float)(2 * TETMC_PI) * (cycles - floorf(cycles + 0.5f)), &parts[1], &parts[0]);
+        for (uint32_t k = 0; k < 2; k++)
+            shared_add(row + first[DETECTED_MODULATION] + 2 * i + k,
+                       2 * to_units(scene, photon, 0.5f * weight * greater(1.0f + parts[k], 0.0f),
+                                    UNITS_PER_PHOTON) -
+                           power);
     }
 }
 
 TETMC_FN void detector_tally_arrays(Walk walk, const Detector *detector, const Photon *photon,
                                     int32_t element) {
     const float weight = carried_weight(walk, photon, 0), bin = photon->clock * detector->bins_per_mm;
-    uint64_t *curve =
-        summary_row(walk.tally, photon, walk.scene->media[photon->medium].channel) + detector->curve_cell;
-    if (bin < (float)detector->time_bins) tally_weight(walk, photon, curve + (int32_t)bin, weight);
-    if (detector->rings) tally_weight(walk, photon, curve + detector->time_bins + element, weight);
+    const uint64_t *first = detector->first;
+    uint64_t *row = summary_row(walk, photon, 0);
+    if (bin < (float)detector->time_bins)
+        tally_weight(walk, photon, row + first[DETECTED_TIME_OF_FLIGHT] + (int32_t)bin, weight);
+    if (detector->rings) tally_weight(walk, photon, row + first[DETECTED_REFLECTANCE] + element, weight);
     if (detector->is_camera)
-        tally_weight(walk, photon, map_row(walk, photon) + detector->pixel_cell + element, weight);
+        tally_weight(walk, photon, map_row(walk, photon) + first[DETECTED_IMAGE] + element, weight);
 }
 
 TETMC_FN void detector_record(Walk walk, uint32_t detector, const Photon *photon) {
@@ -79,9 +86,8 @@ TETMC_FN void detectors_read(Walk walk, const Photon *photon, int32_t triangle, 
         const int32_t element = detector_element(detector, photon, n);
         if (element < 0) continue;
         for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
-            detector_tally_summary(walk, detector, photon, scene->media[photon->medium].channel + k,
-                                   carried_weight(walk, photon, k));
-        if (walk.tally->layout.map_cells) detector_tally_arrays(walk, detector, photon, element);
+            detector_tally_summary(walk, detector, photon, k);
+        if (tally_has_maps(walk.tally)) detector_tally_arrays(walk, detector, photon, element);
         if (detector->keeps_records) detector_record(walk, scene->watchers[i], photon);
     }
 }

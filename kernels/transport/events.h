@@ -13,7 +13,7 @@ enum { STALL_LIMIT = 4096 };
 /* For a photon that appears in the mesh, at launch or after a flight outside. */
 TETMC_FN int32_t photon_arrive(Walk walk, Photon *photon, int32_t tet) {
     const float gate = photon->clock * reciprocal(walk.scene->gate_length);
-    if (!(gate < (float)walk.scene->gate_count)) return CELL_TIMED_OUT;
+    if (!(gate < (float)walk.scene->gate_count)) return FATE_TIMED_OUT;
     tally_open_gate(walk, photon, (uint32_t)gate);
     photon_enter_tet(walk.scene, photon, tet);
     if (walk.features & FEATURE_GRID) photon->voxel = grid_voxel_at(&walk.scene->grid, photon->position);
@@ -27,7 +27,7 @@ TETMC_FN void photon_settle(Walk walk, Photon *photon, int32_t fate) {
     /* A replay that ends with another weight took another path, and must not pass unnoticed. */
     if (walk.features & FEATURE_REPLAY && fate != FATE_ALIVE &&
         carried_weight(walk, photon, 0) != photon->detected_weight)
-        shared_add(summary_row(walk.tally, photon, 0) + CELL_LOST_COUNT, 1);
+        shared_add(summary_cells(walk, photon, 0, TALLY_LOST_PHOTONS), 1);
 }
 
 /* `replayed` is the photon's record in a replay, and is not read otherwise. */
@@ -35,6 +35,7 @@ TETMC_FN void photon_launch(Walk walk, Photon *photon, Halves number, Start star
     const SceneView *scene = walk.scene;
     const RegionVisit no_visit = {0.0f, 0};
     photon->number = number;
+    photon->row = start.row;
     photon->draw = photon->stalls = 0;
     photon->position = start.position;
     photon->direction = start.direction;
@@ -50,17 +51,16 @@ TETMC_FN void photon_launch(Walk walk, Photon *photon, Halves number, Start star
             *companion_weight(walk, k) = 1.0f;
     if (walk.features & FEATURE_REPLAY) {
         photon->detected_weight = replayed->weight;
-        photon->tet_cells = map_row(walk, photon) + scene->detectors[replayed->detector].jacobian_cell;
+        photon->detector = replayed->detector;
+        photon->tet_cells = map_row(walk, photon);
     } else {
         if (walk.features & FEATURE_DETECTORS)
             for (uint32_t region = 0; region < scene->region_count; region++)
                 *region_visit(walk, region) = no_visit;
-        if (scene->sources_apart)
-            shared_add(
-                summary_row(walk.tally, photon, scene->media[start.medium].channel) + CELL_LAUNCH_COUNT, 1);
+        if (scene->sources_apart) shared_add(summary_cells(walk, photon, 0, TALLY_LAUNCHES), 1);
     }
     if (start.reflected > 0.0f) {
-        tally_ledger(walk, photon, CELL_SPECULAR, start.reflected);
+        tally_ledger(walk, photon, FATE_SPECULAR, start.reflected);
         scale_weights(walk, photon, 1.0f - start.reflected);
     }
     photon_settle(walk, photon,
@@ -71,7 +71,7 @@ TETMC_FN void photon_launch(Walk walk, Photon *photon, Halves number, Start star
 TETMC_FN int32_t photon_tick(Walk walk, Photon *photon) {
     if (photon->clock < photon->gate_end * 0x1.fffffp-1f) return FATE_ALIVE;
     const uint32_t gate = (uint32_t)mad(photon->gate_end, reciprocal(walk.scene->gate_length), 0.5f);
-    if (gate >= walk.scene->gate_count) return CELL_TIMED_OUT;
+    if (gate >= walk.scene->gate_count) return FATE_TIMED_OUT;
     photon->clock = photon->gate_end;
     tally_open_gate(walk, photon, gate);
     return FATE_ALIVE;
@@ -81,18 +81,18 @@ TETMC_FN int32_t photon_tick(Walk walk, Photon *photon) {
 TETMC_FN int32_t photon_review(const SceneView *scene, Photon *photon) {
     const Random r = photon_draw(scene, photon);
     if (!(photon->stalls & STALL_REVIEW))
-        return uniform(r.a) * ROULETTE_ODDS < 1.0f ? CELL_REVIVED : CELL_KILLED;
+        return uniform(r.a) * ROULETTE_ODDS < 1.0f ? FATE_REVIVED : FATE_KILLED;
     photon->stalls += STALL_REVIEW;
     const Vec3 shove = vec3(uniform_signed(r.a), uniform_signed(r.b), uniform_signed(r.c));
     const float size = rounding_reach(&scene->mesh, photon->position) * (float)photon->stalls / STALL_REVIEW;
     photon->position = vec3_step(photon->position, shove, size);
-    return photon->stalls < STALL_LIMIT ? (int32_t)FATE_ALIVE : (int32_t)CELL_LOST;
+    return photon->stalls < STALL_LIMIT ? (int32_t)FATE_ALIVE : (int32_t)FATE_LOST;
 }
 
 /* Reflects the photon, or refracts it and sets `beyond` to the next medium or returns its side. */
 TETMC_FN int32_t photon_meet_border(const SceneView *scene, Photon *photon, uint32_t *beyond) {
     const int32_t link = photon->link, tet = link & ~LINK_BORDER;
-    if (link == LINK_NONE) return CELL_LOST;
+    if (link == LINK_NONE) return FATE_LOST;
     const uint32_t place =
         link < 0 ? scene->region_count + scene->mesh.sides[~link] : scene->mesh.regions[tet];
     const uint32_t next = photon_row_start(scene, photon) + place;
@@ -106,7 +106,7 @@ TETMC_FN int32_t photon_meet_border(const SceneView *scene, Photon *photon, uint
         photon->direction = reflects ? split.reflected : split.refracted;
         if (reflects) return FATE_ALIVE;
     }
-    if (link < 0) return CELL_SIDES + (int32_t)(place - scene->region_count);
+    if (link < 0) return FATE_ESCAPED + (int32_t)(place - scene->region_count);
     *beyond = next;
     photon_enter_tet(scene, photon, tet);
     return FATE_ALIVE;
@@ -118,7 +118,7 @@ TETMC_FN int32_t photon_fly_outside(Walk walk, Photon *photon) {
     const SceneView *scene = walk.scene;
     const uint32_t row_start = photon_row_start(scene, photon);
     for (int bounce = 0; bounce < MAX_OUTSIDE_BOUNCES; bounce++) {
-        const int32_t triangle = ~photon->link, escape = CELL_SIDES + scene->mesh.sides[triangle];
+        const int32_t triangle = ~photon->link, escape = FATE_ESCAPED + scene->mesh.sides[triangle];
         const Medium *outside = medium_beyond(scene, row_start, triangle);
         if (outside->wall == WALL_MATCHED) return escape;
         if (walk.features & FEATURE_DETECTORS &&
@@ -130,7 +130,7 @@ TETMC_FN int32_t photon_fly_outside(Walk walk, Photon *photon) {
         if (contact.triangle < 0) return escape;
         photon->position = narrow(contact.point);
         photon->clock = mad((float)contact.distance, outside->absorber.n, photon->clock);
-        if (photon->clock >= scene->gate_length * (float)scene->gate_count) return CELL_TIMED_OUT;
+        if (photon->clock >= scene->gate_length * (float)scene->gate_count) return FATE_TIMED_OUT;
         const Split split = fresnel_entry(scene, row_start, contact.triangle, photon->direction);
         const bool reflects = uniform(photon_draw(scene, photon).a) < split.reflectance;
         photon->direction = reflects ? split.reflected : split.refracted;
@@ -140,14 +140,15 @@ TETMC_FN int32_t photon_fly_outside(Walk walk, Photon *photon) {
         photon_enter_medium(scene, photon, row_start + scene->mesh.regions[tet]);
         return photon_arrive(walk, photon, tet);
     }
-    return CELL_LOST;
+    return FATE_LOST;
 }
 
 TETMC_FN void photon_escape(Walk walk, const Photon *photon) {
     const SceneView *scene = walk.scene;
     const int32_t triangle = ~photon->link;
-    if (walk.tally->layout.map_cells)
-        tally_weight(walk, photon, map_row(walk, photon) + walk.tally->layout.triangle_cell + triangle,
+    if (tally_has_maps(walk.tally))
+        tally_weight(walk, photon,
+                     map_row(walk, photon) + walk.tally->layout.first[TALLY_EXITANCE] + triangle,
                      carried_weight(walk, photon, 0));
     if (!(walk.features & FEATURE_DETECTORS)) return;
     const Medium *outside = medium_beyond(scene, photon_row_start(scene, photon), triangle);
@@ -163,13 +164,13 @@ TETMC_FN void photon_event(Walk walk, Photon *photon) {
                                                  : photon_review(walk.scene, photon);
     if (fate != FATE_ALIVE || beyond != photon->medium) tally_region(walk, photon);
     if (beyond != photon->medium) photon_enter_medium(walk.scene, photon, beyond);
-    if (fate == CELL_REVIVED) {
-        tally_ledger(walk, photon, CELL_REVIVED, ROULETTE_ODDS - 1.0f);
+    if (fate == FATE_REVIVED) {
+        tally_ledger(walk, photon, FATE_REVIVED, ROULETTE_ODDS - 1.0f);
         scale_weights(walk, photon, ROULETTE_ODDS);
         fate = FATE_ALIVE;
     }
-    if (walk.features & FEATURE_REENTRY && fate >= CELL_SIDES) fate = photon_fly_outside(walk, photon);
-    if (!(walk.features & FEATURE_REPLAY) && fate >= CELL_SIDES) photon_escape(walk, photon);
+    if (walk.features & FEATURE_REENTRY && fate >= FATE_ESCAPED) fate = photon_fly_outside(walk, photon);
+    if (!(walk.features & FEATURE_REPLAY) && fate >= FATE_ESCAPED) photon_escape(walk, photon);
     photon_settle(walk, photon, fate);
 }
 

@@ -2,7 +2,7 @@
 #ifndef TETMC_TRANSPORT_PHOTON_H
 #define TETMC_TRANSPORT_PHOTON_H
 
-#include "transport/tally_view.h"
+#include "transport/photon_fields.h"
 
 /* What the photon does next. A back end may run the phases of different photons in any order. */
 typedef enum {
@@ -17,30 +17,6 @@ typedef enum {
     PHASE_RETIRED /* No photons are left to launch in its place. */
 } Phase;
 
-typedef struct {
-    Planes planes; /* Of `tet`. */
-    Links links;
-    Absorber absorber; /* These three are of `medium`. */
-    float half_path, g;
-    Vec3 position, direction;
-    float flight;       /* mm to the next scatter. */
-    float path;         /* mm of this visit; the weight and the clock are as at its start. */
-    float room;         /* The path at which the visit must end. */
-    float weight, debt; /* `debt` is absorbed weight that rounding has not yet taken from `weight`. */
-    float clock, gate_end;
-    int32_t phase, tet, link;
-    uint32_t medium;
-    uint32_t stalls; /* Visits in a row that did not advance the clock. */
-    Halves number;
-    uint32_t draw;
-    uint64_t *tet_cells; /* Of its batch and gate. */
-    uint64_t track;      /* Tally units left in this region and not yet in the summary. */
-    RegionVisit visit;   /* Since it entered the region. */
-    Vec3 voxel;          /* Whole coordinates; -1 and the size stand for all that lies beyond the grid. */
-    uint64_t *voxel_cells;
-    float detected_weight; /* In a replay. */
-} Photon;
-
 /* All that a photon's events can read or change besides the photon. */
 typedef struct {
     const SceneView *scene;
@@ -48,9 +24,6 @@ typedef struct {
     int32_t features;
     uint32_t slot;
 } Walk;
-
-/* A photon's fate is the summary cell that takes its weight, or this while it lives. */
-enum { FATE_ALIVE = -1 };
 
 TETMC_HOT Random photon_draw(const SceneView *scene, Photon *photon) {
     return rng_draw(&scene->key, photon->number, STREAM_WALK, photon->draw++);

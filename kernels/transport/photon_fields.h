@@ -1,62 +1,92 @@
-/* The members of a Photon, for back ends that store them apart: FIELD(type, name, member, features).
- * A member with features is used only by a walk that has one of them. */
+/* A photon's state, declared once: FIELD(type, name, features). The Photon struct, the CPU's packets and the
+ * GPU's parked photons are all made from these lists. A field with features is kept only by a walk that
+ * serves one. */
 #ifndef TETMC_TRANSPORT_PHOTON_FIELDS_H
 #define TETMC_TRANSPORT_PHOTON_FIELDS_H
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of members.
-// clang-format off
-#define PER_FACE_FIELDS(FIELD, type, name, member) \
-    FIELD(type, name##_a, member.a, 0) FIELD(type, name##_b, member.b, 0) \
-    FIELD(type, name##_c, member.c, 0) FIELD(type, name##_d, member.d, 0)
+#include "transport/tally_view.h"
 
-#define VEC3_FIELDS(FIELD, name, features) \
-    FIELD(float, name##_x, name.x, features) FIELD(float, name##_y, name.y, features) \
-    FIELD(float, name##_z, name.z, features)
+typedef uint64_t *Cells;
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of types and members.
+// clang-format off
 
 /* What photon_enter_tet sets. */
 #define PHOTON_TET_FIELDS(FIELD) \
-    PER_FACE_FIELDS(FIELD, float, normal_x, planes.x) \
-    PER_FACE_FIELDS(FIELD, float, normal_y, planes.y) \
-    PER_FACE_FIELDS(FIELD, float, normal_z, planes.z) \
-    PER_FACE_FIELDS(FIELD, float, offset, planes.offset) \
-    PER_FACE_FIELDS(FIELD, int32_t, links, links) \
-    FIELD(int32_t, tet, tet, 0)
+    FIELD(Planes,   planes,   0) \
+    FIELD(Links,    links,    0) \
+    FIELD(int32_t,  tet,      0)
 
-/* What the functions of flight.h change. */
+/* What the functions of flight.h change. They are given all others as constants. */
 #define PHOTON_FLIGHT_FIELDS(FIELD) \
-    VEC3_FIELDS(FIELD, position, 0) \
-    VEC3_FIELDS(FIELD, direction, 0) \
-    VEC3_FIELDS(FIELD, voxel, FEATURE_GRID) \
-    FIELD(float, flight, flight, 0) \
-    FIELD(float, path, path, 0) \
-    FIELD(float, room, room, 0) \
-    FIELD(float, weight, weight, 0) \
-    FIELD(float, debt, debt, 0) \
-    FIELD(float, clock, clock, 0) \
-    FIELD(int32_t, phase, phase, 0) \
-    FIELD(int32_t, link, link, 0) \
-    FIELD(uint32_t, stalls, stalls, 0) \
-    FIELD(uint32_t, draw, draw, 0) \
-    FIELD(float, visit_path, visit.path, FEATURE_DETECTORS | FEATURE_COMPANIONS) \
-    FIELD(uint32_t, visit_scatters, visit.scatters, FEATURE_DETECTORS)
+    FIELD(Vec3,     position,  0) \
+    FIELD(Vec3,     direction, 0) \
+    FIELD(Vec3,     voxel,     FEATURE_GRID) /* Whole coordinates; -1 and the size stand for all beyond the grid. */ \
+    FIELD(float,    flight,    0) /* mm to the next scatter. */ \
+    FIELD(float,    path,      0) /* mm of this visit; the weight and the clock are as at its start. */ \
+    FIELD(float,    room,      0) /* The path at which the visit must end. */ \
+    FIELD(float,    weight,    0) \
+    FIELD(float,    debt,      0) /* Absorbed weight that rounding has not yet taken from `weight`. */ \
+    FIELD(float,    clock,     0) \
+    FIELD(int32_t,  phase,     0) \
+    FIELD(int32_t,  link,      0) \
+    FIELD(uint32_t, stalls,    0) /* Visits in a row that did not advance the clock. */ \
+    FIELD(uint32_t, draw,      0) \
+    FIELD(RegionVisit, visit,  FEATURE_DETECTORS | FEATURE_COMPANIONS) /* Since it entered the region. */
 
+/* What only events and tallies change. */
 #define PHOTON_EVENT_FIELDS(FIELD) \
-    FIELD(float, mua, absorber.mua, 0) \
-    FIELD(float, track_scale, absorber.track_scale, 0) \
-    FIELD(float, n, absorber.n, 0) \
-    FIELD(float, pause, absorber.pause, 0) \
-    FIELD(float, half_path, half_path, 0) \
-    FIELD(float, g, g, 0) \
-    FIELD(float, gate_end, gate_end, 0) \
-    FIELD(uint32_t, medium, medium, 0) \
-    FIELD(uint32_t, number_low, number.low, 0) \
-    FIELD(uint32_t, number_high, number.high, 0) \
-    FIELD(float, detected_weight, detected_weight, FEATURE_REPLAY) \
-    FIELD(uint64_t, track, track, 0) \
-    FIELD(uint64_t *, tet_cells, tet_cells, 0) \
-    FIELD(uint64_t *, voxel_cells, voxel_cells, FEATURE_GRID)
+    FIELD(uint32_t, medium,      0) \
+    FIELD(Absorber, absorber,    0) /* This and the next two are of `medium`. */ \
+    FIELD(float,    half_path,   0) \
+    FIELD(float,    g,           0) \
+    FIELD(float,    gate_end,    0) \
+    FIELD(Halves,   number,      0) \
+    FIELD(uint32_t, row,         0) /* Of the tallies. */ \
+    FIELD(uint64_t, track,       0) /* Tally units left in this region and not yet in the summary. */ \
+    FIELD(Cells,    tet_cells,   0) /* Of its batch, row and gate. */ \
+    FIELD(Cells,    voxel_cells, FEATURE_GRID) \
+    FIELD(uint32_t, detector,    FEATURE_REPLAY) /* The one that saw it... */ \
+    FIELD(float,    detected_weight, FEATURE_REPLAY) /* ...with this weight. */
 
 #define PHOTON_FIELDS(FIELD) PHOTON_TET_FIELDS(FIELD) PHOTON_FLIGHT_FIELDS(FIELD) PHOTON_EVENT_FIELDS(FIELD)
+
+/* The scalars of each type, for vector lanes: PART(type, flat name, member). */
+#define PARTS_float(PART, name, member) PART(float, name, member)
+#define PARTS_int32_t(PART, name, member) PART(int32_t, name, member)
+#define PARTS_uint32_t(PART, name, member) PART(uint32_t, name, member)
+#define PARTS_uint64_t(PART, name, member) PART(uint64_t, name, member)
+#define PARTS_Cells(PART, name, member) PART(Cells, name, member)
+#define PARTS_Halves(PART, name, member) \
+    PART(uint32_t, name##_low, member.low) PART(uint32_t, name##_high, member.high)
+#define PARTS_Vec3(PART, name, member) \
+    PART(float, name##_x, member.x) PART(float, name##_y, member.y) PART(float, name##_z, member.z)
+#define FACE_PARTS(PART, type, name, member) \
+    PART(type, name##_a, member.a) PART(type, name##_b, member.b) \
+    PART(type, name##_c, member.c) PART(type, name##_d, member.d)
+#define PARTS_Links(PART, name, member) FACE_PARTS(PART, int32_t, name, member)
+#define PARTS_Planes(PART, name, member) \
+    FACE_PARTS(PART, float, name##_x, member.x) FACE_PARTS(PART, float, name##_y, member.y) \
+    FACE_PARTS(PART, float, name##_z, member.z) FACE_PARTS(PART, float, name##_offset, member.offset)
+#define PARTS_Absorber(PART, name, member) \
+    PART(float, name##_mua, member.mua) PART(float, name##_track_scale, member.track_scale) \
+    PART(float, name##_n, member.n) PART(float, name##_pause, member.pause)
+#define PARTS_RegionVisit(PART, name, member) \
+    PART(float, name##_path, member.path) PART(uint32_t, name##_scatters, member.scatters)
+
+#define ADD_SIZE(type, name, member) +sizeof(type)
+#define CHECK_PARTS(type, name, features) \
+    static_assert(sizeof(type) == 0 PARTS_##type(ADD_SIZE, name, name), "PARTS_" #type " lacks a member");
+PHOTON_FIELDS(CHECK_PARTS)
+#undef CHECK_PARTS
+#undef ADD_SIZE
+
+#define DECLARE_FIELD(type, name, features) type name;
+typedef struct {
+    PHOTON_FIELDS(DECLARE_FIELD)
+} Photon;
+#undef DECLARE_FIELD
+
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -3,6 +3,7 @@
 #ifndef TETMC_TRANSPORT_PORTABLE_H
 #define TETMC_TRANSPORT_PORTABLE_H
 
+#include <assert.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>

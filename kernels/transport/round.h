@@ -14,8 +14,8 @@ typedef struct {
 
 TETMC_FN Round round_of_photons(const SceneView *scene, const TallyLayout *layout, uint64_t first,
                                 uint32_t count) {
-    const uint32_t per_walk = (count + layout->batches - 1) / layout->batches;
-    const Round round = {first, count, layout->batches, per_walk, per_walk * scene->walk_count, NULL};
+    const uint32_t batches = layout->stores[STORE_MAPS].batches, per_walk = (count + batches - 1) / batches;
+    const Round round = {first, count, batches, per_walk, per_walk * scene->walk_count, NULL};
     return round;
 }
 
@@ -35,7 +35,8 @@ typedef struct {
 TETMC_FN Ticket round_ticket(const SceneView *scene, int32_t features, const Round *round, uint32_t index) {
     if (features & FEATURE_REPLAY) {
         const Record *record = &round->replayed[index];
-        const Ticket ticket = {scene->detectors[record->detector].has_jacobian, halves(record->number), 0};
+        const Ticket ticket = {detector_has_jacobian(&scene->detectors[record->detector]),
+                               halves(record->number), 0};
         return ticket;
     }
     const uint32_t batch = index / round->per_batch, rest = index - batch * round->per_batch;

@@ -4,11 +4,12 @@
 #define TETMC_TRANSPORT_SCENE_VIEW_H
 
 #include "transport/rng.h"
+#include "transport/tally_layout.h"
 #include "transport/vec3.h"
 
 #define LIGHT_MM_PER_NS 299.792458
 
-/* Work that only some jobs need. A kernel compiled without a feature has none of its code. */
+/* Work that only some jobs need. A walk of walks.def has no code for those that it does not serve. */
 enum {
     FEATURE_DETECTORS = 1,
     FEATURE_GRID = 2,
@@ -18,6 +19,10 @@ enum {
     FEATURE_REPLAY = 32, /* Detected photons walk again, and tally only their Jacobians. */
     FEATURE_ALL = 63
 };
+
+TETMC_FN bool walk_suits(int32_t serves, int32_t always, int32_t features) {
+    return !(features & ~serves) && !(always & ~features);
+}
 
 /* One value for each face of a tet, read with one 16-byte load. */
 typedef struct __attribute__((aligned(16))) {
@@ -34,8 +39,6 @@ typedef struct __attribute__((aligned(16))) {
     int32_t a, b, c, d;
 } Links;
 enum { LINK_BORDER = 1 << 30, LINK_NONE = INT32_MIN };
-
-enum { SIDE_COUNT = 6 }; /* xmin, xmax, ymin, ymax, zmin, zmax */
 
 typedef struct {
     Vector corner, edge1, edge2; /* Anticlockwise from outside. */
@@ -74,14 +77,14 @@ typedef struct __attribute__((aligned(16))) {
 
 typedef enum { WALL_FRESNEL, WALL_MATCHED, WALL_MIRROR } Wall;
 
-/* A channel is one set of tallies: a sweep's point, or a source tallied apart. Each has a row of media, with
- * one for every region and then one for what lies beyond each side. */
+/* Each point of a sweep has a row of media, with one for every region and then one for what lies beyond each
+ * side. */
 typedef struct {
     Absorber absorber;
     float half_path; /* ln 2 / mus, mm: half of all flights are shorter. */
     float g;
-    int32_t region, channel;
-    int32_t companions; /* With FEATURE_COMPANIONS: the walk carries so many channels, from `channel` on. */
+    int32_t region, point;
+    int32_t companions; /* With FEATURE_COMPANIONS: the walk carries so many points, from `point` on. */
     int32_t wall;       /* Of a side. */
     float g2, g2_share;
     uint32_t table_start, table_size; /* In `phase_nodes`. */
@@ -122,16 +125,20 @@ typedef struct {
 
 typedef struct {
     Vec3 position, axis;
-    bool is_camera, keeps_records, has_jacobian;
+    bool is_camera, keeps_records;
     float na; /* Infinite when every angle counts. */
     float inner_radius, outer_radius;
     Vec3 column_gradient, row_gradient; /* Pixels per mm. */
     uint32_t rings, columns, rows, time_bins;
     float bins_per_mm;
     uint32_t frequency_start, frequency_count; /* In `frequencies`. */
-    uint32_t cell, curve_cell;                 /* In a summary row; the rings follow the time bins. */
-    uint64_t pixel_cell, jacobian_cell;        /* In a map row. */
+    uint64_t first[DETECTOR_TALLIES];          /* The first cell of each of its tallies, within a row. */
 } Detector;
+
+TETMC_FN bool detector_has_jacobian(const Detector *detector) {
+    return detector->first[DETECTED_JACOBIAN_MUA] != NO_CELLS ||
+           detector->first[DETECTED_JACOBIAN_MUS] != NO_CELLS;
+}
 
 /* A point p has voxel coordinates (x . p, y . p, z . p) + shift, which are whole at the voxels' centres. */
 typedef struct {

@@ -16,7 +16,7 @@ typedef struct __attribute__((aligned(16))) {
     Vec3 direction;
     float clock;
     int32_t tet, fate;
-    uint32_t medium;
+    uint32_t medium, row;
 } Start;
 
 /* A point nearer than this to the outer surface, in mm, is on it. */
@@ -37,7 +37,7 @@ TETMC_FN int32_t start_tet(const MeshView *mesh, Vector position, Vec3 direction
 /* The reflection is split off the weight, unless it would meet the body again: then chance picks one way. */
 TETMC_FN void start_from_outside(const SceneView *scene, Halves number, Contact contact, Start *start) {
     const MeshView *mesh = &scene->mesh;
-    start->fate = contact.triangle < 0 ? CELL_MISSED : CELL_LOST;
+    start->fate = contact.triangle < 0 ? FATE_MISSED : FATE_LOST;
     for (uint32_t bounce = 0; contact.triangle >= 0 && bounce < MAX_OUTSIDE_BOUNCES; bounce++) {
         const Split split = fresnel_entry(scene, start->medium, contact.triangle, start->direction);
         start->clock +=
@@ -53,7 +53,7 @@ TETMC_FN void start_from_outside(const SceneView *scene, Halves number, Contact 
             contact = next;
             continue;
         }
-        start->fate = start->reflected < 1.0f ? (int32_t)FATE_ALIVE : (int32_t)CELL_SPECULAR;
+        start->fate = start->reflected < 1.0f ? (int32_t)FATE_ALIVE : (int32_t)FATE_SPECULAR;
         start->position = narrow(contact.point);
         start->direction = split.refracted;
         start->tet = mesh->triangles[contact.triangle].tet;
@@ -65,9 +65,16 @@ TETMC_FN Start start_from_source(const SceneView *scene, uint32_t walk, uint32_t
     const MeshView *mesh = &scene->mesh;
     const Emission emission =
         source_emit(scene, &scene->sources[walk * scene->source_count + source], number);
-    const uint32_t row = scene->sources_apart ? source : scene->first_walk_row + walk;
-    Start start = {narrow(emission.position), 0.0f, emission.direction, 0.0f, emission.tet, FATE_ALIVE,
-                   media_row(scene, row)};
+    const uint32_t first_medium = media_row(scene, scene->first_walk_row + walk);
+    const uint32_t row = scene->sources_apart ? source : (uint32_t)scene->media[first_medium].point;
+    Start start = {narrow(emission.position),
+                   0.0f,
+                   emission.direction,
+                   0.0f,
+                   emission.tet,
+                   FATE_ALIVE,
+                   first_medium,
+                   row};
     if (emission.tet < 0 && emission.triangle < 0)
         start.tet = start_tet(mesh, emission.position, emission.direction);
     if (start.tet < 0) {

@@ -14,46 +14,56 @@ TETMC_FN void tally_weight(Walk walk, const Photon *photon, uint64_t *cell, floa
     shared_add(cell, to_units(walk.scene, photon, weight, UNITS_PER_PHOTON));
 }
 
-TETMC_FN uint64_t *summary_row(const TallyView *tally, const Photon *photon, int32_t channel) {
-    const uint32_t row = photon->number.low % SUMMARY_BATCHES * tally->layout.channels + (uint32_t)channel;
-    return tally->summary + (uint64_t)row * tally->layout.summary_cells;
+/* `companion` is 0 unless the walk carries several points. */
+TETMC_FN uint64_t *summary_row(Walk walk, const Photon *photon, int32_t companion) {
+    return walk.tally->stores[STORE_SUMMARY] + store_row_start(&walk.tally->layout.stores[STORE_SUMMARY],
+                                                               photon->number.low % SUMMARY_BATCHES,
+                                                               photon->row + (uint32_t)companion);
 }
 
-TETMC_FN uint32_t map_row_index(Walk walk, const Photon *photon) {
-    const TallyLayout *layout = &walk.tally->layout;
-    return (photon->number.low & (layout->batches - 1)) * layout->channels +
-           (uint32_t)walk.scene->media[photon->medium].channel;
+TETMC_FN uint64_t *summary_cells(Walk walk, const Photon *photon, int32_t companion, JobTally tally) {
+    return summary_row(walk, photon, companion) + walk.tally->layout.first[tally];
+}
+
+TETMC_FN uint32_t map_batch(Walk walk, const Photon *photon) {
+    return photon->number.low & (walk.tally->layout.stores[STORE_MAPS].batches - 1);
 }
 
 TETMC_FN uint64_t *map_row(Walk walk, const Photon *photon) {
-    return walk.tally->maps + map_row_index(walk, photon) * walk.tally->layout.map_cells;
+    return walk.tally->stores[STORE_MAPS] +
+           store_row_start(&walk.tally->layout.stores[STORE_MAPS], map_batch(walk, photon), photon->row);
 }
 
 TETMC_FN void tally_open_gate(Walk walk, Photon *photon, uint32_t gate) {
     const TallyView *tally = walk.tally;
     const uint64_t tets = walk.scene->mesh.tet_count;
     photon->gate_end = (float)(gate + 1) * walk.scene->gate_length;
-    if (walk.features & FEATURE_REPLAY || !tally->layout.map_cells) return;
+    if (walk.features & FEATURE_REPLAY || !tally_has_maps(tally)) return;
     uint64_t *row = map_row(walk, photon);
-    photon->tet_cells = row + gate * tets;
+    photon->tet_cells = row + tally->layout.first[TALLY_FLUENCE] + gate * tets;
     if (gate == 0 && tally->copy_count) {
         const uint32_t copy = walk.slot & (tally->copy_count - 1);
-        photon->tet_cells = tally->copies + (map_row_index(walk, photon) * tally->copy_count + copy) * tets;
+        const uint32_t index = map_batch(walk, photon) * tally->layout.stores[STORE_MAPS].rows + photon->row;
+        photon->tet_cells = tally->copies + (index * tally->copy_count + copy) * tets;
     }
     if (walk.features & FEATURE_GRID)
-        photon->voxel_cells = row + tally->layout.voxel_cell + gate * walk.scene->grid.voxel_count;
+        photon->voxel_cells =
+            row + tally->layout.first[TALLY_GRID_FLUENCE] + gate * walk.scene->grid.voxel_count;
 }
 
 /* A detector's power changes with a tet's mua by minus the weighted path in it, and with its mus by the
- * weighted scatters over mus, less that path. The two sums are kept apart, as cells have no sign. */
+ * weighted scatters over mus, less that path. */
 TETMC_FN void tally_jacobian(const SceneView *scene, Photon *photon, Deposit deposit) {
     const float scale = photon->detected_weight * photon->absorber.track_scale;
     const float scatters_over_mus =
         (float)photon->visit.scatters * photon->half_path * (float)(1 / TETMC_LN2);
-    uint64_t *cell = photon->tet_cells + deposit.tet;
-    shared_add(cell, to_units(scene, photon, deposit.path, scale));
-    if (photon->visit.scatters)
-        shared_add(cell + scene->mesh.tet_count, to_units(scene, photon, scatters_over_mus, scale));
+    const uint64_t *first = scene->detectors[photon->detector].first;
+    const uint64_t path = to_units(scene, photon, deposit.path, scale);
+    uint64_t *cells = photon->tet_cells + deposit.tet;
+    if (first[DETECTED_JACOBIAN_MUA] != NO_CELLS) shared_add(cells + first[DETECTED_JACOBIAN_MUA], path);
+    if (first[DETECTED_JACOBIAN_MUS] != NO_CELLS)
+        shared_add(cells + first[DETECTED_JACOBIAN_MUS],
+                   to_units(scene, photon, scatters_over_mus, scale) - path);
     photon->visit.scatters = 0;
 }
 
@@ -64,14 +74,15 @@ TETMC_HOT void tally_visit(Walk walk, Photon *photon, Deposit deposit) {
     }
     const uint64_t units = to_units(walk.scene, photon, deposit.track, photon->absorber.track_scale);
     photon->track += units;
-    if (walk.tally->layout.map_cells) shared_add(photon->tet_cells + deposit.tet, units);
+    if (tally_has_maps(walk.tally)) shared_add(photon->tet_cells + deposit.tet, units);
     if (walk.features & FEATURE_GRID && deposit.voxel >= 0)
         shared_add(photon->voxel_cells + deposit.voxel,
                    to_units(walk.scene, photon, deposit.track, walk.scene->grid.track_scale));
 }
 
-/* A walk carries one weight, or with companions one for each of their channels. The photon's own weight then
- * has the least absorption of them all, and serves only the roulette, which so is early for none. */
+/* A walk carries one weight, or with companions one for each of their points. The photon's own weight then
+ * has the least absorption of them all and serves only the roulette, so that no companion meets roulette
+ * early. */
 TETMC_FN int32_t carried_count(Walk walk, const Photon *photon) {
     return walk.features & FEATURE_COMPANIONS ? walk.scene->media[photon->medium].companions : 1;
 }
@@ -88,14 +99,13 @@ TETMC_FN RegionVisit *region_visit(Walk walk, uint32_t region) {
     return &walk.tally->visits[(size_t)region * walk.tally->slot_count + walk.slot];
 }
 
-/* Adds a multiple of each carried weight to its channel's ledger. */
-TETMC_FN void tally_ledger(Walk walk, const Photon *photon, int32_t cell, float multiple) {
+/* Adds a multiple of each carried weight to its ledger. */
+TETMC_FN void tally_ledger(Walk walk, const Photon *photon, int32_t fate, float multiple) {
     if (walk.features & FEATURE_REPLAY) return;
-    const int32_t channel = walk.scene->media[photon->medium].channel;
     for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++) {
-        uint64_t *row = summary_row(walk.tally, photon, channel + k);
-        tally_weight(walk, photon, row + cell, multiple * carried_weight(walk, photon, k));
-        if (cell == CELL_LOST) shared_add(row + CELL_LOST_COUNT, 1);
+        tally_weight(walk, photon, summary_cells(walk, photon, k, TALLY_LEDGER) + fate,
+                     multiple * carried_weight(walk, photon, k));
+        if (fate == FATE_LOST) shared_add(summary_cells(walk, photon, k, TALLY_LOST_PHOTONS), 1);
     }
 }
 
@@ -112,17 +122,17 @@ TETMC_FN void tally_region(Walk walk, Photon *photon) {
     if (walk.features & FEATURE_REPLAY) return;
     const SceneView *scene = walk.scene;
     const Medium *medium = &scene->media[photon->medium];
-    const int32_t region = medium->region, channel = medium->channel;
+    const int32_t region = medium->region, point = medium->point;
     for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++) {
         uint64_t units = photon->track;
         if (walk.features & FEATURE_COMPANIONS) {
             const Absorber own =
-                scene->media[media_row(scene, (uint32_t)(channel + k)) + (uint32_t)region].absorber;
+                scene->media[media_row(scene, (uint32_t)(point + k)) + (uint32_t)region].absorber;
             float debt = 0.0f;
             const float track = attenuate(own.mua, photon->visit.path, companion_weight(walk, k), &debt);
             units = to_units(scene, photon, track, own.track_scale);
         }
-        shared_add(summary_row(walk.tally, photon, channel + k) + CELL_TRACKS + region, units);
+        shared_add(summary_cells(walk, photon, k, TALLY_TRACK) + region, units);
     }
     if (walk.features & FEATURE_DETECTORS) {
         RegionVisit *total = region_visit(walk, (uint32_t)region);

@@ -12,6 +12,7 @@ extern "C" {
 #include "tetmc_import.h"
 #include "tetmc_mesh.h"
 #include "tetmc_meshing.h"
+#include "tetmc_result.h"
 #include "tetmc_run.h"
 #include "tetmc_sweep.h"
 #include "tetmc_volume.h"

@@ -18,6 +18,11 @@ tetmc_status tetmc_config_parse(const char *text, const char *name, tetmc_config
  * its stead, as `musp` does `mus`. A failure leaves the config as it was. */
 tetmc_status tetmc_config_set(tetmc_config *config, const char *key, const char *value, tetmc_error *err);
 
+/* Sets a key to numbers in place of a file; they are copied, row after row. A region's `phase_function` takes
+ * rows of an angle in degrees and an intensity, and a source's `image` takes its levels, top row first. */
+tetmc_status tetmc_config_set_table(tetmc_config *config, const char *key, const double *values, size_t rows,
+                                    size_t columns, tetmc_error *err);
+
 tetmc_status tetmc_config_copy(const tetmc_config *config, tetmc_config **copy, tetmc_error *err);
 void tetmc_config_free(tetmc_config *config);
 

@@ -2,10 +2,10 @@
 
 #include "base/memory.h"
 #include "config/settings.h"
-#include "formats/result_format.h"
-#include "formats/vtkhdf.h"
+#include "formats/array_file.h"
+
+#include "mesh/mesh_arrays.h"
 #include "mesh/report.h"
-#include "mesh/result_labels.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -38,38 +38,34 @@ tetmc_status tetmc_mesh_create(const double *xyz, int64_t node_count, const int3
     return mesh_from_arrays(xyz, node_count, corners, labels, tet_count, mesh, err);
 }
 
+int64_t tetmc_mesh_node_count(const tetmc_mesh *mesh) { return mesh ? mesh->node_count : 0; }
+int64_t tetmc_mesh_tet_count(const tetmc_mesh *mesh) { return mesh ? mesh->tet_count : 0; }
+
+void tetmc_mesh_read(const tetmc_mesh *mesh, double *xyz, int32_t *corners, int32_t *labels) {
+    if (!mesh) return;
+    if (xyz) memcpy(xyz, mesh->nodes, (size_t)mesh->node_count * sizeof *mesh->nodes);
+    if (corners) memcpy(corners, mesh->tets, (size_t)mesh->tet_count * sizeof *mesh->tets);
+    for (int32_t tet = 0; labels && tet < mesh->tet_count; tet++)
+        labels[tet] = mesh->regions[mesh->tet_region[tet]].label;
+}
+
 void tetmc_mesh_free(tetmc_mesh *mesh) { mesh_free(mesh); }
 
 /* ---- tetmc_mesh_check ---- */
 
-static void write_marked_arrays(H5File *file, const MeshDraft *draft, const float *quality) {
+static tetmc_status write_marked(const MeshDraft *draft, const char *path, tetmc_error *err) {
     const Mesh *mesh = draft->mesh;
     const H5Shape shape = h5_list((size_t)mesh->tet_count);
-    vtkhdf_write_cells(file, "/VTKHDF",
-                       &(VtkCells){.points = mesh->nodes,
-                                   .point_count = (size_t)mesh->node_count,
-                                   .corners = mesh->tets[0],
-                                   .cell_count = (size_t)mesh->tet_count,
-                                   .corners_per_cell = 4});
-    h5_write(file, "/VTKHDF/CellData/region", H5T_NATIVE_INT32, shape, draft->labels, "1");
-    h5_write(file, "/VTKHDF/CellData/fault", H5T_NATIVE_UINT8, shape, draft->faults, "1");
-    h5_write(file, "/VTKHDF/CellData/quality", H5T_NATIVE_FLOAT, shape, quality, "1");
-    h5_write(file, "/VTKHDF/CellData/number", H5T_NATIVE_INT64, shape, draft->tet_numbers, "1");
-    mesh_write_labels(file, mesh);
-}
-
-static tetmc_status write_marked(const MeshDraft *draft, const char *path, tetmc_error *err) {
-    float *quality = NULL;
-    TRY(ALLOCATE(quality, draft->mesh->tet_count, err));
-    for (int32_t tet = 0; tet < draft->mesh->tet_count; tet++)
-        quality[tet] = (float)tet_quality(draft->mesh, tet);
-    H5File file;
-    tetmc_status status = result_format_create(&file, path, err);
-    if (status == TETMC_OK) {
-        write_marked_arrays(&file, draft, quality);
-        status = h5_close(&file);
-    }
-    free(quality);
+    ArraySet set = {0};
+    mesh_lend_arrays(mesh, false, &set);
+    arrays_lend(&set, MESH_LABELS_PATH, TETMC_INT32, shape, draft->labels, "1");
+    arrays_lend(&set, "/VTKHDF/CellData/fault", TETMC_UINT8, shape, draft->faults, "1");
+    arrays_lend(&set, "/VTKHDF/CellData/number", TETMC_INT64, shape, draft->tet_numbers, "1");
+    float *quality = arrays_add(&set, "/VTKHDF/CellData/quality", TETMC_FLOAT32, shape, "1");
+    for (int32_t tet = 0; quality && tet < mesh->tet_count; tet++)
+        quality[tet] = (float)tet_quality(mesh, tet);
+    const tetmc_status status = arrays_save(&set, path, err);
+    arrays_free(&set);
     return status;
 }
 

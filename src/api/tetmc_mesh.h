@@ -23,6 +23,14 @@ tetmc_status tetmc_mesh_create(const double *xyz, int64_t node_count, const int3
 tetmc_status tetmc_mesh_check(const tetmc_config *config, const char *marked, const tetmc_log *log,
                               tetmc_mesh **mesh, char **json, tetmc_error *err);
 
+/* The mesh as it is traced: without air, and with every tet's corners in the order that gives it a positive
+ * volume. */
+int64_t tetmc_mesh_node_count(const tetmc_mesh *mesh);
+int64_t tetmc_mesh_tet_count(const tetmc_mesh *mesh);
+
+/* Fills those that are not null, as tetmc_mesh_create takes them. */
+void tetmc_mesh_read(const tetmc_mesh *mesh, double *xyz, int32_t *corners, int32_t *labels);
+
 void tetmc_mesh_free(tetmc_mesh *mesh);
 
 #endif

@@ -55,8 +55,8 @@ static double record_bytes(const Scene *scene) {
 
 uint32_t backend_round_limit(const Scene *scene, uint64_t most_tickets) {
     /* Each walk's tickets are rounded up to whole batches. */
-    const uint64_t per_walk =
-        most_tickets / scene->view.walk_count / scene->layout.batches * scene->layout.batches;
+    const uint32_t batches = scene->table.layout.stores[STORE_MAPS].batches;
+    const uint64_t per_walk = most_tickets / scene->view.walk_count / batches * batches;
     double limit = fmin((double)per_walk, TALLY_CARRY_PHOTONS);
     if (scene->records_per_photon) limit = fmin(limit, RECORD_BUFFER_BYTES / record_bytes(scene));
     return (uint32_t)fmax(limit, 1);
@@ -64,7 +64,8 @@ uint32_t backend_round_limit(const Scene *scene, uint64_t most_tickets) {
 
 double backend_gpu_job_bytes(const Scene *scene) {
     const SceneView *view = &scene->view;
-    const double tally = tally_host_bytes(scene) - 16 * (double)scene->layout.map_cells;
+    const StoreLayout *stores = scene->table.layout.stores;
+    const double tally = store_bytes(&stores[STORE_SUMMARY]) + store_bytes(&stores[STORE_MAPS]);
     const double slot =
         sizeof(Photon) + MAX_COMPANIONS * sizeof(float) +
         (view->features & FEATURE_DETECTORS ? (double)view->region_count * sizeof(RegionVisit) : 0);

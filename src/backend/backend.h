@@ -1,8 +1,9 @@
-/* A back end traces rounds of photons into a tally. It holds memory and scheduling, and no physics. */
+/* A back end traces rounds of photons into a harvest. It holds memory and scheduling, and no physics. */
 #ifndef TETMC_BACKEND_BACKEND_H
 #define TETMC_BACKEND_BACKEND_H
 
-#include "tally/sums.h"
+#include "scene/scene.h"
+#include "tally/harvest.h"
 
 typedef struct Backend Backend;
 
@@ -12,14 +13,14 @@ struct Backend {
     uint32_t first_round; /* Photons that are enough to fill it. */
     uint32_t round_limit; /* The most photon numbers in a round of the job that has begun. */
 
-    /* The scene and the tally are borrowed until the next job. */
-    tetmc_status (*begin)(Backend *backend, const Scene *scene, Tally *tally, tetmc_error *err);
-    /* May leave photons in flight, and sums outside the tally. */
+    /* The scene and the harvest are borrowed until the next job. */
+    tetmc_status (*begin)(Backend *backend, const Scene *scene, Harvest *harvest, tetmc_error *err);
+    /* May leave photons in flight, and sums outside the harvest. */
     tetmc_status (*trace)(Backend *backend, uint64_t first, uint32_t count, tetmc_error *err);
     /* Ends the photons in flight. */
     tetmc_status (*finish)(Backend *backend, tetmc_error *err);
-    /* After `finish`: makes the tally's first `cells` complete and carried. */
-    tetmc_status (*collect)(Backend *backend, uint64_t cells, tetmc_error *err);
+    /* After `finish`: makes a store complete and carried. */
+    tetmc_status (*collect)(Backend *backend, StoreId store, tetmc_error *err);
     void (*close)(Backend *backend);
 };
 

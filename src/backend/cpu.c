@@ -1,4 +1,4 @@
-/* The CPU back end: OpenMP threads that add straight into the tally. */
+/* The CPU back end: OpenMP threads that add straight into the harvest. */
 #include "backend/backend.h"
 
 #include "backend/cpu_round.h"
@@ -19,7 +19,7 @@ typedef struct {
     int threads;
     InstructionSet instructions;
     const Scene *scene;
-    Tally *tally;
+    Harvest *harvest;
     TallyView view; /* Its slots are those of all threads. */
     Start *starts;
     uint64_t record_count, photons_since_carry;
@@ -35,19 +35,17 @@ static void release_job(Cpu *cpu) {
     cpu->view = (TallyView){0};
 }
 
-static tetmc_status begin(Backend *backend, const Scene *scene, Tally *tally, tetmc_error *err) {
+static tetmc_status begin(Backend *backend, const Scene *scene, Harvest *harvest, tetmc_error *err) {
     Cpu *cpu = (Cpu *)backend;
     release_job(cpu);
     cpu->scene = scene;
-    cpu->tally = tally;
+    cpu->harvest = harvest;
     cpu->record_count = cpu->photons_since_carry = 0;
     backend->round_limit = backend_round_limit(scene, scene->records_per_photon ? 1u << 18 : 1u << 30);
     TallyView *view = &cpu->view;
-    *view = (TallyView){.layout = scene->layout,
-                        .summary = tally->lows,
-                        .maps = tally->lows + layout_summary_total(&scene->layout),
-                        .slot_count = CPU_SLOTS,
-                        .record_count = &cpu->record_count};
+    *view = (TallyView){
+        .layout = scene->table.layout, .slot_count = CPU_SLOTS, .record_count = &cpu->record_count};
+    for (StoreId id = 0; id < STORES; id++) view->stores[id] = (uint64_t *)harvest->stores[id].lows;
     const size_t slots = (size_t)cpu->threads * CPU_SLOTS, regions = scene->view.region_count;
     const size_t records = (size_t)backend->round_limit * scene->records_per_photon;
     TRY(ALLOCATE(view->visits, slots * regions, err));
@@ -74,24 +72,24 @@ static void run_round(const Cpu *cpu, Round round, int32_t features) {
     }
 }
 
-static tetmc_status collect(Backend *backend, uint64_t cells, tetmc_error *err) {
-    Cpu *cpu = (Cpu *)backend;
-    if (cells == layout_total(&cpu->tally->layout)) cpu->photons_since_carry = 0;
-    return tally_carry(cpu->tally, 0, cells, err);
+static tetmc_status collect(Backend *backend, StoreId store, tetmc_error *err) {
+    return store_carry(&((Cpu *)backend)->harvest->stores[store], err);
 }
 
 static tetmc_status trace(Backend *backend, uint64_t first, uint32_t count, tetmc_error *err) {
     Cpu *cpu = (Cpu *)backend;
     const Scene *scene = cpu->scene;
-    if (cpu->photons_since_carry + count > TALLY_CARRY_PHOTONS)
-        TRY(collect(backend, layout_total(&scene->layout), err));
+    if (cpu->photons_since_carry + count > TALLY_CARRY_PHOTONS) {
+        for (StoreId store = 0; store < STORES; store++) TRY(collect(backend, store, err));
+        cpu->photons_since_carry = 0;
+    }
     cpu->photons_since_carry += count;
-    run_round(cpu, round_of_photons(&scene->view, &scene->layout, first, count), scene->view.features);
+    run_round(cpu, round_of_photons(&scene->view, &scene->table.layout, first, count), scene->view.features);
     const uint32_t records = (uint32_t)cpu->record_count;
     cpu->record_count = 0;
     if (records && scene->has_jacobians)
         run_round(cpu, round_of_records(cpu->view.records, records), scene->view.features | FEATURE_REPLAY);
-    return tally_add_records(cpu->tally, scene, cpu->view.records, cpu->view.record_visits, records, err);
+    return harvest_add_records(cpu->harvest, cpu->view.records, cpu->view.record_visits, records, err);
 }
 
 /* A round leaves no photon in flight. */

@@ -5,15 +5,15 @@
  * drops the members that the phase leaves alone. Tallies and rare events go lane by lane. */
 #include "backend/cpu_lanes.h"
 #include "transport/events.h"
-#include "transport/photon_fields.h"
 
 /* A thread scatters again while this many lanes are ready to. */
 enum { SCATTER_QUORUM = CPU_LANES / 2 };
 
+#define DECLARE_PART(type, name, member) type name[CPU_LANES];
+#define DECLARE(type, name, features) PARTS_##type(DECLARE_PART, name, name)
+
 typedef struct __attribute__((aligned(64))) {
-#define DECLARE(type, name, member, features) type name[CPU_LANES];
     PHOTON_FIELDS(DECLARE)
-#undef DECLARE
     /* The last move's deposits, which wait for their cells to reach the cache. The tet is -1 for none. */
     float deposit_track[CPU_LANES], deposit_path[CPU_LANES];
     int32_t deposit_tet[CPU_LANES], deposit_voxel[CPU_LANES];
@@ -21,10 +21,10 @@ typedef struct __attribute__((aligned(64))) {
     int retired;
 } Packet;
 
-#define LOAD(type, name, member, features) photon.member = packet->name[lane];
-#define STORE(type, name, member, features) packet->name[lane] = photon.member;
+#define LOAD_PART(type, name, member) photon.member = packet->name[lane];
+#define STORE_PART(type, name, member) packet->name[lane] = photon.member;
 /* By bits, as a conditional would become a masked store, which is slow on AMD's processors. */
-#define STORE_IF_CHOSEN(type, name, member, features)                                                        \
+#define STORE_PART_IF_CHOSEN(type, name, member)                                                             \
     {                                                                                                        \
         union {                                                                                              \
             type value;                                                                                      \
@@ -33,6 +33,10 @@ typedef struct __attribute__((aligned(64))) {
         kept.bits ^= (kept.bits ^ changed.bits) & -(uint32_t)chosen;                                         \
         packet->name[lane] = kept.value;                                                                     \
     }
+
+#define LOAD(type, name, features) PARTS_##type(LOAD_PART, name, name)
+#define STORE(type, name, features) PARTS_##type(STORE_PART, name, name)
+#define STORE_IF_CHOSEN(type, name, features) PARTS_##type(STORE_PART_IF_CHOSEN, name, name)
 
 TETMC_HOT Photon lane_photon(const Packet *packet, int lane) {
     Photon photon;
@@ -91,7 +95,7 @@ TETMC_HOT void prefetch_crossings(Walk walk, Packet *packet) {
         const int32_t next = packet->link[lane] < 0 ? 0 : packet->link[lane] & ~LINK_BORDER;
         __builtin_prefetch(&walk.scene->mesh.planes[next]);
         __builtin_prefetch(&walk.scene->mesh.links[next]);
-        if (walk.tally->layout.map_cells)
+        if (tally_has_maps(walk.tally) && !(walk.features & FEATURE_REPLAY))
             __builtin_prefetch(packet->tet_cells[lane] + packet->deposit_tet[lane], 1);
         if (packet->deposit_voxel[lane] >= 0 && !(walk.features & FEATURE_REPLAY))
             __builtin_prefetch(packet->voxel_cells[lane] + packet->deposit_voxel[lane], 1);
@@ -119,10 +123,10 @@ TETMC_HOT void cross_pass(const MeshView *mesh, Packet *packet) {
         packet->tet[lane] = crosses ? packet->link[lane] : packet->tet[lane];
         packet->phase[lane] = crosses ? PHASE_RESUME : packet->phase[lane];
     }
-    lanes_transpose(&mesh->planes->x, sizeof(Planes), packet->tet, packet->normal_x_a);
-    lanes_transpose(&mesh->planes->y, sizeof(Planes), packet->tet, packet->normal_y_a);
-    lanes_transpose(&mesh->planes->z, sizeof(Planes), packet->tet, packet->normal_z_a);
-    lanes_transpose(&mesh->planes->offset, sizeof(Planes), packet->tet, packet->offset_a);
+    lanes_transpose(&mesh->planes->x, sizeof(Planes), packet->tet, packet->planes_x_a);
+    lanes_transpose(&mesh->planes->y, sizeof(Planes), packet->tet, packet->planes_y_a);
+    lanes_transpose(&mesh->planes->z, sizeof(Planes), packet->tet, packet->planes_z_a);
+    lanes_transpose(&mesh->planes->offset, sizeof(Planes), packet->tet, packet->planes_offset_a);
     lanes_transpose(mesh->links, sizeof(Links), packet->tet, packet->links_a);
 }
 
@@ -186,12 +190,10 @@ TETMC_HOT void trace_packets(CpuWorker *worker, int32_t features) {
 
 static void trace_tickets(CpuWorker *worker) {
     const int32_t features = worker->shared->features;
-    if (features & FEATURE_PHASE_FUNCTIONS)
-        trace_packets(worker, features);
-    else if (features & FEATURE_GRID)
-        trace_packets(worker, FEATURE_GRID | FEATURE_DETECTORS);
-    else if (features & (FEATURE_DETECTORS | FEATURE_COMPANIONS))
-        trace_packets(worker, FEATURE_DETECTORS);
-    else
-        trace_packets(worker, 0);
+#define WALK(serves, always, blocks)                                                                         \
+    if (walk_suits(serves, always, features)) {                                                              \
+        trace_packets(worker, ((serves)&FEATURE_PHASE_FUNCTIONS) ? features : (serves));                     \
+        return;                                                                                              \
+    }
+#include "transport/walks.def"
 }

@@ -18,7 +18,7 @@ typedef struct {
     bool has_mesh, in_flight;
     uint64_t mesh_digest, photons_since_check;
     const Scene *scene;
-    Tally *tally;
+    Harvest *harvest;
 } Cuda;
 
 static tetmc_status checked(GpuFault fault, tetmc_error *err) {
@@ -27,13 +27,13 @@ static tetmc_status checked(GpuFault fault, tetmc_error *err) {
                    fault);
 }
 
-static tetmc_status begin(Backend *backend, const Scene *scene, Tally *tally, tetmc_error *err) {
+static tetmc_status begin(Backend *backend, const Scene *scene, Harvest *harvest, tetmc_error *err) {
     Cuda *cuda = (Cuda *)backend;
     const bool keep_mesh = cuda->has_mesh && cuda->mesh_digest == scene->geometry->mesh->digest;
     const uint32_t limit = backend_round_limit(scene, scene->view.starts_alike ? 1u << 30 : GPU_MAX_STARTS);
     const double need = keep_mesh ? backend_gpu_job_bytes(scene) : backend_gpu_bytes(scene);
     cuda->scene = scene;
-    cuda->tally = tally;
+    cuda->harvest = harvest;
     cuda->photons_since_check = 0;
     cuda->has_mesh = cuda->in_flight = false;
     backend->round_limit = (uint32_t)fmin((double)limit * cuda->count, TALLY_CARRY_PHOTONS);
@@ -41,10 +41,10 @@ static tetmc_status begin(Backend *backend, const Scene *scene, Tally *tally, te
         double available = 0;
         TRY(checked(gpu_release(cuda->gpus[i], keep_mesh, &available), err));
         if (need > available)
-            return BAD_INPUT(err, IN_FILE(scene->settings->run.section.at.file), tally_remedy(scene),
-                             "the job needs %s of GPU memory, and %s are free", memory_size_text(need).text,
-                             memory_size_text(available).text);
-        TRY(checked(gpu_begin(cuda->gpus[i], &scene->view, &scene->lengths, &scene->layout,
+            return BAD_INPUT(err, IN_FILE(scene->settings->run.section.at.file),
+                             harvest_remedy(&scene->table), "the job needs %s of GPU memory, and %s are free",
+                             memory_size_text(need).text, memory_size_text(available).text);
+        TRY(checked(gpu_begin(cuda->gpus[i], &scene->view, &scene->lengths, &scene->table.layout,
                               (size_t)limit * scene->records_per_photon,
                               fmin(COPY_BYTES, (available - need) / 2)),
                     err));
@@ -54,24 +54,26 @@ static tetmc_status begin(Backend *backend, const Scene *scene, Tally *tally, te
     return TETMC_OK;
 }
 
-static tetmc_status take_cells(Cuda *cuda, Gpu *gpu, uint64_t count, tetmc_error *err) {
-    for (uint64_t first = 0; first < count; first += GPU_READ_CELLS) {
+static tetmc_status take_store(Cuda *cuda, Gpu *gpu, StoreId id, tetmc_error *err) {
+    Store *store = &cuda->harvest->stores[id];
+    for (uint64_t first = 0, count = store_length(&store->layout); first < count; first += GPU_READ_CELLS) {
         const size_t part = count - first < GPU_READ_CELLS ? count - first : GPU_READ_CELLS;
-        const uint64_t *cells = NULL;
-        TRY(checked(gpu_read_cells(gpu, first, part, &cells), err));
-        TRY(tally_add(cuda->tally, first, cells, part, err));
+        const int64_t *cells = NULL;
+        TRY(checked(gpu_read_cells(gpu, id, first, part, &cells), err));
+        TRY(store_add(store, first, cells, part, err));
     }
     return TETMC_OK;
 }
 
-/* Takes a GPU's first `cells`, or all of them if any is due for a carry. */
-static tetmc_status collect(Backend *backend, uint64_t cells, tetmc_error *err) {
+/* Takes the store, if it is one, and all of a GPU's stores if any cell is due for a carry. */
+static tetmc_status collect(Backend *backend, StoreId store, tetmc_error *err) {
     Cuda *cuda = (Cuda *)backend;
     cuda->photons_since_check = 0;
     for (int i = 0; i < cuda->count; i++) {
         bool due = false;
         TRY(checked(gpu_gather_cells(cuda->gpus[i], TALLY_CARRY, &due), err));
-        TRY(take_cells(cuda, cuda->gpus[i], due ? layout_total(&cuda->scene->layout) : cells, err));
+        for (StoreId id = 0; id < STORES; id++)
+            if (due || id == store) TRY(take_store(cuda, cuda->gpus[i], id, err));
     }
     return TETMC_OK;
 }
@@ -84,7 +86,7 @@ static tetmc_status save_records(Cuda *cuda, Gpu *gpu, uint64_t count, tetmc_err
     if (status == TETMC_OK) status = checked(gpu_read_records(gpu, count, records, visits), err);
     if (status == TETMC_OK) {
 #pragma omp critical(tally_records)
-        status = tally_add_records(cuda->tally, cuda->scene, records, visits, count, err);
+        status = harvest_add_records(cuda->harvest, records, visits, count, err);
     }
     free(records);
     free(visits);
@@ -123,7 +125,7 @@ static tetmc_status run_round(Cuda *cuda, uint64_t first, uint64_t count, bool f
 
 static tetmc_status trace(Backend *backend, uint64_t first, uint32_t count, tetmc_error *err) {
     Cuda *cuda = (Cuda *)backend;
-    if (cuda->photons_since_check + count > TALLY_CARRY_PHOTONS) TRY(collect(backend, 0, err));
+    if (cuda->photons_since_check + count > TALLY_CARRY_PHOTONS) TRY(collect(backend, STORES, err));
     cuda->photons_since_check += count;
     /* The buffer of records has room for one round only. */
     return run_round(cuda, first, count, cuda->scene->records_per_photon > 0, err);

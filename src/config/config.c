@@ -14,6 +14,7 @@ void statement_release(Statement *statement) {
     free(statement->name);
     free(statement->file);
     free(statement->text);
+    free((void *)statement->table.values);
     free(statement);
 }
 
@@ -51,7 +52,8 @@ static tetmc_status fill_statement(Statement *statement, const Option *option, c
     if (!statement->file) return OUT_OF_MEMORY(err);
     if (!option || !given.text) return TETMC_OK;
     if (option->kind == KIND_TEXT || option->kind == KIND_PATH) {
-        statement->text = option->kind == KIND_PATH ? absolute_path(folder, given.text) : strdup(given.text);
+        const bool is_path = option->kind == KIND_PATH && !stands_for_numbers(given.text);
+        statement->text = is_path ? absolute_path(folder, given.text) : strdup(given.text);
         if (!statement->text) return OUT_OF_MEMORY(err);
         given.text = statement->text;
     }

@@ -7,6 +7,7 @@
 #include "tetmc_config.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 /* A section's header or one of its keys. It never changes, and owns its texts. */
 typedef struct {
@@ -17,8 +18,9 @@ typedef struct {
     bool overrides; /* From tetmc_config_set, so it replaces what came before. */
     char *file;
     long line;
-    char *text;     /* What a TEXT or PATH value points to. */
-    double value[]; /* Holds the option's C type. */
+    char *text;        /* What a TEXT or PATH value points to. */
+    NumberTable table; /* What stands in for the file of a PATH, if its values are not null. */
+    double value[];    /* Holds the option's C type. */
 } Statement;
 
 struct tetmc_config {
@@ -36,6 +38,15 @@ static inline Location statement_place(const Statement *statement) {
 tetmc_status statement_create_override(const tetmc_config *config, GivenValue given, const char *folder,
                                        Statement **statement, tetmc_error *err);
 tetmc_status config_override(tetmc_config *config, Statement *statement, tetmc_error *err);
+
+/* Gives a region's `phase_function` or a source's `image` as numbers, which are copied. */
+tetmc_status config_set_table(tetmc_config *config, const char *key, NumberTable table, tetmc_error *err);
+
+/* Such a key's text, which tells one table from another and is no path. */
+#define NUMBERS_TEXT "(numbers, checksum "
+static inline bool stands_for_numbers(const char *text) {
+    return strncmp(text, NUMBERS_TEXT, strlen(NUMBERS_TEXT)) == 0;
+}
 
 /* Accepts null. */
 void statement_release(Statement *statement);

@@ -134,3 +134,12 @@ Location section_place(const Section *section, const char *key) {
     const Statement *statement = statement_of(section, key);
     return statement ? statement_place(statement) : section->at;
 }
+
+tetmc_status section_table(const Section *section, const char *key, NumberTable *table, tetmc_error *err) {
+    const Statement *statement = statement_of(section, key);
+    *table = statement->table;
+    if (table->values || !stands_for_numbers(statement->text)) return TETMC_OK;
+    return BAD_INPUT(err, statement_place(statement),
+                     "name a file; the run's result has the numbers under /inputs",
+                     "`%s` stands for numbers that a program gave", key);
+}

@@ -37,6 +37,12 @@ Section *settings_section(const Settings *settings, SectionKind kind, int index)
     return (Section *)((const char *)first[kind] + (size_t)index * section_spec(kind)->size);
 }
 
+double settings_power(const Settings *settings) {
+    double power = 0;
+    for (int i = 0; i < settings->source_count; i++) power += settings->sources[i].power;
+    return power;
+}
+
 int settings_find_region(const Settings *settings, const char *label_or_name) {
     long long label = 0;
     char plain[24];

@@ -105,6 +105,18 @@ void settings_free(Settings *settings);
 bool section_has(const Section *section, const char *key);
 Location section_place(const Section *section, const char *key);
 
+/* Numbers that a program gave in place of a file; row after row. */
+typedef struct {
+    size_t rows, columns;
+    const double *values;
+} NumberTable;
+
+/* What a PATH `key` was given as. Its `values` are null if that is a file. */
+tetmc_status section_table(const Section *section, const char *key, NumberTable *table, tetmc_error *err);
+
+/* W, of all sources. */
+double settings_power(const Settings *settings);
+
 /* The index in `regions` for a label or a name; -1 if there is none. */
 int settings_find_region(const Settings *settings, const char *label_or_name);
 

@@ -63,6 +63,12 @@ tetmc_status h5_close(H5File *file) {
     return file->writing ? staged_file_end(&file->file, file->status, file->err) : file->status;
 }
 
+bool h5_can_open(const char *path) {
+    H5File file;
+    tetmc_error ignored;
+    return h5_open(&file, path, &ignored) == TETMC_OK && h5_close(&file) == TETMC_OK;
+}
+
 static hid_t make_parents(void) {
     const hid_t properties = H5Pcreate(H5P_LINK_CREATE);
     H5Pset_create_intermediate_group(properties, 1);

@@ -30,6 +30,8 @@ tetmc_status h5_create(H5File *file, const char *path, tetmc_error *err);
 tetmc_status h5_open(H5File *file, const char *path, tetmc_error *err);
 tetmc_status h5_close(H5File *file);
 
+bool h5_can_open(const char *path);
+
 /* Records a failure at `path` unless `succeeded`; returns whether the file is still sound. */
 bool h5_check(H5File *file, bool succeeded, const char *path);
 

@@ -7,50 +7,34 @@
 
 enum { VTK_TRIANGLE = 5, VTK_TETRA = 10 };
 
-typedef struct {
-    char text[512];
-} Path;
-
-static Path join(const char *group, const char *name) {
-    Path path;
-    snprintf(path.text, sizeof path.text, "%s/%s", group, name);
-    return path;
-}
-
-static void write_header(H5File *file, const char *group, const char *type, int32_t major_version) {
+static void put_header(ArraySet *set, const char *group, const char *type, int32_t major_version) {
     const int32_t version[2] = {major_version, 0};
-    h5_write_group(file, group);
-    h5_write_text_attribute(file, group, "Type", type);
-    h5_write_attribute(file, group, "Version", H5T_NATIVE_INT32, h5_list(2), version);
+    arrays_put_note(set, group, "Type", type);
+    arrays_put_attribute(set, group, "Version", TETMC_INT32, h5_list(2), version);
 }
 
-static void write_count(H5File *file, const char *group, const char *name, size_t count) {
-    const int64_t value = (int64_t)count;
-    h5_write(file, join(group, name).text, H5T_NATIVE_INT64, h5_list(1), &value, "1");
+/* `count` numbers that start at `first` and rise by `stride`. */
+static void put_series(ArraySet *set, const char *group, const char *name, size_t count, size_t first,
+                       size_t stride) {
+    int64_t *values =
+        arrays_add(set, array_path("%s/%s", group, name).text, TETMC_INT64, h5_list(count), "1");
+    for (size_t i = 0; values && i < count; i++) values[i] = (int64_t)(first + i * stride);
 }
 
-void vtkhdf_write_cells(H5File *file, const char *group, const VtkCells *cells) {
-    const size_t count = cells->cell_count, corner_count = count * (size_t)cells->corners_per_cell;
-    write_header(file, group, "UnstructuredGrid", cells->has_steps ? 2 : 1);
-    write_count(file, group, "NumberOfPoints", cells->point_count);
-    write_count(file, group, "NumberOfCells", count);
-    write_count(file, group, "NumberOfConnectivityIds", corner_count);
-    h5_write(file, join(group, "Points").text, H5T_NATIVE_DOUBLE, h5_table(cells->point_count, 3),
-             cells->points, "mm");
-    h5_write(file, join(group, "Connectivity").text, H5T_NATIVE_INT32, h5_list(corner_count), cells->corners,
-             "1");
-
-    int32_t *scratch = memory_zeroed(count + 1, sizeof *scratch);
-    if (h5_check(file, scratch != NULL, group) && scratch) {
-        for (size_t i = 0; i <= count; i++) scratch[i] = (int32_t)i * cells->corners_per_cell;
-        h5_write(file, join(group, "Offsets").text, H5T_NATIVE_INT32, h5_list(count + 1), scratch, "1");
-        memset(scratch, cells->corners_per_cell == 4 ? VTK_TETRA : VTK_TRIANGLE, count);
-        h5_write(file, join(group, "Types").text, H5T_NATIVE_UINT8, h5_list(count), scratch, "1");
-    }
-    free(scratch);
+void vtkhdf_describe_cells(ArraySet *set, const char *group, VtkCells cells) {
+    const size_t count = cells.cell_count;
+    put_header(set, group, "UnstructuredGrid", cells.has_steps ? 2 : 1);
+    put_series(set, group, "NumberOfPoints", 1, cells.point_count, 0);
+    put_series(set, group, "NumberOfCells", 1, count, 0);
+    put_series(set, group, "NumberOfConnectivityIds", 1, count * (size_t)cells.corners_per_cell, 0);
+    int32_t *offsets =
+        arrays_add(set, array_path("%s/Offsets", group).text, TETMC_INT32, h5_list(count + 1), "1");
+    for (size_t i = 0; offsets && i <= count; i++) offsets[i] = (int32_t)i * cells.corners_per_cell;
+    uint8_t *types = arrays_add(set, array_path("%s/Types", group).text, TETMC_UINT8, h5_list(count), "1");
+    if (types) memset(types, cells.corners_per_cell == 4 ? VTK_TETRA : VTK_TRIANGLE, count);
 }
 
-void vtkhdf_write_image(H5File *file, const char *group, const Lattice *lattice) {
+void vtkhdf_describe_image(ArraySet *set, const char *group, const Lattice *lattice) {
     int32_t extent[6] = {0};
     double spacing[3], direction[9]; /* Row-major, with the unit steps as columns. */
     for (int k = 0; k < 3; k++) {
@@ -58,73 +42,48 @@ void vtkhdf_write_image(H5File *file, const char *group, const Lattice *lattice)
         spacing[k] = vector_length(lattice->step[k]);
         for (int row = 0; row < 3; row++) direction[3 * row + k] = lattice->step[k].axis[row] / spacing[k];
     }
-    write_header(file, group, "ImageData", 1);
-    h5_write_attribute(file, group, "WholeExtent", H5T_NATIVE_INT32, h5_list(6), extent);
-    h5_write_attribute(file, group, "Origin", H5T_NATIVE_DOUBLE, h5_list(3), lattice->origin.axis);
-    h5_write_attribute(file, group, "Spacing", H5T_NATIVE_DOUBLE, h5_list(3), spacing);
-    h5_write_attribute(file, group, "Direction", H5T_NATIVE_DOUBLE, h5_list(9), direction);
+    put_header(set, group, "ImageData", 1);
+    arrays_put_attribute(set, group, "WholeExtent", TETMC_INT32, h5_list(6), extent);
+    arrays_put_attribute(set, group, "Origin", TETMC_FLOAT64, h5_list(3), lattice->origin.axis);
+    arrays_put_attribute(set, group, "Spacing", TETMC_FLOAT64, h5_list(3), spacing);
+    arrays_put_attribute(set, group, "Direction", TETMC_FLOAT64, h5_list(9), direction);
 }
 
-Lattice vtkhdf_read_image(H5File *file, const char *group) {
+Lattice vtkhdf_read_image(ArraySet *set, const char *group) {
     Lattice lattice = {0};
     int32_t extent[6] = {0};
     double spacing[3] = {0}, direction[9] = {0};
-    h5_read_attribute(file, group, "WholeExtent", H5T_NATIVE_INT32, 6, extent);
-    h5_read_attribute(file, group, "Origin", H5T_NATIVE_DOUBLE, 3, lattice.origin.axis);
-    h5_read_attribute(file, group, "Spacing", H5T_NATIVE_DOUBLE, 3, spacing);
-    h5_read_attribute(file, group, "Direction", H5T_NATIVE_DOUBLE, 9, direction);
+    arrays_read_attribute(set, group, "WholeExtent", TETMC_INT32, 6, extent);
+    arrays_read_attribute(set, group, "Origin", TETMC_FLOAT64, 3, lattice.origin.axis);
+    arrays_read_attribute(set, group, "Spacing", TETMC_FLOAT64, 3, spacing);
+    arrays_read_attribute(set, group, "Direction", TETMC_FLOAT64, 9, direction);
     for (int k = 0; k < 3; k++) {
         const int32_t last = extent[2 * k + 1];
-        if (h5_check(file, last >= 0 && last < INT32_MAX, "WholeExtent")) lattice.size[k] = last + 1;
+        if (arrays_check(set, last >= 0 && last < INT32_MAX, "WholeExtent")) lattice.size[k] = last + 1;
         for (int row = 0; row < 3; row++) lattice.step[k].axis[row] = direction[3 * row + k] * spacing[k];
     }
     return lattice;
 }
 
-typedef struct {
-    H5File *file;
-    const char *arrays, *offsets; /* The groups of the data and of their offsets. */
-    int64_t *values;
-    size_t step_count, step_length;
-} StepOffsets;
-
-static herr_t write_array_offsets(hid_t group, const char *name, const H5L_info_t *info, void *user) {
-    (void)group, (void)info;
-    const StepOffsets *steps = user;
-    const size_t length = h5_element_count(h5_shape(steps->file, join(steps->arrays, name).text));
-    const size_t stride = length > steps->step_length ? steps->step_length : 0;
-    for (size_t step = 0; step < steps->step_count; step++) steps->values[step] = (int64_t)(step * stride);
-    h5_write(steps->file, join(steps->offsets, name).text, H5T_NATIVE_INT64, h5_list(steps->step_count),
-             steps->values, "1");
-    return 0;
-}
-
-static void write_group_offsets(StepOffsets steps) {
-    const herr_t result = H5Literate_by_name(steps.file->id, steps.arrays, H5_INDEX_NAME, H5_ITER_INC, NULL,
-                                             write_array_offsets, &steps, H5P_DEFAULT);
-    h5_check(steps.file, result >= 0, steps.offsets);
-}
-
-void vtkhdf_write_steps(H5File *file, const double *times_ns, size_t step_count, size_t cell_count) {
+void vtkhdf_describe_steps(ArraySet *set, double stop_ns, size_t step_count, size_t cell_count) {
     static const char *const group = "/VTKHDF/Steps";
     static const char *const all_zero[] = {"PartOffsets", "PointOffsets", "CellOffsets",
                                            "ConnectivityIdOffsets"};
-    int64_t *values = memory_zeroed(step_count, sizeof *values);
-    if (h5_check(file, values != NULL, group) && values) {
-        const H5Shape shape = h5_list(step_count);
-        const int32_t count = (int32_t)step_count;
-        h5_write(file, join(group, "Values").text, H5T_NATIVE_DOUBLE, shape, times_ns, "ns");
-        h5_write_attribute(file, group, "NSteps", H5T_NATIVE_INT32, (H5Shape){0}, &count);
-        for (size_t i = 0; i < COUNT_OF(all_zero); i++)
-            h5_write(file, join(group, all_zero[i]).text, H5T_NATIVE_INT64, shape, values, "1");
-        for (size_t step = 0; step < step_count; step++) values[step] = 1;
-        h5_write(file, join(group, "NumberOfParts").text, H5T_NATIVE_INT64, shape, values, "1");
-        write_group_offsets((StepOffsets){file, "/VTKHDF/CellData", "/VTKHDF/Steps/CellDataOffsets", values,
-                                          step_count, cell_count});
-        write_group_offsets((StepOffsets){file, "/VTKHDF/PointData", "/VTKHDF/Steps/PointDataOffsets", values,
-                                          step_count, SIZE_MAX});
+    double *ends = arrays_add(set, "/VTKHDF/Steps/Values", TETMC_FLOAT64, h5_list(step_count), "ns");
+    for (size_t step = 0; ends && step < step_count; step++)
+        ends[step] = stop_ns * (double)(step + 1) / (double)step_count;
+    arrays_put_attribute(set, group, "NSteps", TETMC_INT32, (H5Shape){0}, &(int32_t){(int32_t)step_count});
+    for (size_t i = 0; i < COUNT_OF(all_zero); i++) put_series(set, group, all_zero[i], step_count, 0, 0);
+    put_series(set, group, "NumberOfParts", step_count, 1, 0);
+    for (size_t i = 0, count = set->count; i < count; i++) {
+        const Array *array = set->arrays[i];
+        const char *of_cells = array_name_in(array, "/VTKHDF/CellData");
+        const char *of_points = array_name_in(array, "/VTKHDF/PointData");
+        if (of_cells)
+            put_series(set, "/VTKHDF/Steps/CellDataOffsets", of_cells, step_count, 0,
+                       h5_element_count(array->shape) > cell_count ? cell_count : 0);
+        if (of_points) put_series(set, "/VTKHDF/Steps/PointDataOffsets", of_points, step_count, 0, 0);
     }
-    free(values);
 }
 
 tetmc_status vtkhdf_write_view(const char *path, const char *group, tetmc_error *err) {
@@ -138,4 +97,20 @@ tetmc_status vtkhdf_write_view(const char *path, const char *group, tetmc_error 
     h5_check(&file, H5Lcreate_external(name, group, file.id, "/VTKHDF", H5P_DEFAULT, H5P_DEFAULT) >= 0,
              "/VTKHDF");
     return h5_close(&file);
+}
+
+bool vtkhdf_view_target(const char *path, char target[PATH_MAX]) {
+    H5File file;
+    tetmc_error ignored;
+    if (h5_open(&file, path, &ignored) != TETMC_OK) return false;
+    H5L_info_t info;
+    char link[PATH_MAX];
+    const char *name = NULL, *slash = strrchr(path, '/');
+    const bool is_view = H5Lget_info(file.id, "/VTKHDF", &info, H5P_DEFAULT) >= 0 &&
+                         info.type == H5L_TYPE_EXTERNAL && info.u.val_size <= sizeof link &&
+                         H5Lget_val(file.id, "/VTKHDF", link, sizeof link, H5P_DEFAULT) >= 0 &&
+                         H5Lunpack_elink_val(link, info.u.val_size, NULL, &name, NULL) >= 0;
+    if (is_view) snprintf(target, PATH_MAX, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
+    h5_close(&file);
+    return is_view;
 }

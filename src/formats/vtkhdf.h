@@ -3,29 +3,29 @@
 #define TETMC_FORMATS_VTKHDF_H
 
 #include "base/lattice.h"
-#include "formats/h5.h"
+#include "formats/array_set.h"
 
 typedef struct {
-    const Vector *points;
-    size_t point_count;
-    const int32_t *corners; /* From 0. */
-    size_t cell_count;
+    size_t point_count, cell_count;
     int corners_per_cell; /* 4 for tets, 3 for triangles. */
     bool has_steps;
 } VtkCells;
 
-/* The caller adds arrays under CellData and PointData of `group`. */
-void vtkhdf_write_cells(H5File *file, const char *group, const VtkCells *cells);
+/* The caller adds Points, Connectivity (from 0), and arrays under CellData and PointData of `group`. */
+void vtkhdf_describe_cells(ArraySet *set, const char *group, VtkCells cells);
 
 /* The caller adds [nz, ny, nx] arrays under PointData: the points are the voxels' centres. */
-void vtkhdf_write_image(H5File *file, const char *group, const Lattice *lattice);
-Lattice vtkhdf_read_image(H5File *file, const char *group);
+void vtkhdf_describe_image(ArraySet *set, const char *group, const Lattice *lattice);
+Lattice vtkhdf_read_image(ArraySet *set, const char *group);
 
-/* Makes time steps of the arrays already under /VTKHDF. A cell array longer than the mesh holds every step.
- */
-void vtkhdf_write_steps(H5File *file, const double *times_ns, size_t step_count, size_t cell_count);
+/* Makes equal time steps up to `stop_ns` of the arrays already under /VTKHDF. A cell array longer than the
+ * mesh holds every step. */
+void vtkhdf_describe_steps(ArraySet *set, double stop_ns, size_t step_count, size_t cell_count);
 
 /* ParaView reads only /VTKHDF. For /surface of NAME.hdf this writes NAME.surface.hdf, which links to it. */
 tetmc_status vtkhdf_write_view(const char *path, const char *group, tetmc_error *err);
+
+/* Whether the file is such a view; if so, `target` gets the path of the result that it links into. */
+bool vtkhdf_view_target(const char *path, char target[PATH_MAX]);
 
 #endif

@@ -11,9 +11,6 @@
 /* 4 * tet + face fits an int32_t, and a region's index a uint16_t. */
 enum { MESH_MAX_TETS = 500000000, MESH_MAX_REGIONS = 65535 };
 
-/* An attribute of /VTKHDF in a result file, present if the mesh `had_air`. */
-#define MESH_HAD_AIR_ATTRIBUTE "had_air"
-
 typedef struct {
     int32_t label; /* The file's region attribute; 1 where it has none. */
     char *name;    /* Null unless the file names its regions. */

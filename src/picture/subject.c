@@ -1,7 +1,7 @@
 #include "picture/subject.h"
 
 #include "base/memory.h"
-#include "mesh/mesh.h"
+#include "mesh/mesh_arrays.h"
 #include "volume/derived_file.h"
 
 #include <stdio.h>
@@ -78,28 +78,29 @@ static bool is_sound(const Subject *subject) {
     return subject->cell_count > 0;
 }
 
-static tetmc_status read_tets(H5File *file, const char *array, Subject *subject) {
+static tetmc_status read_tets(ArraySet *set, const char *array, Subject *subject, tetmc_error *err) {
     static const char *const groups[] = {"/VTKHDF/CellData", NULL};
-    const ResultPath path = result_find_array(file, groups, "the mesh", array, &subject->quantity);
+    const ArrayPath path = result_find_array(set, groups, "the mesh", array, &subject->quantity);
     H5Shape points, corners, labels, values;
-    subject->nodes = h5_read(file, "/VTKHDF/Points", H5T_NATIVE_DOUBLE, &points);
-    subject->tets = h5_read(file, "/VTKHDF/Connectivity", H5T_NATIVE_INT32, &corners);
-    subject->labels = h5_read(file, "/VTKHDF/CellData/region", H5T_NATIVE_INT32, &labels);
-    TRY(file->status);
+    subject->nodes = arrays_convert(set, MESH_POINTS_PATH, TETMC_FLOAT64, &points);
+    subject->tets = arrays_convert(set, MESH_CORNERS_PATH, TETMC_INT32, &corners);
+    subject->labels = arrays_convert(set, MESH_LABELS_PATH, TETMC_INT32, &labels);
+    TRY(arrays_status(set, err));
     subject->node_count = h5_element_count(points) / 3;
     subject->cell_count = h5_element_count(labels);
-    if (!h5_check(file, h5_element_count(corners) == 4 * subject->cell_count && is_sound(subject), "/VTKHDF"))
-        return file->status;
-    if (strcmp(array, "region") == 0) return list_regions(file->file.path, subject, file->err);
+    if (!arrays_check(set, h5_element_count(corners) == 4 * subject->cell_count && is_sound(subject),
+                      "/VTKHDF"))
+        return arrays_status(set, err);
+    if (strcmp(array, "region") == 0) return list_regions(set->file.file.path, subject, err);
 
-    subject->values = h5_read(file, path.text, H5T_NATIVE_FLOAT, &values);
+    subject->values = arrays_convert(set, path.text, TETMC_FLOAT32, &values);
     const size_t frames = h5_element_count(values) / subject->cell_count;
-    h5_check(file,
-             frames >= 1 && frames <= INT32_MAX && frames * subject->cell_count == h5_element_count(values),
-             path.text);
+    arrays_check(
+        set, frames >= 1 && frames <= INT32_MAX && frames * subject->cell_count == h5_element_count(values),
+        path.text);
     subject->frame_count = (int)frames;
-    if (frames > 1) subject->frame_step = result_gate_width(file);
-    return file->status;
+    if (frames > 1) subject->frame_step = result_gate_width(set);
+    return arrays_status(set, err);
 }
 
 static tetmc_status copy_mesh(const char *path, const Mesh *mesh, Subject *subject, tetmc_error *err) {
@@ -135,9 +136,9 @@ static tetmc_status read_mesh(const char *path, const tetmc_slice_options *optio
 
 /* ---- Result files ---- */
 
-static bool read_first_vector(H5File *file, const char *path, Vector *first) {
+static bool read_first_vector(ArraySet *set, const char *path, Vector *first) {
     H5Shape shape = {0};
-    Vector *all = h5_exists(file, path) ? h5_read(file, path, H5T_NATIVE_DOUBLE, &shape) : NULL;
+    Vector *all = arrays_find(set, path) ? arrays_convert(set, path, TETMC_FLOAT64, &shape) : NULL;
     const bool found = all && h5_element_count(shape) >= 3 && isfinite(vector_length(all[0]));
     if (found) *first = all[0];
     free(all);
@@ -146,42 +147,36 @@ static bool read_first_vector(H5File *file, const char *path, Vector *first) {
 
 static tetmc_status read_result(VoxelSource *source, const tetmc_slice_options *options, Subject *subject,
                                 tetmc_error *err) {
-    H5File *file = &source->file;
-    char name[RESULT_NAME_SIZE], gated[RESULT_NAME_SIZE + 8];
-    result_main_array(file, name);
-    const char *array = options->array ? options->array : name;
+    ArraySet *set = &source->result.arrays;
+    char gated[RESULT_NAME_SIZE + 8];
+    const char *array = options->array ? options->array : result_main_array(set);
     if ((options->gate || options->every_gate) && strncmp(array, "fluence", 7) == 0 &&
         !strstr(array, "_gated")) {
-        if (result_gate_width(file) == 0.0)
+        if (result_gate_width(set) == 0.0)
             return BAD_INPUT(err, IN_FILE(source->path), "set time.gates in the config and run it",
                              "the file has no gates");
         snprintf(gated, sizeof gated, "fluence_gated%.240s", array + 7);
         array = gated;
     }
-    if (options->grid || !h5_exists(file, "/VTKHDF/Connectivity"))
+    if (options->grid || !arrays_find(set, MESH_CORNERS_PATH))
         TRY(read_voxels(source, array, options->regions, subject, err));
     else if (options->regions)
         return BAD_INPUT(err, IN_FILE(options->regions), "add --grid",
                          "a volume of labels needs voxels to lie on");
     else
-        TRY(read_tets(file, array, subject));
+        TRY(read_tets(set, array, subject, err));
 
-    subject->has_source = read_first_vector(file, "/sources/position", &subject->source);
-    read_first_vector(file, "/sources/direction", &subject->beam);
+    subject->has_source = read_first_vector(set, "/sources/position", &subject->source);
+    read_first_vector(set, "/sources/direction", &subject->beam);
     for (size_t i = 0; i < subject->region_count; i++) {
         SubjectRegion *region = &subject->regions[i];
-        snprintf(name, sizeof name, "name.%d", region->label);
-        result_read_note(file, "/regions/label", name, region->name, sizeof region->name);
+        result_read_note(set, MESH_REGIONS_PATH, mesh_name_attribute(region->label).text, region->name,
+                         sizeof region->name);
     }
-    return file->status;
+    return arrays_status(set, err);
 }
 
-static bool is_result(const char *path) {
-    H5File file;
-    tetmc_error ignored;
-    return derived_is_hdf5(path) ||
-           (h5_open(&file, path, &ignored) == TETMC_OK && h5_close(&file) == TETMC_OK);
-}
+static bool is_result(const char *path) { return derived_is_hdf5(path) || h5_can_open(path); }
 
 tetmc_status subject_read(const char *path, const tetmc_slice_options *options, const tetmc_log *log,
                           Subject *subject, tetmc_error *err) {

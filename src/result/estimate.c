@@ -25,7 +25,8 @@ Batches summary_batches(const Outcome *outcome) {
 }
 
 Batches map_batches(const Outcome *outcome) {
-    return batches_of(outcome->streams, 1, outcome->first_mapped, outcome->tally->layout.batches);
+    return batches_of(outcome->streams, 1, outcome->first_mapped,
+                      outcome->table->layout.stores[STORE_MAPS].batches);
 }
 
 /* A batch of n photons has n times the variance of one, so the squared residuals over n estimate that. */
@@ -50,14 +51,15 @@ Estimate estimate_mean(const Batches *batches, const double *sums) {
     return estimate;
 }
 
-Series series_of_cell(const Tally *tally, Channels channels, uint32_t cell, double factor) {
-    const TallyLayout *layout = &tally->layout;
+Series series_of_tally(const Outcome *outcome, const Settings *settings, Rows rows, const Tally *tally,
+                       uint64_t cell, double factor) {
+    const Store *store = &outcome->harvest->stores[STORE_SUMMARY];
+    const double unit = tally_unit(tally, settings, tally->places == PLACES_REGIONS ? (int)cell : ANY_REGION);
     Series series = {0};
-    for (uint64_t batch = 0; batch < SUMMARY_BATCHES; batch++)
-        for (uint32_t channel = channels.first; channel < channels.first + channels.count; channel++)
-            series.sums[batch] +=
-                factor *
-                tally_value(tally, (batch * layout->channels + channel) * layout->summary_cells + cell);
+    for (uint32_t batch = 0; batch < SUMMARY_BATCHES; batch++)
+        for (uint32_t row = rows.first; row < rows.first + rows.count; row++)
+            store_read(store, store_row_start(&store->layout, batch, row) + tally->first + cell, 1,
+                       factor * unit, &series.sums[batch]);
     return series;
 }
 

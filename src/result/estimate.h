@@ -27,8 +27,10 @@ typedef struct {
     double sums[SUMMARY_BATCHES];
 } Series;
 
-/* A summary cell, times `factor`. */
-Series series_of_cell(const Tally *tally, Channels channels, uint32_t cell, double factor);
+/* A cell of one of the summary's tallies, in its unit and times `factor`. `settings` are those of the rows'
+ * point. */
+Series series_of_tally(const Outcome *outcome, const Settings *settings, Rows rows, const Tally *tally,
+                       uint64_t cell, double factor);
 
 /* a * factor_a + b * factor_b */
 Series series_combine(const Series *a, double factor_a, const Series *b, double factor_b);

@@ -1,33 +1,45 @@
-/* What a job has found so far, from which its summary and its result file are made. */
+/* What a job has found so far, from which its result is made. */
 #ifndef TETMC_RESULT_OUTCOME_H
 #define TETMC_RESULT_OUTCOME_H
 
-#include "formats/h5.h"
-#include "tally/sums.h"
+#include "result/result.h"
+#include "scene/scene.h"
+#include "tally/harvest.h"
 
 /* Photons 0 to `photons` - 1 of a seed. */
 typedef struct {
     uint64_t seed, photons;
 } Stream;
 
-/* An earlier result that this one continues or joins. Its summary cells are in the tally, and its saved
- * photons come first. Maps whose batches it did not keep are pooled with the tally's, weighted by photons. */
+/* The result that a run continues. Its summary cells are in the harvest, and its saved photons come first.
+ * Maps whose batches it did not keep are pooled with the harvest's, weighted by photons. */
 typedef struct {
-    H5File file;
-    const char *map_group; /* What goes before the maps' paths. */
-    uint64_t map_photons;  /* 0 when nothing is to be pooled. */
+    Result result;
+    const char *map_group; /* What goes before those maps' paths. */
 } Earlier;
 
 /* Borrows everything. */
 typedef struct {
-    const Scene *scene;
-    const Tally *tally;
-    Stream *streams; /* More than one after a merge. */
+    const Mesh *mesh;
+    const TallyTable *table;
+    const Harvest *harvest;
+    const Scene *scene; /* Null in a merge, which has no photons of its own. */
+    Stream *streams;    /* More than one after a merge. */
     size_t stream_count;
-    uint64_t first_mapped; /* The tally's maps hold the first stream's photons from this one on. */
-    Earlier *earlier;
-    size_t earlier_count;
+    uint64_t first_mapped; /* The harvest's maps hold the first stream's photons from this one on. */
+    Earlier *earlier;      /* May be null. */
+    uint64_t scene_digest;
 } Outcome;
+
+static inline Outcome outcome_of_run(const Scene *scene, const Harvest *harvest, Stream *stream) {
+    return (Outcome){.mesh = scene->geometry->mesh,
+                     .table = &scene->table,
+                     .harvest = harvest,
+                     .scene = scene,
+                     .streams = stream,
+                     .stream_count = 1,
+                     .scene_digest = scene_digest(scene)};
+}
 
 static inline uint64_t outcome_photons(const Outcome *outcome) {
     uint64_t photons = 0;
@@ -35,9 +47,9 @@ static inline uint64_t outcome_photons(const Outcome *outcome) {
     return photons;
 }
 
-/* The channels that are added up: one point of a sweep, one source, or all sources. */
+/* The rows that are added up: those of one point of a sweep, or of one source. */
 typedef struct {
     uint32_t first, count;
-} Channels;
+} Rows;
 
 #endif

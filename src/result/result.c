@@ -2,130 +2,97 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "formats/result_format.h"
+#include "config/config.h"
+#include "formats/array_file.h"
 #include "formats/vtkhdf.h"
-#include "result/result_parts.h"
-#include "result/state.h"
+#include "result/summary.h"
 
-#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
-ResultPath result_array_path(const char *format, ...) {
-    ResultPath path;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(path.text, sizeof path.text, format, arguments);
-    va_end(arguments);
-    return path;
+static const char *const summary_path = "/summary";
+
+tetmc_status result_open(Result *result, const char *path, tetmc_error *err) {
+    *result = (Result){0};
+    const tetmc_status status = arrays_open(&result->arrays, path, err);
+    char target[PATH_MAX];
+    if (status == TETMC_OK || !vtkhdf_view_target(path, target)) return status;
+    return BAD_INPUT(err, IN_FILE(path), "give NAME.hdf itself, not the link to it for ParaView",
+                     "this file only links into %s", target);
 }
 
-/* The batches that a file keeps are only the tally's, so what was pooled with them is kept too. */
-static tetmc_status keep_earlier_map(ResultWriter *writer, const FieldPlan *plan) {
-    if (!writer->keeps_batches || !writer->outcome->first_mapped) return TETMC_OK;
-    Field field;
-    const tetmc_status status = field_read(writer->outcome->earlier, plan, &field, writer->err);
-    if (status == TETMC_OK) field_write(&writer->file, STATE_EARLIER_MAPS, plan, &field);
-    field_free(&field);
+tetmc_status result_open_run(Result *result, const char *path, tetmc_error *err) {
+    TRY(result_open(result, path, err));
+    const char *text = arrays_data(&result->arrays, summary_path, TETMC_TEXT, 1);
+    TRY(arrays_status(&result->arrays, err));
+    TRY(summary_parse(text, IN_FILE(path), &result->summary, err));
+    arrays_remove(&result->arrays, summary_path);
+    return TETMC_OK;
+}
+
+void result_release(Result *result) {
+    for (size_t i = 0; i < result->named_count; i++) free(result->named[i].name);
+    free(result->named);
+    arrays_free(&result->arrays);
+    summary_free(result->summary);
+    *result = (Result){0};
+}
+
+tetmc_summary *result_take_summary(Result *result) {
+    tetmc_summary *summary = result->summary;
+    result->summary = NULL;
+    result_release(result);
+    return summary;
+}
+
+static tetmc_status require_arrays(const Result *result, tetmc_error *err) {
+    if (arrays_find(&result->arrays, "/config")) return TETMC_OK;
+    return BAD_INPUT(err, NOWHERE, "run it with its arrays, and in a team use that of rank 0",
+                     "this result has only a summary");
+}
+
+tetmc_status result_save(const Result *result, SavePlan plan, tetmc_error *err) {
+    TRY(require_arrays(result, err));
+    const double began = clock_seconds();
+    H5File file;
+    TRY(arrays_begin_file(&result->arrays, &file, plan.path, err));
+    if (plan.timed) summary_add_write_seconds(result->summary, clock_seconds() - began);
+    char *text = summary_json(result->summary);
+    if (h5_check(&file, text != NULL, summary_path) && text) h5_write_text(&file, summary_path, text);
+    free(text);
+    TRY(h5_close(&file));
+    if (plan.with_views) TRY(vtkhdf_write_view(plan.path, "/surface", err));
+    if (plan.with_views && arrays_find(&result->arrays, "/grid"))
+        TRY(vtkhdf_write_view(plan.path, "/grid", err));
+    return TETMC_OK;
+}
+
+static tetmc_status restore_table(ArraySet *arrays, const Array *input, const char *key, tetmc_config *config,
+                                  tetmc_error *err) {
+    H5Shape shape;
+    double *values = arrays_convert(arrays, input->path, TETMC_FLOAT64, &shape);
+    arrays_check(arrays, shape.rank == 2, input->path);
+    tetmc_status status = arrays_status(arrays, err);
+    if (status == TETMC_OK)
+        status = config_set_table(config, key, (NumberTable){shape.size[0], shape.size[1], values}, err);
+    free(values);
     return status;
 }
 
-tetmc_status result_write_map(ResultWriter *writer, const FieldPlan *plan, FieldAmendment amend,
-                              Field *whole) {
-    for (uint32_t i = 0; i < light_count(writer->scene) && writer->file.status == TETMC_OK; i++) {
-        const Light light = light_at(writer->scene, i);
-        FieldPlan own = *plan;
-        own.channels = light.channels;
-        memcpy(own.path, result_array_path("%s%s%s", plan->path, light.dot, light.name).text,
-               sizeof own.path);
-        Field scratch, *field = i == 0 && whole ? whole : &scratch;
-        const tetmc_status status = field_create(writer->outcome, &own, field, writer->err);
-        if (status == TETMC_OK && amend) amend(writer->scene, field);
-        if (status == TETMC_OK) field_write(&writer->file, "", &own, field);
-        if (field == &scratch) field_free(field);
-        TRY(status);
-        TRY(keep_earlier_map(writer, &own));
+tetmc_status result_config(const Result *result, tetmc_config **config, tetmc_error *err) {
+    /* Everything is in memory, so reading changes only the status, and that of this copy. */
+    ArraySet copy = result->arrays, *arrays = &copy;
+    *config = NULL;
+    TRY(require_arrays(result, err));
+    const char *text = arrays_data(arrays, "/config", TETMC_TEXT, 1);
+    TRY(arrays_status(arrays, err));
+    tetmc_status status = tetmc_config_parse(text, "the result's config", config, err);
+    for (size_t i = 0; i < arrays->count && status == TETMC_OK; i++) {
+        const char *key = array_name_in(arrays->arrays[i], "/inputs");
+        if (key) status = restore_table(arrays, arrays->arrays[i], key, *config, err);
     }
-    return writer->file.status;
-}
-
-static tetmc_status write_regions(ResultWriter *writer) {
-    const Mesh *mesh = writer->scene->geometry->mesh;
-    int32_t *labels = NULL;
-    TRY(ALLOCATE(labels, mesh->region_count, writer->err));
-    for (int i = 0; i < mesh->region_count; i++) labels[i] = mesh->regions[i].label;
-    h5_write(&writer->file, "/regions/label", H5T_NATIVE_INT32, h5_list((size_t)mesh->region_count), labels,
-             "1");
-    for (int i = 0; i < mesh->region_count; i++) {
-        const char *name = writer->scene->settings->regions[i].name;
-        if (name)
-            h5_write_text_attribute(&writer->file, "/regions/label",
-                                    result_array_path("name.%d", labels[i]).text, name);
-    }
-    free(labels);
-    return TETMC_OK;
-}
-
-static tetmc_status write_sources(ResultWriter *writer) {
-    const uint32_t count = writer->scene->view.source_count;
-    Vector *vectors = NULL;
-    TRY(ALLOCATE(vectors, 2 * count, writer->err));
-    for (uint32_t i = 0; i < count; i++) {
-        const SourceSurvey survey = scene_survey_source(writer->scene, 0, i, 0);
-        vectors[i] = survey.position;
-        vectors[count + i] = survey.direction;
-    }
-    h5_write(&writer->file, "/sources/position", H5T_NATIVE_DOUBLE, h5_table(count, 3), vectors, "mm");
-    h5_write(&writer->file, "/sources/direction", H5T_NATIVE_DOUBLE, h5_table(count, 3), vectors + count,
-             "1");
-    free(vectors);
-    return TETMC_OK;
-}
-
-/* Last of the arrays, as it lists all that /VTKHDF has. */
-static tetmc_status write_steps(ResultWriter *writer) {
-    const SceneView *view = &writer->scene->view;
-    if (view->gate_count == 1) return TETMC_OK;
-    double *ends = NULL;
-    TRY(ALLOCATE(ends, view->gate_count, writer->err));
-    for (uint32_t gate = 0; gate < view->gate_count; gate++)
-        ends[gate] = writer->scene->settings->time.stop * (gate + 1) / view->gate_count;
-    vtkhdf_write_steps(&writer->file, ends, view->gate_count, view->mesh.tet_count);
-    free(ends);
-    return TETMC_OK;
-}
-
-/* Takes the text, which is null if memory ran out. */
-static tetmc_status write_owned_text(ResultWriter *writer, const char *path, char *text) {
-    if (!text) return OUT_OF_MEMORY(writer->err);
-    h5_write_text(&writer->file, path, text);
-    free(text);
-    return TETMC_OK;
-}
-
-static tetmc_status write_contents(ResultWriter *writer, RunFacts facts, tetmc_summary **summary) {
-    static tetmc_status (*const parts[])(ResultWriter *) = {
-        result_write_tets, result_write_surface, result_write_grid, result_write_detectors,
-        write_regions,     write_sources,        write_steps};
-    const double began = clock_seconds();
-    for (size_t i = 0; i < COUNT_OF(parts); i++) TRY(parts[i](writer));
-    state_write(&writer->file, writer->outcome, writer->keeps_batches);
-    TRY(write_owned_text(writer, "/config", settings_to_text(writer->scene->settings)));
-    facts.write_seconds += clock_seconds() - began;
-    TRY(summary_create(writer->outcome, writer->scene->settings, 0, &facts, summary, writer->err));
-    return write_owned_text(writer, "/summary", tetmc_summary_json(*summary));
-}
-
-tetmc_status result_write(const Outcome *outcome, ResultPlan plan, RunFacts facts, tetmc_summary **summary,
-                          tetmc_error *err) {
-    ResultWriter writer = {
-        .outcome = outcome, .scene = outcome->scene, .keeps_batches = plan.keeps_batches, .err = err};
-    *summary = NULL;
-    TRY(result_format_create(&writer.file, plan.path, err));
-    const tetmc_status written = write_contents(&writer, facts, summary);
-    if (written != TETMC_OK) writer.file.status = written;
-    TRY(h5_close(&writer.file));
-    if (plan.with_views) TRY(vtkhdf_write_view(plan.path, "/surface", err));
-    if (plan.with_views && outcome->scene->view.features & FEATURE_GRID)
-        TRY(vtkhdf_write_view(plan.path, "/grid", err));
-    return TETMC_OK;
+    if (status == TETMC_OK) return TETMC_OK;
+    tetmc_config_free(*config);
+    *config = NULL;
+    return status;
 }

@@ -1,76 +1,88 @@
 #include "result/state.h"
 
 #include "base/memory.h"
+#include "formats/array_file.h"
+#include "result/stored_layout.h"
 
-static uint64_t map_total(const TallyLayout *layout) {
-    return layout_total(layout) - layout_summary_total(layout);
+static const char *const low_paths[STORES] = {"/state/summary", "/state/maps"};
+static const char *const high_paths[STORES] = {"/state/summary_carries", "/state/map_carries"};
+
+static void put_number(ArraySet *set, const char *name, uint64_t number) {
+    arrays_put_attribute(set, "/state", name, TETMC_UINT64, (H5Shape){0}, &number);
 }
 
-static void write_number(H5File *file, const char *name, uint64_t number) {
-    h5_write_attribute(file, "/state", name, H5T_NATIVE_UINT64, (H5Shape){0}, &number);
-}
-
-static uint64_t read_number(H5File *file, const char *name) {
+static uint64_t read_number(ArraySet *set, const char *name) {
     uint64_t number = 0;
-    h5_read_attribute(file, "/state", name, H5T_NATIVE_UINT64, 1, &number);
+    arrays_read_attribute(set, "/state", name, TETMC_UINT64, 1, &number);
     return number;
 }
 
-void state_write(H5File *file, const Outcome *outcome, bool keeps_batches) {
-    const Tally *tally = outcome->tally;
-    const uint64_t summary = layout_summary_total(&tally->layout), maps = map_total(&tally->layout);
-    h5_write(file, "/state/streams", H5T_NATIVE_UINT64, h5_table(outcome->stream_count, 2), outcome->streams,
-             "1");
-    write_number(file, "mesh_digest", outcome->scene->geometry->mesh->digest);
-    write_number(file, "scene_digest", scene_digest(outcome->scene));
-    write_number(file, "first_mapped", outcome->first_mapped);
-    h5_write(file, "/state/summary", H5T_NATIVE_UINT64, h5_list(summary), tally->lows, "1");
-    if (tally->highs)
-        h5_write(file, "/state/summary_carries", H5T_NATIVE_UINT32, h5_list(summary), tally->highs, "1");
-    if (!keeps_batches) return;
-    h5_write(file, "/state/maps", H5T_NATIVE_UINT64, h5_list(maps), tally->lows + summary, "1");
-    if (tally->highs)
-        h5_write(file, "/state/map_carries", H5T_NATIVE_UINT32, h5_list(maps), tally->highs + summary, "1");
+void state_add(const Outcome *outcome, bool keeps_batches, ArraySet *set) {
+    arrays_put(set, "/state/streams", TETMC_UINT64, h5_table(outcome->stream_count, 2), outcome->streams,
+               "1");
+    put_number(set, "mesh_digest", outcome->mesh->digest);
+    put_number(set, "scene_digest", outcome->scene_digest);
+    put_number(set, "first_mapped", outcome->first_mapped);
+    char *table = stored_layout_text(outcome->table);
+    arrays_put_text(set, STATE_TABLE_PATH, table);
+    free(table);
+    for (StoreId id = 0; id < STORES; id++) {
+        const Store *store = &outcome->harvest->stores[id];
+        const H5Shape shape = h5_list(store_length(&store->layout));
+        if (id == STORE_MAPS && !keeps_batches) continue;
+        arrays_lend(set, low_paths[id], TETMC_UINT64, shape, store->lows, "1");
+        if (store->highs) arrays_lend(set, high_paths[id], TETMC_UINT32, shape, store->highs, "1");
+    }
 }
 
-tetmc_status state_read(H5File *file, State *state) {
-    H5Shape shape = {0};
-    *state = (State){.streams = h5_read(file, "/state/streams", H5T_NATIVE_UINT64, &shape)};
-    if (h5_check(file, shape.rank == 2 && shape.size[0] > 0 && shape.size[1] == 2, "/state/streams"))
-        state->stream_count = shape.size[0];
-    state->mesh_digest = read_number(file, "mesh_digest");
-    state->scene_digest = read_number(file, "scene_digest");
-    state->first_mapped = read_number(file, "first_mapped");
-    state->has_batches = h5_exists(file, "/state/maps");
-    return file->status;
+tetmc_status state_read(ArraySet *set, State *state, tetmc_error *err) {
+    const H5Shape shape = arrays_shape(set, "/state/streams");
+    arrays_check(set, shape.rank == 2 && shape.size[0] > 0 && shape.size[1] == 2, "/state/streams");
+    *state = (State){.streams = arrays_data(set, "/state/streams", TETMC_UINT64, ANY_COUNT),
+                     .stream_count = shape.size[0],
+                     .mesh_digest = read_number(set, "mesh_digest"),
+                     .scene_digest = read_number(set, "scene_digest"),
+                     .first_mapped = read_number(set, "first_mapped"),
+                     .has_batches = arrays_find(set, low_paths[STORE_MAPS]) != NULL};
+    return arrays_status(set, err);
 }
 
-static tetmc_status add_summary_carries(H5File *file, Tally *tally, uint64_t *scratch, tetmc_error *err) {
-    const uint64_t count = layout_summary_total(&tally->layout);
-    if (!h5_exists(file, "/state/summary_carries")) return TETMC_OK;
-    TRY(tally_need_highs(tally, err));
-    h5_read_into(file, "/state/summary_carries", H5T_NATIVE_UINT64, count, scratch);
-    for (uint64_t cell = 0; cell < count; cell++) tally->highs[cell] += (uint32_t)scratch[cell];
-    return file->status;
+/* `row` is a store of one row, as the file lays it out. */
+static tetmc_status add_row(const StoredLayout *stored, const Store *row, Store *store, uint64_t start,
+                            tetmc_error *err) {
+    for (const Transfer *each = stored->transfers; each < stored->transfers + stored->count; each++)
+        for (uint64_t i = 0; i < each->count; i++) {
+            const WideSum amount = each->factor * store_cell(row, each->from + i * each->from_stride);
+            const uint64_t cell = start + each->to + i;
+            if (amount) TRY(store_set_cell(store, cell, store_cell(store, cell) + amount, err));
+        }
+    return TETMC_OK;
 }
 
-tetmc_status state_add_summary(H5File *file, Tally *tally, tetmc_error *err) {
-    const uint64_t count = layout_summary_total(&tally->layout);
-    uint64_t *cells = NULL;
-    TRY(ALLOCATE(cells, count, err));
-    h5_read_into(file, "/state/summary", H5T_NATIVE_UINT64, count, cells);
-    tetmc_status status = file->status;
-    if (status == TETMC_OK) status = tally_add(tally, 0, cells, count, err);
-    if (status == TETMC_OK) status = add_summary_carries(file, tally, cells, err);
-    free(cells);
+static tetmc_status add_rows(ArraySet *set, StoreId id, const StoredLayout *stored, Store *row, Store *store,
+                             tetmc_error *err) {
+    const uint64_t rows = (uint64_t)store->layout.batches * store->layout.rows, length = stored->row_length;
+    const uint64_t total = h5_element_count(arrays_shape(set, low_paths[id]));
+    arrays_check(set, total % rows == 0 && total / rows == length, low_paths[id]);
+    TRY(arrays_status(set, err));
+    TRY(ALLOCATE(row->lows, length, err));
+    if (arrays_find(set, high_paths[id])) TRY(ALLOCATE(row->highs, length, err));
+    for (uint64_t i = 0; i < rows; i++) {
+        arrays_read_part(set, low_paths[id], TETMC_UINT64, i * length, length, row->lows);
+        if (row->highs) arrays_read_part(set, high_paths[id], TETMC_UINT32, i * length, length, row->highs);
+        TRY(arrays_status(set, err));
+        TRY(add_row(stored, row, store, i * store->layout.row_length, err));
+    }
+    return TETMC_OK;
+}
+
+tetmc_status state_add_store(ArraySet *set, const TallyTable *table, StoreId id, Harvest *harvest,
+                             tetmc_error *err) {
+    StoredLayout stored;
+    Store row = {0};
+    tetmc_status status = stored_layout_read(set, table, id, &stored, err);
+    if (status == TETMC_OK) status = add_rows(set, id, &stored, &row, &harvest->stores[id], err);
+    store_free(&row);
+    free(stored.transfers);
     return status;
-}
-
-tetmc_status state_read_maps(H5File *file, Tally *tally, tetmc_error *err) {
-    const uint64_t first = layout_summary_total(&tally->layout), count = map_total(&tally->layout);
-    h5_read_into(file, "/state/maps", H5T_NATIVE_UINT64, count, tally->lows + first);
-    if (!h5_exists(file, "/state/map_carries")) return file->status;
-    TRY(tally_need_highs(tally, err));
-    h5_read_into(file, "/state/map_carries", H5T_NATIVE_UINT32, count, tally->highs + first);
-    return file->status;
 }

@@ -1,4 +1,4 @@
-/* /state: the integer tallies from which a run is resumed or merged. Their layout is that of tally_view.h. */
+/* /state: the integer sums from which a run is resumed or merged, and the table that says what they are. */
 #ifndef TETMC_RESULT_STATE_H
 #define TETMC_RESULT_STATE_H
 
@@ -7,21 +7,20 @@
 /* Where a file that keeps batches has the maps of the photons before `first_mapped`. */
 #define STATE_EARLIER_MAPS "/state/earlier"
 
-void state_write(H5File *file, const Outcome *outcome, bool keeps_batches);
+/* The set borrows the harvest's stores. */
+void state_add(const Outcome *outcome, bool keeps_batches, ArraySet *set);
 
 typedef struct {
-    Stream *streams; /* For free(). */
+    const Stream *streams; /* The set's. */
     size_t stream_count;
     uint64_t mesh_digest, scene_digest, first_mapped;
     bool has_batches;
 } State;
 
-tetmc_status state_read(H5File *file, State *state);
+tetmc_status state_read(ArraySet *set, State *state, tetmc_error *err);
 
-/* Adds the file's summary cells to a carried tally. */
-tetmc_status state_add_summary(H5File *file, Tally *tally, tetmc_error *err);
-
-/* Reads the file's batches into a tally whose maps are empty. */
-tetmc_status state_read_maps(H5File *file, Tally *tally, tetmc_error *err);
+/* Adds a store of the set's open file, which is of the same problem, to the carried one of a harvest. */
+tetmc_status state_add_store(ArraySet *set, const TallyTable *table, StoreId id, Harvest *harvest,
+                             tetmc_error *err);
 
 #endif

@@ -26,6 +26,17 @@ tetmc_status summary_create(const Outcome *outcome, const Settings *settings, ui
 /* `at` is where the text came from. */
 tetmc_status summary_parse(const char *text, Location at, tetmc_summary **summary, tetmc_error *err);
 
+/* For free(); null when out of memory. */
+char *summary_json(const tetmc_summary *summary);
+
+/* As tetmc_summary_value. */
+bool summary_value(const tetmc_summary *summary, const char *name, double *value, double *error);
+
+void summary_add_write_seconds(tetmc_summary *summary, double seconds);
+
+/* Accepts null. */
+void summary_free(tetmc_summary *summary);
+
 /* Warns of lost photons and of detectors that saw too few, and fails if over 1 photon in 10^6 is lost. */
 tetmc_status summary_review(const tetmc_summary *summary, const tetmc_log *log, tetmc_error *err);
 

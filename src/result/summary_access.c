@@ -1,8 +1,7 @@
-/* Reading a summary: from a file, as text, by dotted names, and for what deserves a warning. */
+/* Reading a summary: as text, by dotted names, and for what deserves a warning. */
 #include "result/summary.h"
 
 #include "base/memory.h"
-#include "formats/result_format.h"
 
 #include <string.h>
 
@@ -10,23 +9,20 @@ tetmc_status summary_parse(const char *text, Location at, tetmc_summary **summar
     TRY(ALLOCATE(*summary, 1, err));
     (*summary)->tree = json_loads(text, 0, NULL);
     if (json_is_object((*summary)->tree)) return TETMC_OK;
-    tetmc_summary_free(*summary);
+    summary_free(*summary);
     *summary = NULL;
     return BAD_INPUT(err, at, "give a whole file that tetmc wrote", "the summary is damaged");
 }
 
-tetmc_status tetmc_summary_read(const char *result_path, tetmc_summary **summary, tetmc_error *err) {
-    *summary = NULL;
-    H5File file;
-    TRY(result_format_open(&file, result_path, err));
-    char *text = h5_read_text(&file, "/summary");
-    tetmc_status status = h5_close(&file);
-    if (status == TETMC_OK) status = summary_parse(text, IN_FILE(result_path), summary, err);
-    free(text);
-    return status;
+void summary_add_write_seconds(tetmc_summary *summary, double seconds) {
+    static const char *const keys[] = {"write", "total"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        json_t *number = json_object_get(json_object_get(summary->tree, "seconds"), keys[i]);
+        json_real_set(number, json_real_value(number) + seconds);
+    }
 }
 
-char *tetmc_summary_json(const tetmc_summary *summary) {
+char *summary_json(const tetmc_summary *summary) {
     return json_dumps(summary->tree, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
 }
 
@@ -48,7 +44,7 @@ static double number_or_nan(const json_t *node) {
     return json_is_number(node) ? json_number_value(node) : NAN;
 }
 
-bool tetmc_summary_value(const tetmc_summary *summary, const char *name, double *value, double *error) {
+bool summary_value(const tetmc_summary *summary, const char *name, double *value, double *error) {
     const json_t *node = summary->tree;
     while (node && name) node = member_named(node, &name);
     const json_t *spread = json_object_get(node, "error");
@@ -59,7 +55,7 @@ bool tetmc_summary_value(const tetmc_summary *summary, const char *name, double 
     return true;
 }
 
-void tetmc_summary_free(tetmc_summary *summary) {
+void summary_free(tetmc_summary *summary) {
     if (summary) json_decref(summary->tree);
     free(summary);
 }

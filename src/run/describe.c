@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "config/options.h"
 #include "result/summary.h"
-#include "run/engine.h"
+#include "run/job.h"
 
 enum { SURVEY_SAMPLES = 4096 };
 
@@ -40,7 +40,7 @@ static double host_bytes(const Scene *scene) {
     const double tet =
         sizeof *mesh->tets + sizeof *mesh->neighbours + sizeof *mesh->tet_region + sizeof(int32_t);
     return tet * mesh->tet_count + (double)sizeof(Vector) * mesh->node_count + geometry_bytes(mesh) +
-           tally_host_bytes(scene);
+           harvest_bytes(&scene->table);
 }
 
 static char *scene_json(const Scene *scene) {
@@ -60,8 +60,8 @@ static char *scene_json(const Scene *scene) {
     return text;
 }
 
-tetmc_status tetmc_job_describe(const tetmc_mesh *mesh, const tetmc_config *config, const tetmc_log *log,
-                                char **json, tetmc_error *err) {
+tetmc_status job_describe(const tetmc_mesh *mesh, const tetmc_config *config, const tetmc_log *log,
+                          char **json, tetmc_error *err) {
     Settings settings;
     Geometry geometry = {0};
     Scene scene = {0};

@@ -5,15 +5,15 @@
 
 #include <string.h>
 
-tetmc_status earlier_run_settings(H5File *file, const Mesh *mesh, Settings *settings, tetmc_error *err) {
+tetmc_status earlier_run_settings(ArraySet *file, const Mesh *mesh, Settings *settings, tetmc_error *err) {
     *settings = (Settings){0};
-    char *text = h5_read_text(file, "/config");
+    const char *text = arrays_data(file, "/config", TETMC_TEXT, 1);
+    TRY(arrays_status(file, err));
     tetmc_config *config = NULL;
-    tetmc_status status = file->status;
-    if (status == TETMC_OK) status = tetmc_config_parse(text, file->file.path, &config, err);
+    tetmc_status status = tetmc_config_parse(text, file->file.file.path, &config, err);
     if (status == TETMC_OK) status = settings_for_mesh(config, mesh, NULL, settings, err);
     tetmc_config_free(config);
-    free(text);
+
     return status;
 }
 
@@ -52,10 +52,10 @@ static bool refuse_difference(void *user, const char *key, const char *before, c
     return false;
 }
 
-tetmc_status earlier_run_check(H5File *file, const State *state, const Scene *scene, EarlierUse use,
+tetmc_status earlier_run_check(ArraySet *file, const State *state, const Outcome *outcome, EarlierUse use,
                                tetmc_error *err) {
-    const Mesh *mesh = scene->geometry->mesh;
-    Comparison comparison = {use, IN_FILE(file->file.path),
+    const Mesh *mesh = outcome->mesh;
+    Comparison comparison = {use, IN_FILE(file->file.file.path),
                              use == EARLIER_TO_MERGE ? "merge only runs of one problem, with different seeds"
                                                      : "restore it, or start afresh without --resume",
                              TETMC_OK, err};
@@ -65,10 +65,10 @@ tetmc_status earlier_run_check(H5File *file, const State *state, const Scene *sc
     Settings before;
     comparison.status = earlier_run_settings(file, mesh, &before, err);
     if (comparison.status == TETMC_OK)
-        settings_compare(&before, scene->settings, refuse_difference, &comparison);
+        settings_compare(&before, outcome->harvest->settings, refuse_difference, &comparison);
     settings_free(&before);
     TRY(comparison.status);
-    if (state->scene_digest == scene_digest(scene)) return TETMC_OK;
+    if (state->scene_digest == outcome->scene_digest) return TETMC_OK;
     return BAD_INPUT(err, comparison.at, comparison.remedy,
                      "the file of a `phase_function`, an `image` or `grid.like` has changed since this run");
 }

@@ -7,10 +7,10 @@
 typedef enum { EARLIER_TO_RESUME, EARLIER_TO_MERGE } EarlierUse;
 
 /* The settings that a result file was run with. They must be freed after a failure too. */
-tetmc_status earlier_run_settings(H5File *file, const Mesh *mesh, Settings *settings, tetmc_error *err);
+tetmc_status earlier_run_settings(ArraySet *file, const Mesh *mesh, Settings *settings, tetmc_error *err);
 
-/* Refuses a run of another problem than the scene's, naming the difference. */
-tetmc_status earlier_run_check(H5File *file, const State *state, const Scene *scene, EarlierUse use,
+/* Refuses a run of another problem than the outcome's, naming the difference. */
+tetmc_status earlier_run_check(ArraySet *file, const State *state, const Outcome *outcome, EarlierUse use,
                                tetmc_error *err);
 
 #endif

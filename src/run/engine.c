@@ -12,8 +12,7 @@ static void *open_backend(void *user) {
     return NULL;
 }
 
-tetmc_status tetmc_engine_create(const tetmc_engine_options *options, tetmc_engine **engine,
-                                 tetmc_error *err) {
+tetmc_status engine_create(const tetmc_engine_options *options, tetmc_engine **engine, tetmc_error *err) {
     const tetmc_engine_options given = options ? *options : (tetmc_engine_options){0};
     *engine = NULL;
     if (given.threads < 0 || given.threads > MAX_THREADS)
@@ -42,7 +41,7 @@ tetmc_status engine_wait(tetmc_engine *engine, tetmc_error *err) {
     return engine->open_status;
 }
 
-void tetmc_engine_free(tetmc_engine *engine) {
+void engine_free(tetmc_engine *engine) {
     if (!engine) return;
     tetmc_error ignored;
     if (engine_wait(engine, &ignored) == TETMC_OK) engine->backend->close(engine->backend);

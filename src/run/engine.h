@@ -21,6 +21,10 @@ struct tetmc_engine {
     bool has_geometry;
 };
 
+/* As tetmc_engine_create and tetmc_engine_free. */
+tetmc_status engine_create(const tetmc_engine_options *options, tetmc_engine **engine, tetmc_error *err);
+void engine_free(tetmc_engine *engine);
+
 /* Flattens the mesh, unless it equals the last one. */
 tetmc_status engine_use_mesh(tetmc_engine *engine, const Mesh *mesh, tetmc_error *err);
 

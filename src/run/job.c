@@ -2,8 +2,9 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "formats/result_format.h"
-#include "result/result.h"
+
+#include "formats/array_file.h"
+#include "result/assembly.h"
 #include "run/earlier_run.h"
 #include "run/precision.h"
 #include "run/team.h"
@@ -20,11 +21,11 @@ static const char *const INTERRUPT = "interrupt";
 typedef struct {
     tetmc_engine *engine;
     const RunSettings *run;
-    tetmc_run_options options;
+    JobPlan plan;
     bool leads; /* Rank 0, which has the files and, after a gather, the tallies. */
     char checkpoint[PATH_MAX];
     Scene scene;
-    Tally tally;
+    Harvest harvest;
     Tracer tracer;
     Stream stream;
     Earlier earlier;
@@ -34,53 +35,52 @@ typedef struct {
 } Job;
 
 static tetmc_status take_up(Job *job, const State *state, tetmc_error *err) {
-    H5File *file = &job->earlier.file;
-    const Location at = IN_FILE(file->file.path);
+    ArraySet *file = &job->earlier.result.arrays;
+    const Location at = IN_FILE(file->file.file.path);
     if (state->stream_count > 1)
         return BAD_INPUT(err, at, "run with another seed, and merge that too",
                          "a merged result cannot be resumed");
-    TRY(earlier_run_check(file, state, &job->scene, EARLIER_TO_RESUME, err));
+    TRY(earlier_run_check(file, state, &job->outcome, EARLIER_TO_RESUME, err));
     job->resumed = state->streams[0].photons;
     if (job->resumed > (uint64_t)job->run->photons)
         return BAD_INPUT(err, at, "ask for more photons in all",
                          "this run has %" PRIu64 " photons already, and the job asks for %" PRId64,
                          job->resumed, job->run->photons);
-    TRY(state_add_summary(file, &job->tally, err));
-    if (state->has_batches) TRY(state_read_maps(file, &job->tally, err));
+    TRY(state_add_store(file, &job->scene.table, STORE_SUMMARY, &job->harvest, err));
+    if (state->has_batches) TRY(state_add_store(file, &job->scene.table, STORE_MAPS, &job->harvest, err));
     job->earlier.map_group = state->has_batches ? STATE_EARLIER_MAPS : "";
-    job->earlier.map_photons = job->outcome.first_mapped =
-        state->has_batches ? state->first_mapped : job->resumed;
-    return TETMC_OK;
+    job->outcome.first_mapped = state->has_batches ? state->first_mapped : job->resumed;
+    job->outcome.earlier = &job->earlier;
+    arrays_remove(file, "/state/map");
+    return arrays_detach(file, err);
 }
 
 /* A checkpoint is removed when its run ends, so one that exists is newer than the output. */
 static tetmc_status resume(Job *job, tetmc_error *err) {
     const bool has_checkpoint = access(job->checkpoint, F_OK) == 0;
-    if (!job->options.resume) {
+    if (!job->plan.resume) {
         if (has_checkpoint)
             log_warn(&job->engine->options.log, "starting afresh; --resume would continue from %s",
                      job->checkpoint);
         return TETMC_OK;
     }
-    if (!has_checkpoint && access(job->options.output, F_OK) != 0) return TETMC_OK;
-    TRY(result_format_open(&job->earlier.file, has_checkpoint ? job->checkpoint : job->options.output, err));
-    job->outcome.earlier_count = 1;
+    if (!has_checkpoint && access(job->plan.output, F_OK) != 0) return TETMC_OK;
+    TRY(result_open(&job->earlier.result, has_checkpoint ? job->checkpoint : job->plan.output, err));
     State state;
-    tetmc_status status = state_read(&job->earlier.file, &state);
-    if (status == TETMC_OK) status = take_up(job, &state, err);
-    free(state.streams);
-    return status;
+    TRY(state_read(&job->earlier.result.arrays, &state, err));
+    return take_up(job, &state, err);
 }
 
 static tetmc_status prepare(Job *job, const Settings *settings, tetmc_error *err) {
     tetmc_engine *engine = job->engine;
-    const char *output = job->options.output;
+    const char *output = job->plan.output;
     if (output && job->leads) TRY(staged_file_probe(output, err));
-    const SceneRequest request = {&settings, 1, NULL, 1, output || precision_needs_maps(settings)};
+    const SceneRequest request = {&settings, 1, NULL, 1,
+                                  output || job->plan.keeps_arrays || precision_needs_maps(settings)};
     TRY(scene_create(&engine->geometry, &request, &engine->options.log, &job->scene, err));
-    TRY(tally_create(&job->scene, &job->tally, err));
+    TRY(harvest_create(&job->scene.table, settings, &job->harvest, err));
     job->stream.seed = job->run->seed;
-    job->outcome = (Outcome){&job->scene, &job->tally, &job->stream, 1, 0, &job->earlier, 0};
+    job->outcome = outcome_of_run(&job->scene, &job->harvest, &job->stream);
     if (output) snprintf(job->checkpoint, sizeof job->checkpoint, "%s.checkpoint", output);
     if (output && job->leads) TRY(resume(job, err));
     TRY(team_sum(&engine->team, &job->resumed, 1, err));
@@ -103,10 +103,19 @@ static tetmc_status gather(Job *job, bool with_maps, tetmc_error *err) {
         double error;
         uint64_t bits;
     } reached = {0};
-    if (job->leads) TRY(precision_reached(&job->outcome, &reached.error, err));
+    if (job->leads) TRY(precision_reached(&job->outcome, NULL, &reached.error, err));
     TRY(team_sum(&job->engine->team, &reached.bits, 1, err));
     job->facts.precision_reached = reached.error;
     return TETMC_OK;
+}
+
+/* Gives a result that has its summary the arrays, and writes it if there is a path. */
+static tetmc_status complete_result(Job *job, bool with_batches, SavePlan plan, Result *result,
+                                    tetmc_error *err) {
+    const double began = clock_seconds();
+    TRY(result_assemble(&job->outcome, with_batches, &result->arrays, err));
+    summary_add_write_seconds(result->summary, clock_seconds() - began);
+    return plan.path ? result_save(result, plan, err) : TETMC_OK;
 }
 
 static tetmc_status write_checkpoint(Job *job, tetmc_error *err) {
@@ -114,10 +123,11 @@ static tetmc_status write_checkpoint(Job *job, tetmc_error *err) {
     if (!job->leads) return TETMC_OK;
     RunFacts facts = job->facts;
     facts.ended_by = "checkpoint";
-    tetmc_summary *summary = NULL;
-    const tetmc_status status =
-        result_write(&job->outcome, (ResultPlan){job->checkpoint, true, false}, facts, &summary, err);
-    tetmc_summary_free(summary);
+    Result result = {0};
+    tetmc_status status = summary_create(&job->outcome, job->scene.settings, 0, &facts, &result.summary, err);
+    if (status == TETMC_OK)
+        status = complete_result(job, true, (SavePlan){job->checkpoint, .timed = true}, &result, err);
+    result_release(&result);
     return status;
 }
 
@@ -140,8 +150,7 @@ static tetmc_status trace(Job *job, tetmc_error *err) {
                                   : run->time_limit > 0 && tracer->seconds >= run->time_limit ? "time_limit"
                                                                                               : NULL;
         if (job->facts.ended_by) return TETMC_OK;
-        if (job->options.output && run->checkpoint > 0 &&
-            tracer->seconds >= last_checkpoint + run->checkpoint) {
+        if (job->plan.output && run->checkpoint > 0 && tracer->seconds >= last_checkpoint + run->checkpoint) {
             TRY(write_checkpoint(job, err));
             last_checkpoint = tracer->seconds;
         }
@@ -153,54 +162,54 @@ static tetmc_status trace(Job *job, tetmc_error *err) {
 }
 
 static bool keeps_batches(const Job *job) {
-    const TallyLayout *layout = &job->scene.layout;
+
     const bool unfinished =
         job->tracer.done < (uint64_t)job->run->photons && strcmp(job->facts.ended_by, "precision") != 0;
-    const bool small =
-        8.0 * (double)(layout_total(layout) - layout_summary_total(layout)) <= SMALL_BATCHES_BYTES;
+    const bool small = store_bytes(&job->harvest.stores[STORE_MAPS].layout) <= SMALL_BATCHES_BYTES;
     return unfinished || job->run->keep_batches == KEEP_BATCHES_ALWAYS ||
            (job->run->keep_batches == KEEP_BATCHES_AUTO && small);
 }
 
 /* A run that lost too many photons writes nothing. */
-static tetmc_status conclude(Job *job, tetmc_summary **summary, tetmc_error *err) {
-    TRY(summary_create(&job->outcome, job->scene.settings, 0, &job->facts, summary, err));
-    TRY(summary_review(*summary, &job->engine->options.log, err));
-    if (!job->options.output) return TETMC_OK;
-    tetmc_summary_free(*summary);
-    TRY(result_write(&job->outcome, (ResultPlan){job->options.output, keeps_batches(job), true}, job->facts,
-                     summary, err));
-    unlink(job->checkpoint);
+static tetmc_status conclude(Job *job, Result *result, tetmc_error *err) {
+    const JobPlan *plan = &job->plan;
+    TRY(summary_create(&job->outcome, job->scene.settings, 0, &job->facts, &result->summary, err));
+    TRY(summary_review(result->summary, &job->engine->options.log, err));
+    if (!plan->output && !plan->keeps_arrays) return TETMC_OK;
+    TRY(complete_result(job, keeps_batches(job), (SavePlan){plan->output, .with_views = true, .timed = true},
+                        result, err));
+    if (plan->output) unlink(job->checkpoint);
+    if (plan->keeps_arrays) return result_publish(result, err);
+    arrays_free(&result->arrays);
     return TETMC_OK;
 }
 
-static tetmc_status run_steps(Job *job, const Settings *settings, tetmc_summary **summary, tetmc_error *err) {
+static tetmc_status run_steps(Job *job, const Settings *settings, Result *result, tetmc_error *err) {
     const double began = clock_seconds();
     TRY(prepare(job, settings, err));
     job->facts.load_seconds += clock_seconds() - began;
     if (job->tracer.interrupted) return TETMC_OK;
     TRY(trace(job, err));
     TRY(gather(job, true, err));
-    if (job->leads) TRY(conclude(job, summary, err));
-    return team_share_summary(&job->engine->team, summary, err);
+    if (job->leads) TRY(conclude(job, result, err));
+    return team_share_summary(&job->engine->team, &result->summary, err);
 }
 
-tetmc_status job_run(tetmc_engine *engine, const Settings *settings, tetmc_run_options options,
-                     Portion portion, double load_seconds, tetmc_summary **summary, tetmc_error *err) {
+tetmc_status job_run(tetmc_engine *engine, const Settings *settings, JobPlan plan, Result *result,
+                     tetmc_error *err) {
     Job job = {.engine = engine,
                .run = &settings->run,
-               .options = options,
+               .plan = plan,
                .leads = engine->team.rank == 0,
-               .facts.load_seconds = load_seconds};
-    job.tracer = (Tracer){.engine = engine, .scene = &job.scene, .tally = &job.tally, .portion = portion};
-    *summary = NULL;
-    const tetmc_status status = run_steps(&job, settings, summary, err);
-    if (job.outcome.earlier_count) h5_close(&job.earlier.file);
-    tally_free(&job.tally);
+               .facts.load_seconds = plan.load_seconds};
+    job.tracer =
+        (Tracer){.engine = engine, .scene = &job.scene, .harvest = &job.harvest, .portion = plan.portion};
+    *result = (Result){0};
+    const tetmc_status status = run_steps(&job, settings, result, err);
+    if (status != TETMC_OK) result_release(result);
+    result_release(&job.earlier.result);
+    harvest_free(&job.harvest);
     scene_free(&job.scene);
-    if (status == TETMC_OK) return TETMC_OK;
-    tetmc_summary_free(*summary);
-    *summary = NULL;
     return status;
 }
 
@@ -208,17 +217,17 @@ bool job_was_interrupted(const tetmc_summary *summary) {
     return !summary || strcmp(json_string_value(json_object_get(summary->tree, "ended_by")), INTERRUPT) == 0;
 }
 
-tetmc_status tetmc_engine_run(tetmc_engine *engine, const tetmc_mesh *mesh, const tetmc_config *config,
-                              const tetmc_run_options *options, tetmc_summary **summary, tetmc_error *err) {
+tetmc_status job_run_config(tetmc_engine *engine, const Mesh *mesh, const tetmc_config *config, JobPlan plan,
+                            Result *result, tetmc_error *err) {
     const double began = clock_seconds();
     Settings settings;
-    *summary = NULL;
+    *result = (Result){0};
     tetmc_status status = settings_for_mesh(config, mesh, &engine->options.log, &settings, err);
     if (status == TETMC_OK) status = engine_use_mesh(engine, mesh, err);
-    if (status == TETMC_OK)
-        status = job_run(engine, &settings, options ? *options : (tetmc_run_options){0}, WHOLE_CALL,
-                         mesh->load_seconds + clock_seconds() - began, summary, err);
+    plan.portion = WHOLE_CALL;
+    plan.load_seconds = mesh->load_seconds + clock_seconds() - began;
+    if (status == TETMC_OK) status = job_run(engine, &settings, plan, result, err);
     settings_free(&settings);
-    if (status != TETMC_OK || *summary) return status;
+    if (status != TETMC_OK || result->summary) return status;
     return FAILURE(err, NOWHERE, "nothing was written", "stopped before the first photon");
 }

@@ -2,12 +2,29 @@
 #ifndef TETMC_RUN_JOB_H
 #define TETMC_RUN_JOB_H
 
+#include "result/result.h"
 #include "run/tracer.h"
 
-/* On the engine's mesh. `load_seconds` have gone into it already. A stop before the first photon gives no
- * summary and no file. */
-tetmc_status job_run(tetmc_engine *engine, const Settings *settings, tetmc_run_options options,
-                     Portion portion, double load_seconds, tetmc_summary **summary, tetmc_error *err);
+typedef struct {
+    const char *output; /* May be null. */
+    bool resume;
+    bool keeps_arrays; /* The result gets them, published; else it has only its summary. */
+    Portion portion;
+    double load_seconds; /* That have gone into the job already. */
+} JobPlan;
+
+/* On the engine's mesh. A failure leaves the result empty. So does a stop before the first photon, which
+ * writes no file. */
+tetmc_status job_run(tetmc_engine *engine, const Settings *settings, JobPlan plan, Result *result,
+                     tetmc_error *err);
+
+/* The same from a config, as the whole of a call. Here such a stop is a failure. */
+tetmc_status job_run_config(tetmc_engine *engine, const Mesh *mesh, const tetmc_config *config, JobPlan plan,
+                            Result *result, tetmc_error *err);
+
+/* As tetmc_job_describe. */
+tetmc_status job_describe(const Mesh *mesh, const tetmc_config *config, const tetmc_log *log, char **json,
+                          tetmc_error *err);
 
 /* Whether the summary is of a run that its progress callback stopped. */
 bool job_was_interrupted(const tetmc_summary *summary);

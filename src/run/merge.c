@@ -1,45 +1,54 @@
-/* Joins independent runs: their summary cells add exactly, and their maps are pooled by photons. */
+#include "run/merge.h"
+
 #include "base/memory.h"
-#include "formats/result_format.h"
-#include "result/result.h"
+#include "formats/array_file.h"
+#include "formats/vtkhdf.h"
+#include "result/assembly.h"
+#include "result/readings.h"
+#include "result/summary.h"
 #include "run/earlier_run.h"
 #include "run/precision.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #define MAX_PHOTONS 1e15
 
+/* The first run's result takes in the others. Nothing but the results is read. */
 typedef struct {
+    Result result;
     Mesh *mesh;
     Settings settings;
-    Geometry geometry;
-    Scene scene;
-    Tally tally;
+    TallyTable table;
+    Harvest harvest; /* With only the summary's store. */
     Outcome outcome;
     RunFacts facts;
-    tetmc_summary *first_summary; /* Lends the facts their texts. */
 } Merge;
 
-/* The problem is the first file's. */
 static tetmc_status set_up(Merge *merge, const char *path, tetmc_error *err) {
-    H5File *file = &merge->outcome.earlier[0].file;
-    TRY(tetmc_summary_read(path, &merge->first_summary, err));
-    merge->facts.device = json_string_value(json_object_get(merge->first_summary->tree, "device"));
-    merge->facts.device_name = json_string_value(json_object_get(merge->first_summary->tree, "device_name"));
-    if (!h5_check(file, merge->facts.device && merge->facts.device_name, "/summary")) return file->status;
+    ArraySet *arrays = &merge->result.arrays;
+    State state;
+    TRY(result_open_run(&merge->result, path, err));
+    merge->facts.device = json_string_value(json_object_get(merge->result.summary->tree, "device"));
+    merge->facts.device_name = json_string_value(json_object_get(merge->result.summary->tree, "device_name"));
+    arrays_check(arrays, merge->facts.device && merge->facts.device_name, "/summary");
+    TRY(state_read(arrays, &state, err));
     TRY(mesh_load(path, (MeshOptions){.mm_per_unit = 1}, NULL, &merge->mesh, err));
-    h5_read_attribute(file, "/state", "mesh_digest", H5T_NATIVE_UINT64, 1, &merge->mesh->digest);
-    TRY(earlier_run_settings(file, merge->mesh, &merge->settings, err));
-    TRY(geometry_create(merge->mesh, &merge->geometry, err));
-    const Settings *settings = &merge->settings;
-    TRY(scene_create(&merge->geometry, &(SceneRequest){&settings, 1, NULL, 1, true}, NULL, &merge->scene,
-                     err));
-    return tally_create(&merge->scene, &merge->tally, err);
+    merge->mesh->digest = state.mesh_digest;
+    TRY(earlier_run_settings(arrays, merge->mesh, &merge->settings, err));
+    const Lattice grid = arrays_find(arrays, "/grid") ? vtkhdf_read_image(arrays, "/grid") : (Lattice){0};
+    const TallyRequest request = {
+        &merge->settings, merge->mesh, {grid.size[0], grid.size[1], grid.size[2]}, 1, true};
+    TRY(tally_table_create(&request, &merge->table, err));
+    merge->harvest.settings = &merge->settings;
+    merge->outcome = (Outcome){.mesh = merge->mesh,
+                               .table = &merge->table,
+                               .harvest = &merge->harvest,
+                               .scene_digest = state.scene_digest};
+    return store_create(merge->table.layout.stores[STORE_SUMMARY], &merge->harvest.stores[STORE_SUMMARY],
+                        err);
 }
 
-static tetmc_status add_streams(Outcome *outcome, Earlier *run, const State *state, tetmc_error *err) {
-    const Location at = IN_FILE(run->file.file.path);
+static tetmc_status add_streams(Outcome *outcome, const State *state, Location at, tetmc_error *err) {
     TRY(RESIZE(outcome->streams, outcome->stream_count + state->stream_count, err));
     for (const Stream *stream = state->streams; stream < state->streams + state->stream_count; stream++) {
         for (size_t i = 0; i < outcome->stream_count; i++)
@@ -48,66 +57,87 @@ static tetmc_status add_streams(Outcome *outcome, Earlier *run, const State *sta
                                  "seed %" PRIu64 " is in an earlier file too, so their photons are the same",
                                  stream->seed);
         outcome->streams[outcome->stream_count++] = *stream;
-        run->map_photons += stream->photons;
     }
     if ((double)outcome_photons(outcome) <= MAX_PHOTONS) return TETMC_OK;
     return BAD_INPUT(err, at, "merge fewer runs", "the runs have more than %g photons in all", MAX_PHOTONS);
 }
 
-static tetmc_status add_run(Merge *merge, Earlier *run, tetmc_error *err) {
+static tetmc_status add_run(Merge *merge, Result *run, tetmc_error *err) {
+    Outcome *outcome = &merge->outcome;
+    ArraySet *arrays = &run->arrays, *merged = &merge->result.arrays;
+    const uint64_t before = outcome_photons(outcome);
     State state;
-    tetmc_summary *summary = NULL;
     double seconds = 0;
-    tetmc_status status = state_read(&run->file, &state);
-    if (status == TETMC_OK)
-        status = earlier_run_check(&run->file, &state, &merge->scene, EARLIER_TO_MERGE, err);
-    if (status == TETMC_OK) status = add_streams(&merge->outcome, run, &state, err);
-    if (status == TETMC_OK) status = state_add_summary(&run->file, &merge->tally, err);
-    if (status == TETMC_OK) status = tetmc_summary_read(run->file.file.path, &summary, err);
-    if (status == TETMC_OK && tetmc_summary_value(summary, "seconds.transport", &seconds, NULL))
+    TRY(state_read(arrays, &state, err));
+    TRY(earlier_run_check(arrays, &state, outcome, EARLIER_TO_MERGE, err));
+    TRY(add_streams(outcome, &state, IN_FILE(arrays->file.file.path), err));
+    TRY(state_add_store(arrays, &merge->table, STORE_SUMMARY, &merge->harvest, err));
+    if (summary_value(run->summary, "seconds.transport", &seconds, NULL))
         merge->facts.transport_seconds += seconds;
-    tetmc_summary_free(summary);
-    free(state.streams);
+    if (arrays == merged) return TETMC_OK;
+    const double share = (double)(outcome_photons(outcome) - before) / (double)outcome_photons(outcome);
+    Reading reading;
+    FOR_EACH_READING(outcome, STORE_MAPS, reading) map_pool(&reading, merged, arrays, "", share);
+    photons_join(merged, arrays, false);
+    TRY(arrays_status(arrays, err));
+    return arrays_status(merged, err);
+}
+
+static tetmc_status add_file(Merge *merge, const char *path, tetmc_error *err) {
+    if (!merge->mesh) {
+        TRY(set_up(merge, path, err));
+        return add_run(merge, &merge->result, err);
+    }
+    Result run;
+    tetmc_status status = result_open_run(&run, path, err);
+    if (status == TETMC_OK) status = add_run(merge, &run, err);
+    result_release(&run);
     return status;
 }
 
-static tetmc_status join(Merge *merge, const char *const *paths, size_t count, const char *output,
-                         tetmc_summary **summary, tetmc_error *err) {
-    Outcome *outcome = &merge->outcome;
-    TRY(staged_file_probe(output, err));
-    TRY(ALLOCATE(outcome->earlier, count, err));
-    for (size_t i = 0; i < count; i++, outcome->earlier_count++) {
-        outcome->earlier[i].map_group = "";
-        TRY(result_format_open(&outcome->earlier[i].file, paths[i], err));
-    }
-    TRY(set_up(merge, paths[0], err));
-    for (size_t i = 0; i < count; i++) TRY(add_run(merge, &outcome->earlier[i], err));
-    outcome->first_mapped = outcome->streams[0].photons;
-    merge->facts.photons_per_ms = (double)outcome_photons(outcome) / (1e3 * merge->facts.transport_seconds);
-    if (merge->settings.run.precision > 0)
-        TRY(precision_reached(outcome, &merge->facts.precision_reached, err));
-    return result_write(outcome, (ResultPlan){output, false, true}, merge->facts, summary, err);
+/* A pattern such as part-*.hdf also matches the views that stand beside each result. */
+static bool is_view_of_another(const char *path, const char *const *paths, size_t count) {
+    char target[PATH_MAX];
+    if (!vtkhdf_view_target(path, target)) return false;
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(paths[i], target) == 0) return true;
+    return false;
 }
 
-tetmc_status tetmc_result_merge(const char *const *paths, size_t count, const char *output,
-                                const tetmc_log *log, tetmc_summary **summary, tetmc_error *err) {
-    *summary = NULL;
-    if (count == 0) return BAD_INPUT(err, NOWHERE, "name the result files", "there is nothing to merge");
+static tetmc_status conclude(Merge *merge, const char *output, const tetmc_log *log, tetmc_error *err) {
+    Outcome *outcome = &merge->outcome;
+    Result *result = &merge->result;
+    outcome->first_mapped = outcome->streams[0].photons;
+    arrays_remove(&result->arrays, "/state");
+    TRY(arrays_detach(&result->arrays, err));
+    arrays_restamp(&result->arrays);
+    TRY(result_complete(outcome, false, &result->arrays, err));
+    merge->facts.photons_per_ms = (double)outcome_photons(outcome) / (1e3 * merge->facts.transport_seconds);
+    if (merge->settings.run.precision > 0)
+        TRY(precision_reached(outcome, &result->arrays, &merge->facts.precision_reached, err));
+    tetmc_summary *summary = NULL;
+    TRY(summary_create(outcome, &merge->settings, 0, &merge->facts, &summary, err));
+    summary_free(result->summary);
+    result->summary = summary;
+    TRY(summary_review(summary, log, err));
+    return result_save(result, (SavePlan){output, .with_views = true, .timed = true}, err);
+}
+
+tetmc_status merge_files(const char *const *paths, size_t count, const char *output, const tetmc_log *log,
+                         tetmc_summary **summary, tetmc_error *err) {
     Merge merge = {.facts.ended_by = "merge"};
-    merge.outcome = (Outcome){.scene = &merge.scene, .tally = &merge.tally};
-    tetmc_status status = join(&merge, paths, count, output, summary, err);
-    if (status == TETMC_OK) status = summary_review(*summary, log, err);
-    if (status != TETMC_OK) {
-        tetmc_summary_free(*summary);
-        *summary = NULL;
-    }
-    for (size_t i = 0; i < merge.outcome.earlier_count; i++) h5_close(&merge.outcome.earlier[i].file);
-    free(merge.outcome.earlier);
+    tetmc_status status = staged_file_probe(output, err);
+    for (size_t i = 0; i < count && status == TETMC_OK; i++)
+        if (!is_view_of_another(paths[i], paths, count)) status = add_file(&merge, paths[i], err);
+    if (status == TETMC_OK)
+        status = merge.outcome.streams
+                     ? conclude(&merge, output, log, err)
+                     : BAD_INPUT(err, NOWHERE, "name the result files", "there is nothing to merge");
+    *summary = status == TETMC_OK ? result_take_summary(&merge.result) : NULL;
+    result_release(&merge.result);
     free(merge.outcome.streams);
-    tetmc_summary_free(merge.first_summary);
-    tally_free(&merge.tally);
-    scene_free(&merge.scene);
-    geometry_free(&merge.geometry);
+    harvest_free(&merge.harvest);
+    tally_table_free(&merge.table);
     settings_free(&merge.settings);
     mesh_free(merge.mesh);
     return status;

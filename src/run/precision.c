@@ -1,7 +1,7 @@
 #include "run/precision.h"
 
 #include "base/memory.h"
-#include "result/field.h"
+#include "result/readings.h"
 #include "result/summary.h"
 
 #include <string.h>
@@ -31,23 +31,28 @@ static int by_error(const void *a, const void *b) {
 }
 
 /* The least error such that the tets within it hold the wanted share of the absorbed power. */
-static tetmc_status error_of_share(const Scene *scene, const Field *fluence, double *reached,
+static tetmc_status error_of_share(const Outcome *outcome, ArraySet *maps, double *reached,
                                    tetmc_error *err) {
-    const Mesh *mesh = scene->geometry->mesh;
+    const Mesh *mesh = outcome->mesh;
+    const Settings *settings = outcome->harvest->settings;
+    const float *fluence = arrays_data(maps, FLUENCE_PATH, TETMC_FLOAT32, (size_t)mesh->tet_count);
+    const float *errors =
+        arrays_data(maps, errors_path(FLUENCE_PATH).text, TETMC_FLOAT32, (size_t)mesh->tet_count);
+    TRY(arrays_status(maps, err));
     TetDose *tets = NULL;
     size_t count = 0;
     double total = 0, held = 0;
     TRY(ALLOCATE(tets, mesh->tet_count, err));
     for (int32_t tet = 0; tet < mesh->tet_count; tet++) {
-        const double absorbed = fluence->values[tet] * mesh_tet_volume(mesh, tet) *
-                                scene_absorber(scene, 0, mesh->tet_region[tet])->mua /
-                                settings_power(scene->settings);
-        if (!(absorbed > 0 && fluence->errors[tet] >= 0)) continue;
-        tets[count++] = (TetDose){fluence->errors[tet], (float)absorbed};
+        const double absorbed = fluence[tet] * mesh_tet_volume(mesh, tet) *
+                                (float)settings->regions[mesh->tet_region[tet]].mua /
+                                settings_power(settings);
+        if (!(absorbed > 0 && errors[tet] >= 0)) continue;
+        tets[count++] = (TetDose){errors[tet], (float)absorbed};
         total += (float)absorbed;
     }
     qsort(tets, count, sizeof *tets, by_error);
-    for (size_t i = 0; i < count && held < scene->settings->run.precision_share * total; i++) {
+    for (size_t i = 0; i < count && held < settings->run.precision_share * total; i++) {
         held += tets[i].absorbed;
         *reached = tets[i].error;
     }
@@ -56,14 +61,12 @@ static tetmc_status error_of_share(const Scene *scene, const Field *fluence, dou
 }
 
 static tetmc_status dose_error(const Outcome *outcome, double *reached, tetmc_error *err) {
-    FieldPlan plan;
-    Field fluence;
-    double *factors = NULL;
-    TRY(field_plan_fluence(outcome, &plan, &factors, err));
-    tetmc_status status = field_create(outcome, &plan, &fluence, err);
-    if (status == TETMC_OK) status = error_of_share(outcome->scene, &fluence, reached, err);
-    field_free(&fluence);
-    free(factors);
+    ArraySet maps = {0};
+    Reading reading;
+    reading_at(outcome, job_tally(outcome->table, TALLY_FLUENCE), 0, &reading);
+    map_add(outcome, &reading, &maps);
+    const tetmc_status status = error_of_share(outcome, &maps, reached, err);
+    arrays_free(&maps);
     return status;
 }
 
@@ -79,10 +82,11 @@ static const json_t *chosen_quantity(const json_t *summary, const Settings *sett
     return json_is_true(json_object_get(detector, "reliable")) ? json_object_get(detector, "power") : NULL;
 }
 
-tetmc_status precision_reached(const Outcome *outcome, double *reached, tetmc_error *err) {
-    const Settings *settings = outcome->scene->settings;
+tetmc_status precision_reached(const Outcome *outcome, ArraySet *maps, double *reached, tetmc_error *err) {
+    const Settings *settings = outcome->harvest->settings;
     *reached = INFINITY;
-    if (precision_needs_maps(settings)) return dose_error(outcome, reached, err);
+    if (precision_needs_maps(settings))
+        return maps ? error_of_share(outcome, maps, reached, err) : dose_error(outcome, reached, err);
     tetmc_summary *summary = NULL;
     TRY(summary_create(outcome, settings, 0, &(RunFacts){.device = "", .device_name = "", .ended_by = ""},
                        &summary, err));
@@ -90,6 +94,6 @@ tetmc_status precision_reached(const Outcome *outcome, double *reached, tetmc_er
                  *error = json_object_get(quantity, "error");
     const double value = json_number_value(json_object_get(quantity, "value"));
     if (value > 0 && json_is_number(error)) *reached = json_number_value(error) / value;
-    tetmc_summary_free(summary);
+    summary_free(summary);
     return TETMC_OK;
 }

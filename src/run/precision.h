@@ -10,7 +10,8 @@ bool precision_needs_maps(const Settings *settings);
  * where a run stops does not depend on its speed or its interruptions. */
 uint64_t precision_next_check(const Settings *settings, uint64_t photons);
 
-/* The relative error of run.precision_of; infinite while there is too little light to trust it. */
-tetmc_status precision_reached(const Outcome *outcome, double *reached, tetmc_error *err);
+/* The relative error of run.precision_of; infinite while there is too little light to trust it. `maps` are
+ * the outcome's if they have been made, and else null. */
+tetmc_status precision_reached(const Outcome *outcome, ArraySet *maps, double *reached, tetmc_error *err);
 
 #endif

@@ -12,23 +12,20 @@ tetmc_status team_sum(const tetmc_team *team, uint64_t *values, size_t count, te
     return FAILURE(err, NOWHERE, "look for the message of the rank that failed", "the ranks lost touch");
 }
 
-static tetmc_status gather_chunk(const tetmc_team *team, Tally *tally, uint64_t first, size_t count,
+static tetmc_status gather_chunk(const tetmc_team *team, Store *store, uint64_t first, size_t count,
                                  uint64_t *words, tetmc_error *err) {
-    const uint64_t mask = ((uint64_t)1 << HALF_BITS) - 1;
-    uint64_t *lows = tally->lows + first, *upper = words + count, *carries = upper + count;
+    const WideSum half = (WideSum)1 << HALF_BITS;
     for (size_t i = 0; i < count; i++) {
-        words[i] = lows[i] & mask;
-        upper[i] = lows[i] >> HALF_BITS;
-        carries[i] = tally->highs ? tally->highs[first + i] : 0;
+        const WideSum value = store_cell(store, first + i);
+        words[WORDS_PER_CELL * i] = (uint64_t)(value & (half - 1));
+        words[WORDS_PER_CELL * i + 1] = (uint64_t)(value >> HALF_BITS & (half - 1));
+        words[WORDS_PER_CELL * i + 2] = (uint64_t)(value >> 2 * HALF_BITS);
     }
     TRY(team_sum(team, words, WORDS_PER_CELL * count, err));
-    if (team->rank > 0) memset(words, 0, WORDS_PER_CELL * count * sizeof *words);
     for (size_t i = 0; i < count; i++) {
-        upper[i] += words[i] >> HALF_BITS;
-        carries[i] += upper[i] >> HALF_BITS;
-        lows[i] = (upper[i] & mask) << HALF_BITS | (words[i] & mask);
-        if (carries[i]) TRY(tally_need_highs(tally, err));
-        if (tally->highs) tally->highs[first + i] = (uint32_t)carries[i];
+        const uint64_t *parts = words + WORDS_PER_CELL * i;
+        const WideSum sum = team->rank > 0 ? 0 : parts[0] + half * (parts[1] + half * (int64_t)parts[2]);
+        if (sum != store_cell(store, first + i)) TRY(store_set_cell(store, first + i, sum, err));
     }
     return TETMC_OK;
 }
@@ -40,34 +37,37 @@ static tetmc_status send_words(const tetmc_team *team, int sender, void *bytes, 
     return team_sum(team, bytes, size / sizeof(uint64_t), err);
 }
 
-static tetmc_status gather_records(const tetmc_team *team, int sender, const Scene *scene, Tally *tally,
-                                   tetmc_error *err) {
+static tetmc_status gather_records(const tetmc_team *team, int sender, Harvest *harvest, tetmc_error *err) {
     _Static_assert(sizeof(Record) % sizeof(uint64_t) == 0 && sizeof(RegionVisit) == sizeof(uint64_t),
                    "whole words");
-    const size_t regions = scene->view.region_count, start = team->rank == sender ? 0 : tally->record_count;
-    uint64_t count = tally->record_count;
+    const size_t regions = (size_t)harvest->settings->region_count,
+                 start = team->rank == sender ? 0 : harvest->record_count;
+    uint64_t count = harvest->record_count;
     TRY(send_words(team, sender, &count, sizeof count, err));
     if (count == 0) return TETMC_OK;
-    TRY(tally_reserve_records(tally, scene, start + count, err));
-    TRY(send_words(team, sender, tally->records + start, count * sizeof(Record), err));
-    TRY(send_words(team, sender, tally->record_visits + start * regions,
+    TRY(harvest_reserve_records(harvest, start + count, err));
+    TRY(send_words(team, sender, harvest->records + start, count * sizeof(Record), err));
+    TRY(send_words(team, sender, harvest->record_visits + start * regions,
                    count * regions * sizeof(RegionVisit), err));
-    tally->record_count = team->rank == 0 ? start + count : start;
+    harvest->record_count = team->rank == 0 ? start + count : start;
     return TETMC_OK;
 }
 
-tetmc_status team_gather(const tetmc_team *team, const Scene *scene, Tally *tally, uint64_t cells,
-                         tetmc_error *err) {
+tetmc_status team_gather_store(const tetmc_team *team, Store *store, tetmc_error *err) {
     if (team->size == 1) return TETMC_OK;
+    const uint64_t cells = store_length(&store->layout);
     uint64_t *words = NULL;
     tetmc_status status = ALLOCATE(words, WORDS_PER_CELL * CHUNK_CELLS, err);
     for (uint64_t first = 0; first < cells && status == TETMC_OK; first += CHUNK_CELLS)
-        status = gather_chunk(team, tally, first, cells - first < CHUNK_CELLS ? cells - first : CHUNK_CELLS,
+        status = gather_chunk(team, store, first, cells - first < CHUNK_CELLS ? cells - first : CHUNK_CELLS,
                               words, err);
     free(words);
-    for (int sender = 1; scene->saves_photons && sender < team->size && status == TETMC_OK; sender++)
-        status = gather_records(team, sender, scene, tally, err);
     return status;
+}
+
+tetmc_status team_gather_records(const tetmc_team *team, Harvest *harvest, tetmc_error *err) {
+    for (int sender = 1; sender < team->size; sender++) TRY(gather_records(team, sender, harvest, err));
+    return TETMC_OK;
 }
 
 tetmc_status team_share_summary(const tetmc_team *team, tetmc_summary **summary, tetmc_error *err) {

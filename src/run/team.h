@@ -6,9 +6,11 @@
 
 tetmc_status team_sum(const tetmc_team *team, uint64_t *values, size_t count, tetmc_error *err);
 
-/* Moves the first `cells` of every rank's carried tally, and its saved photons, to rank 0. */
-tetmc_status team_gather(const tetmc_team *team, const Scene *scene, Tally *tally, uint64_t cells,
-                         tetmc_error *err);
+/* Moves a carried store of every rank's harvest to rank 0. */
+tetmc_status team_gather_store(const tetmc_team *team, Store *store, tetmc_error *err);
+
+/* The same for the saved photons. */
+tetmc_status team_gather_records(const tetmc_team *team, Harvest *harvest, tetmc_error *err);
 
 /* Gives every rank the summary that rank 0 has. */
 tetmc_status team_share_summary(const tetmc_team *team, tetmc_summary **summary, tetmc_error *err);

@@ -18,7 +18,7 @@ static bool asked_to_stop(const Tracer *tracer, double progress) {
 tetmc_status tracer_begin(Tracer *tracer, tetmc_error *err) {
     tetmc_engine *engine = tracer->engine;
     TRY(engine_wait(engine, err));
-    TRY(engine->backend->begin(engine->backend, tracer->scene, tracer->tally, err));
+    TRY(engine->backend->begin(engine->backend, tracer->scene, tracer->harvest, err));
     uint64_t first_round = engine->backend->first_round, stops = asked_to_stop(tracer, 0);
     TRY(team_sum(&engine->team, &first_round, 1, err));
     TRY(team_sum(&engine->team, &stops, 1, err));
@@ -68,14 +68,16 @@ tetmc_status tracer_advance(Tracer *tracer, uint64_t goal, double progress, tetm
 
 tetmc_status tracer_gather(Tracer *tracer, bool with_maps, tetmc_error *err) {
     Backend *backend = tracer->engine->backend;
-    const TallyLayout *layout = &tracer->scene->layout;
-    const uint64_t cells = with_maps ? layout_total(layout) : layout_summary_total(layout);
+    const tetmc_team *team = &tracer->engine->team;
     double began = clock_seconds(), seconds = 0;
     TRY(backend->finish(backend, err));
     TRY(agree(tracer, began, false, &seconds, err));
     began = clock_seconds();
-    TRY(backend->collect(backend, cells, err));
-    TRY(team_gather(&tracer->engine->team, tracer->scene, tracer->tally, cells, err));
+    for (StoreId id = 0; id < (with_maps ? STORES : STORE_MAPS); id++) {
+        TRY(backend->collect(backend, id, err));
+        TRY(team_gather_store(team, &tracer->harvest->stores[id], err));
+    }
+    if (tracer->scene->saves_photons) TRY(team_gather_records(team, tracer->harvest, err));
     tracer->collect_seconds += clock_seconds() - began;
     return TETMC_OK;
 }

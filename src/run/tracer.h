@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     tetmc_engine *engine;
     const Scene *scene;
-    Tally *tally;
+    Harvest *harvest;
     Portion portion;
     uint64_t done; /* Photons below this number are launched. */
     uint64_t round_size;

@@ -1,4 +1,4 @@
-/* Places the detectors, gives them their cells, and lists for each outer triangle those that watch it. */
+/* Places the detectors, and lists for each outer triangle those that watch it. */
 #include "scene/parts.h"
 
 #include "base/memory.h"
@@ -69,41 +69,29 @@ static tetmc_status place_detector(const Scene *scene, Watcher *watcher, tetmc_e
     return TETMC_OK;
 }
 
-/* Without maps a detector has only its summary. */
-static Detector lay_out_detector(Scene *scene, const Watcher *watcher) {
+static Detector describe_detector(const Scene *scene, int index, const Watcher *watcher) {
     const DetectorSettings *given = watcher->given;
-    TallyLayout *layout = &scene->layout;
     Detector detector = {.position = narrow(watcher->position),
                          .axis = narrow(watcher->place->direction),
                          .is_camera = given->type == DETECTOR_CAMERA,
                          .na = section_has(&given->section, "na") ? (float)given->na : INFINITY,
                          .inner_radius = (float)given->inner_radius,
                          .outer_radius = (float)given->radius,
+                         .rings = (uint32_t)given->rings,
+                         .columns = (uint32_t)given->pixels.x,
+                         .rows = (uint32_t)given->pixels.y,
+                         .time_bins = (uint32_t)given->time_bins,
+                         .bins_per_mm =
+                             (float)((double)given->time_bins / (given->time_stop * LIGHT_MM_PER_NS)),
                          .frequency_start = (uint32_t)scene->lengths.frequencies,
-                         .frequency_count = (uint32_t)given->frequencies.count,
-                         .cell = layout->summary_cells};
-    layout->summary_cells += DETECTOR_PATHS + scene->view.region_count + 2 * detector.frequency_count;
+                         .frequency_count = (uint32_t)given->frequencies.count};
+    for (DetectorTally id = 0; id < DETECTOR_TALLIES; id++)
+        detector.first[id] = detector_tally(&scene->table, index, id)->first;
     if (detector.is_camera) {
-        detector.columns = (uint32_t)given->pixels.x;
-        detector.rows = (uint32_t)given->pixels.y;
         detector.column_gradient =
             narrow(vector_scale(watcher->place->across, detector.columns / given->size.x));
         detector.row_gradient = narrow(vector_scale(watcher->place->up, detector.rows / -given->size.y));
     }
-    if (!layout->map_cells) return detector;
-    detector.time_bins = (uint32_t)given->time_bins;
-    detector.bins_per_mm = (float)(detector.time_bins / (given->time_stop * LIGHT_MM_PER_NS));
-    detector.rings = given->type == DETECTOR_RINGS ? (uint32_t)given->rings : 0;
-    detector.curve_cell = layout->summary_cells;
-    layout->summary_cells += detector.time_bins + detector.rings;
-    detector.pixel_cell = layout->map_cells;
-    layout->map_cells += (uint64_t)detector.columns * detector.rows;
-    detector.has_jacobian = given->jacobian != 0;
-    detector.keeps_records = detector.has_jacobian || given->save_photons;
-    detector.jacobian_cell = layout->map_cells;
-    if (detector.has_jacobian) layout->map_cells += 2 * (uint64_t)scene->view.mesh.tet_count;
-    scene->has_jacobians |= detector.has_jacobian;
-    scene->saves_photons |= given->save_photons;
     return detector;
 }
 
@@ -147,7 +135,12 @@ static tetmc_status add_detectors(Scene *scene, Watcher *watchers, tetmc_error *
         const DetectorSettings *given = &scene->settings->detectors[i];
         watchers[i] = (Watcher){.given = given, .place = &scene->detector_places[i]};
         TRY(place_detector(scene, &watchers[i], err));
-        detectors[i] = lay_out_detector(scene, &watchers[i]);
+        detectors[i] = describe_detector(scene, i, &watchers[i]);
+        const bool replays = detector_has_jacobian(&detectors[i]),
+                   saves = given->save_photons && scene_has_arrays(scene);
+        detectors[i].keeps_records = replays || saves;
+        scene->has_jacobians |= replays;
+        scene->saves_photons |= saves;
         for (int k = 0; k < given->frequencies.count; k++)
             frequencies[scene->lengths.frequencies++] =
                 (float)(given->frequencies.values[k] / LIGHT_MM_PER_NS);

@@ -73,12 +73,9 @@ tetmc_status scene_add_grid(Scene *scene, tetmc_error *err) {
                        narrow(z),
                        narrow(vector(vector_dot(x, offset), vector_dot(y, offset), vector_dot(z, offset))),
                        narrow(vector(lattice->size[0], lattice->size[1], lattice->size[2])),
-                       INFINITY,
+                       tally_track_scale(scene->settings, ANY_REGION),
                        voxels};
-    /* A voxel may hold any region, so it takes the coarsest of their scales. */
-    for (uint32_t region = 0; region < scene->view.region_count; region++)
-        grid->track_scale = fminf(grid->track_scale, scene_absorber(scene, 0, region)->track_scale);
     scene->view.features |= FEATURE_GRID;
-    scene->layout.map_cells += voxels * scene->view.gate_count;
+
     return TETMC_OK;
 }

@@ -1,4 +1,4 @@
-/* The rows of media: one for each channel, and then, with companions, one for each walk. */
+/* The rows of media: one for each point, and then, with companions, one for each walk. */
 #include "scene/parts.h"
 
 #include "base/memory.h"
@@ -9,21 +9,22 @@
 /* A clear medium scatters once in this many mm, which keeps flights finite. */
 #define CLEAR_FREE_PATH 1e18
 
-/* The scale is a power of two at which a photon's whole track fits UNITS_PER_PHOTON. Stored tallies are in
- * these units, so the rule is part of the file format.
- * The pause keeps the float sum of a visit's flights accurate, and lets roulette end a walk in a large tet.
+/* The pause keeps the float sum of a visit's flights accurate, and lets roulette end a walk in a large tet.
  */
-static Absorber absorber_of(double mua, double free_path, double n, double stop_ns) {
-    int exponent = 0;
-    frexp(fmin(stop_ns * LIGHT_MM_PER_NS / n, 1 / mua), &exponent);
-    const double pause = fmin(1024 * free_path, fmax(4 / mua, 16 * free_path));
-    return (Absorber){(float)mua, ldexpf(UNITS_PER_PHOTON, -exponent), (float)n, (float)pause};
+static float pause_of(double mua, double free_path) {
+    return (float)fmin(1024 * free_path, fmax(4 / mua, 16 * free_path));
 }
 
-static tetmc_status add_phase_table(Scene *scene, const char *path, Medium *medium, tetmc_error *err) {
-    PhaseTable table;
+static tetmc_status add_phase_table(Scene *scene, const RegionSettings *region, Medium *medium,
+                                    tetmc_error *err) {
+    PhaseTable table = {0};
+    NumberTable given;
     const size_t start = scene->lengths.phase_nodes;
-    tetmc_status status = phase_table_read(path, &table, err);
+    TRY(section_table(&region->section, "phase_function", &given, err));
+    tetmc_status status =
+        given.values
+            ? phase_table_create(given, section_place(&region->section, "phase_function"), &table, err)
+            : phase_table_read(region->phase_function, &table, err);
     PhaseNode *nodes = (PhaseNode *)scene->view.phase_nodes;
     if (status == TETMC_OK) status = RESIZE(nodes, start + table.count, err);
     if (status == TETMC_OK) {
@@ -32,14 +33,16 @@ static tetmc_status add_phase_table(Scene *scene, const char *path, Medium *medi
         scene->lengths.phase_nodes += table.count;
         *medium = (Medium){
             .g = (float)table.mean_cosine, .table_start = (uint32_t)start, .table_size = table.count};
+        arrays_put(&scene->inputs, array_path("/inputs/region.%s.phase_function", region->section.name).text,
+                   TETMC_FLOAT64, h5_table(table.count, 2), table.rows, "1");
     }
-    free(table.nodes);
+    phase_table_free(&table);
     return status;
 }
 
 /* A table's place and mean cosine are in `medium` already. */
-static tetmc_status set_region(const Settings *settings, const RegionSettings *region, Medium *medium,
-                               tetmc_error *err) {
+static tetmc_status set_region(const Settings *settings, Medium *medium, tetmc_error *err) {
+    const RegionSettings *region = &settings->regions[medium->region];
     if (!medium->table_size) medium->g = (float)region->g;
     medium->g2 = (float)region->g2;
     medium->g2_share = (float)region->g2_share;
@@ -53,7 +56,8 @@ static tetmc_status set_region(const Settings *settings, const RegionSettings *r
                          region->section.name, mean_cosine);
     const double free_path = fmin(1 / fabs(mus), CLEAR_FREE_PATH);
     medium->half_path = (float)(TETMC_LN2 * free_path);
-    medium->absorber = absorber_of(fabs(region->mua), free_path, region->n, settings->time.stop);
+    medium->absorber = (Absorber){(float)fabs(region->mua), tally_track_scale(settings, medium->region),
+                                  (float)region->n, pause_of(fabs(region->mua), free_path)};
     return TETMC_OK;
 }
 
@@ -69,32 +73,32 @@ static void set_sides(const AmbientSettings *ambient, Medium sides[SIDE_COUNT]) 
         sides[side] = (Medium){.absorber.n = (float)n[side], .wall = (int32_t)walls[boundary[side]]};
 }
 
-static tetmc_status set_channel(Scene *scene, const Settings *settings, uint32_t channel, Medium *media,
-                                tetmc_error *err) {
-    Medium *row = media + media_row(&scene->view, channel);
+static tetmc_status set_point(Scene *scene, const Settings *settings, uint32_t point, Medium *media,
+                              tetmc_error *err) {
+    Medium *row = media + media_row(&scene->view, point);
     for (int i = 0; i < settings->region_count; i++) {
         const RegionSettings *region = &settings->regions[i];
-        if (channel > 0)
+        if (point > 0)
             row[i] = media[i];
         else if (section_has(&region->section, "phase_function"))
-            TRY(add_phase_table(scene, region->phase_function, &row[i], err));
+            TRY(add_phase_table(scene, region, &row[i], err));
         row[i].region = i;
-        row[i].channel = (int32_t)channel;
-        TRY(set_region(settings, region, &row[i], err));
+        row[i].point = (int32_t)point;
+        TRY(set_region(settings, &row[i], err));
         if (row[i].table_size || row[i].g2_share > 0) scene->view.features |= FEATURE_PHASE_FUNCTIONS;
     }
     set_sides(&settings->ambient, row + settings->region_count);
     return TETMC_OK;
 }
 
-/* A shared walk has, in each region, the least absorption of its channels. */
+/* A shared walk has, in each region, the least absorption of its points. */
 static void set_shared_walk(const SceneView *view, Medium *media, uint32_t walk, int first, int count) {
     Medium *row = media + media_row(view, view->first_walk_row + walk);
     memcpy(row, media + media_row(view, (uint32_t)first), media_row(view, 1) * sizeof *row);
     for (uint32_t region = 0; region < view->region_count; region++) {
         row[region].companions = count;
-        for (int channel = first + 1; channel < first + count; channel++) {
-            const Absorber *own = &media[media_row(view, (uint32_t)channel) + region].absorber;
+        for (int point = first + 1; point < first + count; point++) {
+            const Absorber *own = &media[media_row(view, (uint32_t)point) + region].absorber;
             if (own->mua < row[region].absorber.mua) row[region].absorber = *own;
         }
     }
@@ -102,15 +106,15 @@ static void set_shared_walk(const SceneView *view, Medium *media, uint32_t walk,
 
 tetmc_status scene_add_media(Scene *scene, const SceneRequest *request, tetmc_error *err) {
     SceneView *view = &scene->view;
-    const uint32_t channels = scene->layout.channels;
+    const uint32_t points = (uint32_t)request->point_count;
     const uint32_t shared_walks = view->features & FEATURE_COMPANIONS ? view->walk_count : 0;
-    view->first_walk_row = shared_walks ? channels : 0;
-    scene->lengths.media = media_row(view, channels + shared_walks);
+    view->first_walk_row = shared_walks ? points : 0;
+    scene->lengths.media = media_row(view, points + shared_walks);
     Medium *media = NULL;
     TRY(ALLOCATE(media, scene->lengths.media, err));
     view->media = media;
-    for (uint32_t channel = 0; channel < channels; channel++)
-        TRY(set_channel(scene, request->points[view->sources_apart ? 0 : channel], channel, media, err));
+    for (uint32_t point = 0; point < points; point++)
+        TRY(set_point(scene, request->points[point], point, media, err));
     for (int walk = 0, first = 0; walk < (int)shared_walks; first = request_next_walk(request, walk++, first))
         set_shared_walk(view, media, (uint32_t)walk, first, request->walk_sizes[walk]);
     return TETMC_OK;

@@ -8,12 +8,6 @@
 /* Roulette is played below this weight even when it is off, as a float holds little less. */
 #define FAINTEST_WEIGHT 1e-30
 
-double settings_power(const Settings *settings) {
-    double power = 0;
-    for (int i = 0; i < settings->source_count; i++) power += settings->sources[i].power;
-    return power;
-}
-
 tetmc_status upright_of(const Section *section, Vector given, Vector axis, Vector *up, tetmc_error *err) {
     const Vector fallback = fabs(axis.y) > 1 - 1e-9 ? vector(0, 0, 1) : vector(0, 1, 0);
     const Vector wanted = section_has(section, "up") ? vector_unit(given) : fallback;
@@ -74,18 +68,17 @@ tetmc_status scene_create(const Geometry *geometry, const SceneRequest *request,
                                                                             : geometry->mesh->had_air;
     if (reentry) view->features |= FEATURE_REENTRY;
 
-    TallyLayout *layout = &scene->layout;
-    layout->channels = view->sources_apart ? view->source_count : (uint32_t)request->point_count;
-    layout->batches = (uint32_t)settings->run.batches;
-    layout->summary_cells = CELL_TRACKS + view->region_count;
-    if (request->maps) {
-        layout->triangle_cell = (uint64_t)view->gate_count * view->mesh.tet_count;
-        layout->voxel_cell = layout->map_cells = layout->triangle_cell + view->mesh.triangle_count;
-    }
     TRY(scene_add_media(scene, request, err));
     TRY(scene_add_sources(scene, request, err));
     TRY(scene_check_sources(scene, request, log, err));
     if (request->maps) TRY(scene_add_grid(scene, err));
+    const int32_t *voxels = scene->lattice.size;
+    TRY(tally_table_create(&(TallyRequest){settings,
+                                           geometry->mesh,
+                                           {voxels[0], voxels[1], voxels[2]},
+                                           (uint32_t)request->point_count,
+                                           request->maps},
+                           &scene->table, err));
     return scene_add_detectors(scene, err);
 }
 
@@ -95,5 +88,7 @@ void scene_free(Scene *scene) {
                                   view->thresholds, view->detectors,   view->watch_starts,
                                   view->watchers,   view->frequencies, scene->detector_places};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free((void *)arrays[i]);
+    tally_table_free(&scene->table);
+    arrays_free(&scene->inputs);
     *scene = (Scene){0};
 }

@@ -5,6 +5,7 @@
 #include "base/lattice.h"
 #include "config/settings.h"
 #include "scene/geometry.h"
+#include "tally/tally_table.h"
 #include "transport/tally_view.h"
 
 /* One point is a plain run. Several are traced together; they differ only as scene_key_kind allows. */
@@ -30,7 +31,8 @@ typedef struct {
     const Settings *settings; /* Of the first point. */
     SceneView view;
     SceneLengths lengths;
-    TallyLayout layout;
+    TallyTable table;
+    ArraySet inputs; /* The phase tables and patterns, as a result keeps them. */
     Lattice lattice; /* With FEATURE_GRID. */
     DetectorPlace *detector_places;
     uint32_t records_per_photon; /* The most that one photon can leave. */
@@ -49,11 +51,8 @@ KeyKind scene_key_kind(const char *dotted_key);
 /* Of what the scene took from files other than the mesh and the config. */
 uint64_t scene_digest(const Scene *scene);
 
-/* W, of all sources. */
-double settings_power(const Settings *settings);
-
-static inline const Absorber *scene_absorber(const Scene *scene, uint32_t channel, uint32_t region) {
-    return &scene->view.media[media_row(&scene->view, channel) + region].absorber;
+static inline bool scene_has_arrays(const Scene *scene) {
+    return scene->table.layout.stores[STORE_MAPS].row_length;
 }
 
 /* Where a source's light starts, from a sample of its photons. */

@@ -23,7 +23,7 @@ SourceSurvey scene_survey_source(const Scene *scene, uint32_t walk, uint32_t ind
     for (uint32_t number = 0; number < survey.sampled; number++) {
         const Emission emission = source_emit(&view, source, halves(number));
         const Start start = start_from_source(&view, walk, index, halves(number));
-        if (start.fate == CELL_MISSED) continue;
+        if (start.fate == FATE_MISSED) continue;
         const bool inside =
             emission.tet >= 0 ||
             (emission.triangle < 0 && start_tet(&view.mesh, emission.position, emission.direction) >= 0);

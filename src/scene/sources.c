@@ -46,6 +46,27 @@ static tetmc_status add_table(Scene *scene, Weight weight, Weighing weighing, ui
     return TETMC_OK;
 }
 
+static tetmc_status image_of_numbers(NumberTable given, Location at, GreyImage *image, tetmc_error *err) {
+    const size_t count = given.rows * given.columns;
+    double peak = 0;
+    if (given.rows > GREY_IMAGE_MAX_SIDE || given.columns > GREY_IMAGE_MAX_SIDE)
+        return BAD_INPUT(err, at, "use a smaller one", "the pattern has over %d pixels a side",
+                         GREY_IMAGE_MAX_SIDE);
+    for (size_t i = 0; i < count; i++) {
+        if (!(given.values[i] >= 0 && isfinite(given.values[i])))
+            return BAD_INPUT(err, at, "give finite intensities of 0 or more",
+                             "row %zu of the pattern has the level %g", i / given.columns + 1,
+                             given.values[i]);
+        peak = fmax(peak, given.values[i]);
+    }
+    *image = (GreyImage){.width = (int)given.columns, .height = (int)given.rows};
+    TRY(ALLOCATE(image->levels, count, err));
+    /* A power of two brings any levels into a float's range, and leaves a picture's own as they are. */
+    const int exponent = peak > 0 ? ilogb(peak) : 0;
+    for (size_t i = 0; i < count; i++) image->levels[i] = (float)ldexp(given.values[i], -exponent);
+    return TETMC_OK;
+}
+
 static tetmc_status add_source_table(Scene *scene, const SourceSettings *given, Source *source,
                                      tetmc_error *err) {
     const MeshView *mesh = &scene->view.mesh;
@@ -59,7 +80,12 @@ static tetmc_status add_source_table(Scene *scene, const SourceSettings *given, 
     }
     if (source->shape != SHAPE_IMAGE) return TETMC_OK;
     GreyImage image;
-    TRY(grey_image_read(given->image, &image, err));
+    NumberTable numbers;
+    TRY(section_table(&given->section, "image", &numbers, err));
+    TRY(numbers.values ? image_of_numbers(numbers, section_place(&given->section, "image"), &image, err)
+                       : grey_image_read(given->image, &image, err));
+    arrays_put(&scene->inputs, array_path("/inputs/source.%s.image", given->section.name).text, TETMC_FLOAT32,
+               h5_table((size_t)image.height, (size_t)image.width), image.levels, "1");
     weighing.levels = image.levels;
     source->columns = (uint32_t)image.width;
     const tetmc_status status =

@@ -16,6 +16,7 @@ typedef struct {
     int next; /* The next point of its walk, or 0. */
     int size; /* Of the walk that it begins; 0 if it begins none, or once that is in a launch. */
     int last;
+    double cells; /* In a row of its summary. */
 } SweepPoint;
 
 typedef struct {
@@ -58,13 +59,6 @@ static void join_walks(SweepPoint *points, int count) {
     }
 }
 
-static double summary_cells(const Settings *settings) {
-    double cells = CELL_TRACKS + settings->region_count;
-    for (int i = 0; i < settings->detector_count; i++)
-        cells += DETECTOR_PATHS + settings->region_count + 2 * settings->detectors[i].frequencies.count;
-    return cells;
-}
-
 /* Takes the walk that `opener` begins, and later ones while they fit. Shared and lone walks run in different
  * kernels, so they do not mix. */
 static void fill_launch(PointGroups *groups, SweepPoint *points, int count, int opener,
@@ -78,7 +72,7 @@ static void fill_launch(PointGroups *groups, SweepPoint *points, int count, int 
         for (int member = i; points[i].size > 0; member = points[member].next, points[i].size--)
             groups->points[launch->first + launch->count++] = member;
         if (launch->alone || launch->walk_count * (double)settings->run.photons >= launch_photons ||
-            launch->count * summary_cells(settings) >= LAUNCH_CELLS)
+            launch->count * points[opener].cells >= LAUNCH_CELLS)
             return;
     }
 }
@@ -104,12 +98,17 @@ static tetmc_status group_points(const Settings *settings, SweepPoint *points, i
     return TETMC_OK;
 }
 
-tetmc_status point_groups_create(const Settings *settings, int count, int first_wanted, bool all_alone,
-                                 double launch_photons, PointGroups *groups, tetmc_error *err) {
+tetmc_status point_groups_create(const Mesh *mesh, const Settings *settings, int count, int first_wanted,
+                                 bool all_alone, double launch_photons, PointGroups *groups,
+                                 tetmc_error *err) {
     *groups = (PointGroups){0};
     SweepPoint *points = NULL;
     TRY(ALLOCATE(points, count, err));
-    for (int i = 0; i < count; i++) points[i].alone = all_alone;
+    for (int i = 0; i < count; i++) {
+        points[i].alone = all_alone;
+        points[i].cells =
+            (double)tally_row_length(&(TallyRequest){.settings = &settings[i], .mesh = mesh}, STORE_SUMMARY);
+    }
     const tetmc_status status =
         group_points(settings, points, count, first_wanted, launch_photons, groups, err);
     for (int i = 0; i < count; i++) {

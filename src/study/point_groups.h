@@ -3,6 +3,7 @@
 #define TETMC_STUDY_POINT_GROUPS_H
 
 #include "config/settings.h"
+#include "mesh/mesh.h"
 
 typedef struct {
     int first, count; /* In `points` and in `walk_sizes`. */
@@ -19,8 +20,9 @@ typedef struct {
 } PointGroups;
 
 /* A launch is closed once it has `launch_photons`. The groups must be freed after a failure too. */
-tetmc_status point_groups_create(const Settings *settings, int count, int first_wanted, bool all_alone,
-                                 double launch_photons, PointGroups *groups, tetmc_error *err);
+tetmc_status point_groups_create(const Mesh *mesh, const Settings *settings, int count, int first_wanted,
+                                 bool all_alone, double launch_photons, PointGroups *groups,
+                                 tetmc_error *err);
 void point_groups_free(PointGroups *groups);
 
 #endif

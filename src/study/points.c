@@ -1,4 +1,5 @@
-/* Runs the points of a sweep, a window at a time, and reports them in their order. */
+#include "study/points.h"
+
 #include "base/clock.h"
 #include "base/memory.h"
 #include "run/job.h"
@@ -31,7 +32,7 @@ typedef struct {
 static void close_window(Sweep *sweep) {
     for (int i = 0; i < sweep->count; i++) {
         settings_free(&sweep->settings[i]);
-        tetmc_summary_free(sweep->summaries[i]);
+        summary_free(sweep->summaries[i]);
         sweep->summaries[i] = NULL;
     }
     sweep->count = 0;
@@ -65,7 +66,7 @@ static SceneRequest request_of(Sweep *sweep, const Launch *launch) {
 static tetmc_status check_request(const Sweep *sweep, const SceneRequest *request, tetmc_error *err) {
     Scene scene;
     tetmc_status status = scene_create(&sweep->engine->geometry, request, NULL, &scene, err);
-    if (status == TETMC_OK) status = tally_require_memory(&scene, err);
+    if (status == TETMC_OK) status = harvest_require_memory(&scene.table, scene.settings, err);
     scene_free(&scene);
     return status;
 }
@@ -93,8 +94,7 @@ static tetmc_status summarise_launch(Sweep *sweep, const Launch *launch, const T
                                      tetmc_error *err) {
     const tetmc_engine *engine = sweep->engine;
     Stream stream = {tracer->scene->settings->run.seed, tracer->done};
-    const Outcome outcome = {
-        .scene = tracer->scene, .tally = tracer->tally, .streams = &stream, .stream_count = 1};
+    const Outcome outcome = outcome_of_run(tracer->scene, tracer->harvest, &stream);
     const double seconds = tracer->seconds / launch->count;
     const RunFacts facts = {engine->backend->kind,
                             engine->backend->name,
@@ -136,14 +136,14 @@ static tetmc_status trace_launch(Sweep *sweep, const Launch *launch, Tracer *tra
 static tetmc_status run_shared(Sweep *sweep, const Launch *launch, tetmc_error *err) {
     const SceneRequest request = request_of(sweep, launch);
     Scene scene;
-    Tally tally = {0};
+    Harvest harvest = {0};
     Tracer tracer = {
-        .engine = sweep->engine, .scene = &scene, .tally = &tally, .portion = portion_of(sweep, launch)};
+        .engine = sweep->engine, .scene = &scene, .harvest = &harvest, .portion = portion_of(sweep, launch)};
     tetmc_status status = scene_create(&sweep->engine->geometry, &request,
                                        sweep->finished ? NULL : &sweep->engine->options.log, &scene, err);
-    if (status == TETMC_OK) status = tally_create(&scene, &tally, err);
+    if (status == TETMC_OK) status = harvest_create(&scene.table, scene.settings, &harvest, err);
     if (status == TETMC_OK) status = trace_launch(sweep, launch, &tracer, err);
-    tally_free(&tally);
+    harvest_free(&harvest);
     scene_free(&scene);
     return status;
 }
@@ -151,14 +151,15 @@ static tetmc_status run_shared(Sweep *sweep, const Launch *launch, tetmc_error *
 static tetmc_status run_alone(Sweep *sweep, const Launch *launch, tetmc_error *err) {
     const int point = sweep->groups.points[launch->first];
     const size_t number = sweep->failed_point = sweep->first + (size_t)point;
-    const tetmc_run_options options = {.output =
-                                           sweep->points->outputs ? sweep->points->outputs[number] : NULL};
-    tetmc_summary *summary = NULL;
-    TRY(job_run(sweep->engine, &sweep->settings[point], options, portion_of(sweep, launch),
-                sweep->load_seconds, &summary, err));
+    const JobPlan plan = {.output = sweep->points->outputs ? sweep->points->outputs[number] : NULL,
+                          .portion = portion_of(sweep, launch),
+                          .load_seconds = sweep->load_seconds};
+    Result result;
+    TRY(job_run(sweep->engine, &sweep->settings[point], plan, &result, err));
+    tetmc_summary *summary = result_take_summary(&result);
     sweep->interrupted = job_was_interrupted(summary);
     if (sweep->interrupted)
-        tetmc_summary_free(summary);
+        summary_free(summary);
     else
         sweep->summaries[point] = summary;
     return TETMC_OK;
@@ -169,9 +170,13 @@ static tetmc_status run_launch(Sweep *sweep, const Launch *launch, tetmc_error *
     TRY(launch->alone ? run_alone(sweep, launch, err) : run_shared(sweep, launch, err));
     sweep->finished += (size_t)launch->count;
     sweep->failed_point = SIZE_MAX;
-    for (; sweep->reported < sweep->count && sweep->summaries[sweep->reported]; sweep->reported++)
-        TRY(points->report(points->user, sweep->first + (size_t)sweep->reported,
-                           sweep->summaries[sweep->reported], err));
+    for (; sweep->reported < sweep->count && sweep->summaries[sweep->reported]; sweep->reported++) {
+        tetmc_summary **summary = &sweep->summaries[sweep->reported];
+        if (points->report)
+            TRY(points->report(points->user, sweep->first + (size_t)sweep->reported, *summary, err));
+        summary_free(*summary);
+        *summary = NULL;
+    }
     return TETMC_OK;
 }
 
@@ -183,8 +188,8 @@ static tetmc_status for_each_launch(Sweep *sweep,
          first += WINDOW) {
         if (sweep->count == 0 || sweep->first != first) TRY(open_window(sweep, first, err));
         point_groups_free(&sweep->groups);
-        TRY(point_groups_create(sweep->settings, sweep->count, sweep->reported, points->outputs != NULL,
-                                sweep->launch_photons, &sweep->groups, err));
+        TRY(point_groups_create(sweep->engine->geometry.mesh, sweep->settings, sweep->count, sweep->reported,
+                                points->outputs != NULL, sweep->launch_photons, &sweep->groups, err));
         for (int i = 0; i < sweep->groups.launch_count && !sweep->interrupted; i++)
             TRY(action(sweep, &sweep->groups.launches[i], err));
     }
@@ -200,8 +205,8 @@ static tetmc_status size_launches(Sweep *sweep, tetmc_error *err) {
     return TETMC_OK;
 }
 
-tetmc_status tetmc_engine_run_points(tetmc_engine *engine, const tetmc_mesh *mesh, const tetmc_points *points,
-                                     size_t *failed_point, tetmc_error *err) {
+tetmc_status points_run(tetmc_engine *engine, const tetmc_mesh *mesh, const tetmc_points *points,
+                        size_t *failed_point, tetmc_error *err) {
     const double began = clock_seconds();
     Sweep *sweep = NULL;
     TRY(engine_use_mesh(engine, mesh, err));

@@ -6,6 +6,7 @@
 #include "study/csv_rows.h"
 #include "study/identity.h"
 #include "study/journal.h"
+#include "study/points.h"
 
 #include <string.h>
 
@@ -183,8 +184,7 @@ static tetmc_status run_points(SweepRun *run, tetmc_engine *engine, const Mesh *
                                  take_point,
                                  run};
     size_t failed = size;
-    const tetmc_status status =
-        run->done < size ? tetmc_engine_run_points(engine, mesh, &points, &failed, err) : TETMC_OK;
+    const tetmc_status status = run->done < size ? points_run(engine, mesh, &points, &failed, err) : TETMC_OK;
     if (status != TETMC_OK) return failed < size ? blame_point(run->sweep, failed, status, err) : status;
     if (!run->table || run->done < size) return TETMC_OK;
     if (fflush(run->table) != 0) return OUT_OF_MEMORY(err);

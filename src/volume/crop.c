@@ -2,7 +2,7 @@
 #include "tetmc_volume.h"
 
 #include "base/memory.h"
-#include "formats/result_format.h"
+#include "formats/array_file.h"
 #include "volume/derived_file.h"
 #include "volume/point_list.h"
 
@@ -13,12 +13,10 @@ typedef struct {
     const tetmc_crop_options *options;
     VoxelSource source;
     VoxelMap map, errors;
-    NamedPoint *detectors;
     PointList list;
     int32_t size[3];     /* Of a window. */
     int32_t (*first)[3]; /* Each window's lowest voxel. */
-    Vector *positions;   /* Scratch, one for each window. */
-    float *windows;
+
 } Crop;
 
 static tetmc_status list_points(Crop *crop, tetmc_error *err) {
@@ -33,18 +31,17 @@ static tetmc_status list_points(Crop *crop, tetmc_error *err) {
         TRY(point_list_read(&crop->list, options->point_file, options->camera && options->indices ? 2 : 3,
                             options->indices, err));
     if (!options->detectors) return TETMC_OK;
-    size_t count = 0;
-    if (!crop->source.is_nifti) crop->detectors = result_read_detectors(&crop->source.file, &count);
-    TRY(crop->source.file.status);
-    if (!count)
-        return BAD_INPUT(err, IN_FILE(crop->source.path), "list the points instead",
-                         "the file has no detectors");
-    for (size_t i = 0; i < count; i++) {
-        const NamedPoint *detector = &crop->detectors[i];
-        const ListedPoint point = {detector->position, false, IN_FILE(crop->source.path), ""};
-        TRY(point_list_add(&crop->list, point, detector->name, err));
+    ArraySet *set = &crop->source.result.arrays;
+    const size_t listed = crop->list.count;
+    for (size_t i = 0; i < set->count; i++) {
+        ListedPoint point = {.at = IN_FILE(crop->source.path)};
+        const char *name = NULL;
+        if (result_detector_at(set, i, &name, &point.position))
+            TRY(point_list_add(&crop->list, point, name, err));
     }
-    return TETMC_OK;
+    TRY(arrays_status(set, err));
+    if (crop->list.count > listed) return TETMC_OK;
+    return BAD_INPUT(err, IN_FILE(crop->source.path), "list the points instead", "the file has no detectors");
 }
 
 static tetmc_status refuse_window(const Crop *crop, const ListedPoint *point, int axis, double first,
@@ -94,9 +91,8 @@ static float sample_or_nan(const VoxelMap *map, int frame, const int32_t index[3
     return volume->labels[sample] == map->outside ? NAN : (float)volume->labels[sample];
 }
 
-static void gather(const Crop *crop, const VoxelMap *map) {
-    float *next = crop->windows;
-    for (size_t window = 0; window < crop->list.count; window++) {
+static void gather(const Crop *crop, const VoxelMap *map, float *next) {
+    for (size_t window = 0; next && window < crop->list.count; window++) {
         const int32_t *first = crop->first[window];
         for (int frame = 0; frame < map->volume.frame_count; frame++)
             for (int z = first[2]; z < first[2] + crop->size[2]; z++)
@@ -111,34 +107,27 @@ static Vector window_origin(const Crop *crop, size_t window) {
     return lattice_position(&crop->map.volume.lattice, vector(first[0], first[1], first[2]));
 }
 
-static void write_places(const Crop *crop, H5File *file) {
+static void add_places(const Crop *crop, ArraySet *set) {
     const Lattice *lattice = &crop->map.volume.lattice;
     const H5Shape shape = h5_table(crop->list.count, 3);
-    h5_write(file, "/first_voxel", H5T_NATIVE_INT32, shape, crop->first, "1");
-    h5_write(file, "/steps", H5T_NATIVE_DOUBLE, h5_table(3, 3), lattice->step, "mm");
-    for (size_t i = 0; i < crop->list.count; i++) crop->positions[i] = window_origin(crop, i);
-    h5_write(file, "/origins", H5T_NATIVE_DOUBLE, shape, crop->positions, "mm");
-    for (size_t i = 0; i < crop->list.count; i++) {
+    arrays_lend(set, "/first_voxel", TETMC_INT32, shape, crop->first, "1");
+    arrays_lend(set, "/steps", TETMC_FLOAT64, h5_table(3, 3), lattice->step, "mm");
+    Vector *origins = arrays_add(set, "/origins", TETMC_FLOAT64, shape, "mm");
+    Vector *points = arrays_add(set, "/points", TETMC_FLOAT64, shape, "mm");
+    for (size_t i = 0; origins && points && i < crop->list.count; i++) {
         const ListedPoint *point = &crop->list.points[i];
-        crop->positions[i] = point->is_index ? lattice_position(lattice, point->position) : point->position;
+        origins[i] = window_origin(crop, i);
+        points[i] = point->is_index ? lattice_position(lattice, point->position) : point->position;
     }
-    h5_write(file, "/points", H5T_NATIVE_DOUBLE, shape, crop->positions, "mm");
 }
 
-static void write_names(const PointList *list, H5File *file) {
+static void add_names(const PointList *list, ArraySet *set) {
     size_t width = 1;
     for (size_t i = 0; i < list->count; i++)
         if (strlen(list->points[i].name) >= width) width = strlen(list->points[i].name) + 1;
-    char *names = memory_zeroed(list->count, width);
-    h5_check(file, names != NULL, "/names");
+    char *names = arrays_add_texts(set, "/names", h5_list(list->count), width);
     for (size_t i = 0; names && i < list->count; i++)
         snprintf(names + i * width, width, "%s", list->points[i].name);
-    const hid_t type = H5Tcopy(H5T_C_S1);
-    H5Tset_size(type, width);
-    H5Tset_cset(type, H5T_CSET_UTF8);
-    h5_write(file, "/names", type, h5_list(list->count), names, NULL);
-    H5Tclose(type);
-    free(names);
 }
 
 static tetmc_status write_hdf5(const Crop *crop, const char *output, tetmc_error *err) {
@@ -146,24 +135,22 @@ static tetmc_status write_hdf5(const Crop *crop, const char *output, tetmc_error
     if (crop->map.volume.frame_count > 1) shape.size[shape.rank++] = (hsize_t)crop->map.volume.frame_count;
     for (int k = crop->options->camera ? 1 : 2; k >= 0; k--)
         shape.size[shape.rank++] = (hsize_t)crop->size[k];
-    H5File file;
-    TRY(result_format_create(&file, output, err));
-    gather(crop, &crop->map);
-    derived_write_array(&file, "/windows", shape, crop->windows, &crop->map.quantity);
-    h5_write_text_attribute(&file, "/windows", "array", crop->map.quantity.name);
-    if (crop->errors.volume.values) {
-        gather(crop, &crop->errors);
-        derived_write_array(&file, "/windows_rel_error", shape, crop->windows, &crop->errors.quantity);
-    }
-    write_places(crop, &file);
-    write_names(&crop->list, &file);
-    return h5_close(&file);
+    ArraySet set = {0};
+    gather(crop, &crop->map, derived_add_array(&set, "/windows", shape, &crop->map.quantity));
+    arrays_put_note(&set, "/windows", "array", crop->map.quantity.name);
+    if (crop->errors.volume.values)
+        gather(crop, &crop->errors,
+               derived_add_array(&set, "/windows_rel_error", shape, &crop->errors.quantity));
+    add_places(crop, &set);
+    add_names(&crop->list, &set);
+    const tetmc_status status = arrays_save(&set, output, err);
+    arrays_free(&set);
+    return status;
 }
 
 /* The windows are the frames, and the affine is the first one's. */
 static tetmc_status write_nifti(const Crop *crop, const char *output, tetmc_error *err) {
     VoxelMap stack = crop->map;
-    stack.volume.values = crop->windows;
     stack.volume.labels = NULL;
     if (crop->list.count > 1) {
         if (stack.volume.frame_count > 1)
@@ -174,8 +161,11 @@ static tetmc_status write_nifti(const Crop *crop, const char *output, tetmc_erro
     }
     memcpy(stack.volume.lattice.size, crop->size, sizeof crop->size);
     stack.volume.lattice.origin = window_origin(crop, 0);
-    gather(crop, &crop->map);
-    return voxel_map_write_nifti(&stack, output, err);
+    TRY(ALLOCATE(stack.volume.values, volume_sample_count(&stack.volume), err));
+    gather(crop, &crop->map, stack.volume.values);
+    const tetmc_status status = voxel_map_write_nifti(&stack, output, err);
+    free(stack.volume.values);
+    return status;
 }
 
 static tetmc_status run_crop(Crop *crop, const char *output, tetmc_error *err) {
@@ -183,13 +173,11 @@ static tetmc_status run_crop(Crop *crop, const char *output, tetmc_error *err) {
     TRY(voxel_map_read(&crop->source, crop->options->array, &crop->map, err));
     const size_t count = crop->list.count;
     TRY(ALLOCATE(crop->first, count, err));
-    TRY(ALLOCATE(crop->positions, count, err));
     for (size_t window = 0; window < count; window++) TRY(place_window(crop, window, err));
     const double samples =
         (double)count * crop->map.volume.frame_count * crop->size[0] * crop->size[1] * crop->size[2];
     TRY(memory_require(samples * sizeof(float), NOWHERE, "the stack of windows",
                        "use fewer or smaller windows", err));
-    TRY(ALLOCATE(crop->windows, samples, err));
     if (!derived_is_hdf5(output)) return write_nifti(crop, output, err);
     TRY(voxel_map_read_errors(&crop->source, NULL, &crop->map, &crop->errors, err));
     return write_hdf5(crop, output, err);
@@ -212,10 +200,8 @@ tetmc_status tetmc_volume_crop(const char *input, const tetmc_crop_options *opti
     const tetmc_status status = voxel_source_close(&crop.source, run_crop(&crop, output, err));
     voxel_map_free(&crop.map);
     voxel_map_free(&crop.errors);
-    free(crop.detectors);
     free(crop.list.points);
     free(crop.first);
-    free(crop.positions);
-    free(crop.windows);
+
     return status;
 }

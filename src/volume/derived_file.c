@@ -1,8 +1,9 @@
 #include "volume/derived_file.h"
 
-#include "formats/result_format.h"
+#include "formats/array_file.h"
 #include "formats/vtkhdf.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 bool derived_is_hdf5(const char *path) {
@@ -41,10 +42,11 @@ tetmc_status derived_check_output(const char *path, const char *const *inputs, s
     return TETMC_OK;
 }
 
-void derived_write_array(H5File *file, const char *path, H5Shape shape, const float *values,
-                         const MapQuantity *quantity) {
-    h5_write(file, path, H5T_NATIVE_FLOAT, shape, values, *quantity->units ? quantity->units : "unknown");
-    if (*quantity->smoothing) h5_write_text_attribute(file, path, "smoothed", quantity->smoothing);
+float *derived_add_array(ArraySet *set, const char *path, H5Shape shape, const MapQuantity *quantity) {
+    float *values =
+        arrays_add(set, path, TETMC_FLOAT32, shape, *quantity->units ? quantity->units : "unknown");
+    if (*quantity->smoothing) arrays_put_note(set, path, "smoothed", quantity->smoothing);
+    return values;
 }
 
 tetmc_status derived_write_grid(const char *path, VoxelSource *source, const VoxelMap *map,
@@ -55,23 +57,26 @@ tetmc_status derived_write_grid(const char *path, VoxelSource *source, const Vox
     const H5Shape frames = {4, {volume->frame_count, size[2], size[1], size[0]}};
     const bool gated = volume->frame_count > 1;
 
-    H5File file;
-    TRY(result_format_create(&file, path, err));
-    vtkhdf_write_image(&file, "/grid", &volume->lattice);
-    h5_write_text_attribute(&file, "/grid", "main_array", map->quantity.name);
-    derived_write_array(&file, result_path(gated ? "/grid" : "/grid/PointData", map->quantity.name).text,
-                        gated ? frames : frame, volume->values, &map->quantity);
-    if (gated) {
-        const double width_ns = 1e9 * volume->frame_step;
-        h5_write(&file, "/gate_width", H5T_NATIVE_DOUBLE, (H5Shape){0}, &width_ns, "ns");
-    }
+    ArraySet set = {0};
+    vtkhdf_describe_image(&set, "/grid", &volume->lattice);
+    arrays_put_note(&set, "/grid", "main_array", map->quantity.name);
+    float *values = derived_add_array(
+        &set, array_path(gated ? "/grid/%s" : "/grid/PointData/%s", map->quantity.name).text,
+        gated ? frames : frame, &map->quantity);
+    if (values) memcpy(values, volume->values, volume_sample_count(volume) * sizeof *values);
+    if (gated)
+        arrays_put(&set, "/gate_width", TETMC_FLOAT64, (H5Shape){0}, &(double){1e9 * volume->frame_step},
+                   "ns");
     if (regions->volume.labels) {
         static const char *const labels = "/grid/PointData/region";
-        h5_write(&file, labels, H5T_NATIVE_INT32, frame, regions->volume.labels, "1");
-        h5_write_attribute(&file, labels, "outside", H5T_NATIVE_INT32, (H5Shape){0}, &regions->outside);
+        arrays_lend(&set, labels, TETMC_INT32, frame, regions->volume.labels, "1");
+        arrays_put_attribute(&set, labels, "outside", TETMC_INT32, (H5Shape){0}, &regions->outside);
     }
-    h5_check(&file, H5Lcreate_hard(file.id, "/grid", file.id, "/VTKHDF", H5P_DEFAULT, H5P_DEFAULT) >= 0,
-             "/VTKHDF");
-    if (!source->is_nifti) result_copy_setting(&source->file, &file);
-    return h5_close(&file);
+    result_copy_setting(&source->result.arrays, &set);
+    Array *grid = arrays_find(&set, "/grid");
+    if (grid) grid->alias = "/VTKHDF";
+    tetmc_status status = arrays_status(&source->result.arrays, err);
+    if (status == TETMC_OK) status = arrays_save(&set, path, err);
+    arrays_free(&set);
+    return status;
 }

@@ -11,9 +11,8 @@ bool derived_is_hdf5(const char *path);
 tetmc_status derived_check_output(const char *path, const char *const *inputs, size_t input_count,
                                   tetmc_error *err);
 
-/* Writes an array with its units, and its smoothing if it had any. */
-void derived_write_array(H5File *file, const char *path, H5Shape shape, const float *values,
-                         const MapQuantity *quantity);
+/* Adds a zeroed array with its units, and its smoothing if it had any. */
+float *derived_add_array(ArraySet *set, const char *path, H5Shape shape, const MapQuantity *quantity);
 
 /* A file with only a grid, which ParaView and the volume commands read. `regions` may have no samples. */
 tetmc_status derived_write_grid(const char *path, VoxelSource *source, const VoxelMap *map,

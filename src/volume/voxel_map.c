@@ -9,13 +9,16 @@
 
 tetmc_status voxel_source_open(VoxelSource *source, const char *path, const char *camera, tetmc_error *err) {
     *source = (VoxelSource){.path = path, .camera = camera, .is_nifti = volume_is_nifti_name(path)};
-    if (!source->is_nifti) return result_open(&source->file, path, err);
+    if (!source->is_nifti) {
+        const tetmc_status status = result_open(&source->result, path, err);
+        return status == TETMC_OK ? status : voxel_source_close(source, status);
+    }
     if (camera) return BAD_INPUT(err, IN_FILE(path), "give a result file", "a NIfTI volume has no cameras");
     return TETMC_OK;
 }
 
 tetmc_status voxel_source_close(VoxelSource *source, tetmc_status status) {
-    if (!source->is_nifti) h5_close(&source->file);
+    result_release(&source->result);
     return status;
 }
 
@@ -49,70 +52,68 @@ static tetmc_status read_nifti(const char *path, const char *array, VoxelMap *ma
 /* ---- Result files ---- */
 
 /* Reads the array at `path` onto the map's lattice, whose `rank` axes are the array's last. */
-static tetmc_status read_samples(H5File *file, const char *path, int rank, VoxelMap *map) {
+static tetmc_status read_samples(ArraySet *set, const char *path, int rank, VoxelMap *map, tetmc_error *err) {
     Volume *volume = &map->volume;
-    const H5Shape shape = h5_shape(file, path);
+    const H5Shape shape = arrays_shape(set, path);
     bool fits = (shape.rank == rank || shape.rank == rank + 1) && shape.size[0] >= 1 &&
                 shape.size[0] <= INT32_MAX && isnormal(lattice_signed_volume(&volume->lattice)) &&
                 isfinite(vector_length(volume->lattice.origin));
     for (int k = 0; fits && k < rank; k++)
         fits = shape.size[shape.rank - 1 - k] == (hsize_t)volume->lattice.size[k];
-    if (!h5_check(file, fits, path)) return file->status;
-    for (int k = 0; k < 3; k++) TRY(samples_check_side(file->file.path, volume->lattice.size[k], file->err));
+    if (!arrays_check(set, fits, path)) return arrays_status(set, err);
+    for (int k = 0; k < 3; k++) TRY(samples_check_side(set->file.file.path, volume->lattice.size[k], err));
 
     volume->frame_count = shape.rank > rank ? (int32_t)shape.size[0] : 1;
-    if (shape.rank > rank) volume->frame_step = 1e-9 * result_gate_width(file);
+    if (shape.rank > rank) volume->frame_step = 1e-9 * result_gate_width(set);
     if (strcmp(map->quantity.name, "region") != 0) {
-        volume->values = h5_read(file, path, H5T_NATIVE_FLOAT, NULL);
-        return file->status;
+        volume->values = arrays_convert(set, path, TETMC_FLOAT32, NULL);
+        return arrays_status(set, err);
     }
-    volume->labels = h5_read(file, path, H5T_NATIVE_INT32, NULL);
-    h5_read_attribute(file, path, "outside", H5T_NATIVE_INT32, 1, &map->outside);
-    return file->status;
+    volume->labels = arrays_convert(set, path, TETMC_INT32, NULL);
+    arrays_read_attribute(set, path, "outside", TETMC_INT32, 1, &map->outside);
+    return arrays_status(set, err);
 }
 
 static const char *const grid_groups[] = {"/grid/PointData", "/grid", NULL};
 
-static tetmc_status read_grid(H5File *file, const char *array, VoxelMap *map) {
-    if (!h5_exists(file, "/grid"))
-        return BAD_INPUT(file->err, IN_FILE(file->file.path), "add a [grid] section to the config and run it",
+static tetmc_status read_grid(ArraySet *set, const char *array, VoxelMap *map, tetmc_error *err) {
+    if (!arrays_find(set, "/grid"))
+        return BAD_INPUT(err, IN_FILE(set->file.file.path), "add a [grid] section to the config and run it",
                          "the file has no voxel grid");
-    char main_array[RESULT_NAME_SIZE];
-    result_main_array(file, main_array);
-    if (!array) array = main_array;
-    const ResultPath path = result_find_array(file, grid_groups, "the grid", array, &map->quantity);
-    map->volume.lattice = vtkhdf_read_image(file, "/grid");
-    return read_samples(file, path.text, 3, map);
+    if (!array) array = result_main_array(set);
+    const ArrayPath path = result_find_array(set, grid_groups, "the grid", array, &map->quantity);
+    map->volume.lattice = vtkhdf_read_image(set, "/grid");
+    return read_samples(set, path.text, 3, map, err);
 }
 
 /* An image is a lattice one voxel thick. */
-static tetmc_status read_image(H5File *file, const char *camera, const char *array, VoxelMap *map) {
-    const ResultPath group = result_path("/detectors", camera);
-    if (!h5_exists(file, result_path(group.text, "image").text))
-        return BAD_INPUT(file->err, IN_FILE(file->file.path), "name a detector whose type is camera",
+static tetmc_status read_image(ArraySet *set, const char *camera, const char *array, VoxelMap *map,
+                               tetmc_error *err) {
+    const ArrayPath group = array_path("/detectors/%s", camera);
+    if (!arrays_find(set, array_path("%s/image", group.text).text))
+        return BAD_INPUT(err, IN_FILE(set->file.file.path), "name a detector whose type is camera",
                          "the file has no camera '%s'", camera);
     const char *const groups[] = {group.text, NULL};
-    const ResultPath path =
-        result_find_array(file, groups, "the camera", array ? array : "image", &map->quantity);
-    const H5Shape shape = h5_shape(file, result_path(group.text, "image").text);
+    const ArrayPath path =
+        result_find_array(set, groups, "the camera", array ? array : "image", &map->quantity);
+    const H5Shape shape = arrays_shape(set, array_path("%s/image", group.text).text);
     Lattice *lattice = &map->volume.lattice;
     *lattice = (Lattice){.size = {(int32_t)shape.size[1], (int32_t)shape.size[0], 1}};
-    h5_read_attribute(file, group.text, "origin", H5T_NATIVE_DOUBLE, 3, lattice->origin.axis);
-    h5_read_attribute(file, group.text, "column_step", H5T_NATIVE_DOUBLE, 3, lattice->step[0].axis);
-    h5_read_attribute(file, group.text, "row_step", H5T_NATIVE_DOUBLE, 3, lattice->step[1].axis);
+    arrays_read_attribute(set, group.text, "origin", TETMC_FLOAT64, 3, lattice->origin.axis);
+    arrays_read_attribute(set, group.text, "column_step", TETMC_FLOAT64, 3, lattice->step[0].axis);
+    arrays_read_attribute(set, group.text, "row_step", TETMC_FLOAT64, 3, lattice->step[1].axis);
     lattice->step[2] = vector_unit(vector_cross(lattice->step[0], lattice->step[1]));
-    if (file->status == TETMC_OK && strncmp(map->quantity.name, "image", strlen("image")) != 0)
-        return BAD_INPUT(file->err, IN_FILE(file->file.path),
-                         "choose an array whose name starts with 'image'", "'%s' is not an image",
-                         map->quantity.name);
-    return read_samples(file, path.text, 2, map);
+    if (set->file.status == TETMC_OK && strncmp(map->quantity.name, "image", strlen("image")) != 0)
+        return BAD_INPUT(err, IN_FILE(set->file.file.path), "choose an array whose name starts with 'image'",
+                         "'%s' is not an image", map->quantity.name);
+    return read_samples(set, path.text, 2, map, err);
 }
 
 tetmc_status voxel_map_read(VoxelSource *source, const char *array, VoxelMap *map, tetmc_error *err) {
     *map = (VoxelMap){0};
     if (source->is_nifti) return read_nifti(source->path, array, map, err);
-    return source->camera ? read_image(&source->file, source->camera, array, map)
-                          : read_grid(&source->file, array, map);
+    return source->camera ? read_image(&source->result.arrays, source->camera, array, map, err)
+                          : read_grid(&source->result.arrays, array, map, err);
 }
 
 /* ---- Errors and regions ---- */
@@ -131,10 +132,10 @@ static bool same_voxels(const Lattice *a, const Lattice *b) {
 static bool source_has(VoxelSource *source, const char *array) {
     if (source->is_nifti) return false;
     if (source->camera)
-        return h5_exists(&source->file,
-                         result_path(result_path("/detectors", source->camera).text, array).text);
-    return h5_exists(&source->file, result_path(grid_groups[0], array).text) ||
-           h5_exists(&source->file, result_path(grid_groups[1], array).text);
+        return arrays_find(&source->result.arrays,
+                           array_path("/detectors/%s/%s", source->camera, array).text);
+    return arrays_find(&source->result.arrays, array_path("%s/%s", grid_groups[0], array).text) ||
+           arrays_find(&source->result.arrays, array_path("%s/%s", grid_groups[1], array).text);
 }
 
 static tetmc_status read_companion(VoxelSource *source, const char *path, const char *array,

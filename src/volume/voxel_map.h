@@ -3,6 +3,7 @@
 #define TETMC_VOLUME_VOXEL_MAP_H
 
 #include "formats/volume.h"
+#include "result/result.h"
 #include "volume/result_lookup.h"
 
 typedef struct {
@@ -15,7 +16,7 @@ typedef struct {
     const char *path;
     const char *camera; /* The detector whose image is read; null for the grid. */
     bool is_nifti;
-    H5File file; /* Unless is_nifti. */
+    Result result; /* Unless is_nifti. */
 } VoxelSource;
 
 tetmc_status voxel_source_open(VoxelSource *source, const char *path, const char *camera, tetmc_error *err);

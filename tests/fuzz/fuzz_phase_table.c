@@ -11,6 +11,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         for (uint64_t word = 0; word <= UINT32_MAX; word += UINT32_MAX / 255)
             REQUIRE(fabsf(table_cosine(table.nodes, table.count, uniform((uint32_t)word))) <= 1.000001f);
     }
-    free(table.nodes);
+    phase_table_free(&table);
     return 0;
 }

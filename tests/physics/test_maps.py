@@ -23,7 +23,7 @@ def test_tets_keep_their_order_and_arrays_have_units(simulate_cpu):
         "detector.a": {"position": (0, 0, 0), "radius": 3, "save_photons": True, "jacobian": "mua mus"},
     }
     result = simulate_cpu(mesh, merged(config, extras, camera((0, 0, -1), (0, 0, 1), 10, 2)))
-    assert result.attributes["/"]["tetmc_format"] == 1
+    assert result.attributes["/"]["tetmc_format"] == 2
     assert result.mesh.centres == pytest.approx(mesh.centres, abs=1e-5)
     assert np.array_equal(result.mesh.regions, mesh.regions)
     assert (result.mesh.signed_volumes > 0).all()

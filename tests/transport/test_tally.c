@@ -12,18 +12,21 @@
 /* With two batches, a cell can take half of 1e15 whole photons. They arrive as back ends hand them over. */
 static void test_a_cell_holds_its_share_of_1e15_photons(void **state) {
     (void)state;
-    uint64_t low = 0;
-    Tally tally = {.layout = {.channels = 1, .batches = 2, .summary_cells = 1}, .lows = &low};
-    tetmc_error err;
-    const uint64_t photons = 500000000000000, at_once = 2 * TALLY_CARRY_PHOTONS + 12345,
-                   unit = (uint64_t)UNITS_PER_PHOTON;
-    for (uint64_t done = 0; done < photons; done += at_once) {
-        const uint64_t amount = (photons - done < at_once ? photons - done : at_once) * unit;
-        assert_int_equal(tally_add(&tally, 0, &amount, 1, &err), TETMC_OK);
+    for (int64_t sign = -1; sign <= 1; sign += 2) {
+        Store store;
+        assert_int_equal(store_create((StoreLayout){1, 1, 1}, &store, NULL), TETMC_OK);
+        const int64_t photons = 500000000000000, at_once = 3 * TALLY_CARRY_PHOTONS + 12345,
+                      unit = sign * (int64_t)UNITS_PER_PHOTON;
+        for (int64_t done = 0; done < photons; done += at_once) {
+            const int64_t amount = (photons - done < at_once ? photons - done : at_once) * unit;
+            assert_int_equal(store_add(&store, 0, &amount, 1, NULL), TETMC_OK);
+        }
+        assert_true(store_cell(&store, 0) == (WideSum)photons * unit);
+        double value = 0;
+        store_read(&store, 0, 1, 1, &value);
+        assert_true(value == 5e14 * (double)unit);
+        store_free(&store);
     }
-    assert_int_equal(tally.highs[0] * (TALLY_CARRY / unit) + low / unit, photons);
-    assert_true(tally_value(&tally, 0) == 5e14 * UNITS_PER_PHOTON);
-    free(tally.highs);
 }
 
 static void test_batches_count_1e15_photons(void **state) {

@@ -1,0 +1,65 @@
+/* Where the cells of the tallies in tallies.def lie. */
+#ifndef TETMC_TRANSPORT_TALLY_LAYOUT_H
+#define TETMC_TRANSPORT_TALLY_LAYOUT_H
+
+#include "transport/portable.h"
+
+typedef enum {
+#define TALLY(name, ...) TALLY_##name,
+#include "transport/tallies.def"
+    JOB_TALLIES
+} JobTally;
+
+typedef enum {
+#define DETECTOR_TALLY(name, ...) DETECTED_##name,
+#include "transport/tallies.def"
+    DETECTOR_TALLIES
+} DetectorTally;
+
+/* Stands for the first cell of a tally that the job does not have. */
+#define NO_CELLS UINT64_MAX
+
+/* A launched weight, or the most track that a photon can be expected to leave, is at most this many units. */
+#define UNITS_PER_PHOTON 0x1p36f
+
+/* Photon i belongs to batch i mod the store's batches. */
+enum { SUMMARY_BATCHES = 256 };
+
+typedef enum { STORE_SUMMARY, STORE_MAPS, STORES } StoreId;
+
+/* A store is an array [batch][row][cell]. A row takes the light of one point of a sweep, or of one source
+ * that is tallied apart, and holds one tally after another. Cells are integers in two's complement. */
+typedef struct {
+    uint32_t batches, rows;
+    uint64_t row_length;
+} StoreLayout;
+
+typedef struct {
+    StoreLayout stores[STORES];
+    uint64_t first[JOB_TALLIES]; /* Within a row. */
+} TallyLayout;
+
+TETMC_FN uint64_t store_length(const StoreLayout *store) {
+    return (uint64_t)store->batches * store->rows * store->row_length;
+}
+
+TETMC_FN uint64_t store_row_start(const StoreLayout *store, uint32_t batch, uint32_t row) {
+    return (uint64_t)(batch * store->rows + row) * store->row_length;
+}
+
+enum { SIDE_COUNT = 6 }; /* xmin, xmax, ymin, ymax, zmin, zmax */
+
+/* The places of the ledger: all that can become of weight, apart from absorption. */
+enum {
+    FATE_ALIVE = -1,
+    FATE_SPECULAR,
+    FATE_MISSED,
+    FATE_TIMED_OUT,
+    FATE_LOST,
+    FATE_KILLED,
+    FATE_REVIVED,
+    FATE_ESCAPED, /* Plus the side. */
+    FATE_COUNT = FATE_ESCAPED + SIDE_COUNT
+};
+
+#endif

@@ -1,0 +1,35 @@
+#include "result/readings.h"
+
+#include <stdio.h>
+
+/* ParaView takes the tets' gates as one flat list, and would not open a grid that had them among its point
+ * data. */
+static void part_gates(Reading *reading) {
+    const Tally *tally = reading->tally;
+    reading->gates_apart = true;
+    if (tally->places != PLACES_VOXELS) {
+        reading->path = array_path("%s_gated", reading->path.text);
+        reading->shape.size[0] *= tally->gates;
+        return;
+    }
+    reading->path = array_path("/grid%s_gated", strrchr(reading->path.text, '/'));
+    memmove(reading->shape.size + 1, reading->shape.size, (size_t)reading->shape.rank++ * sizeof(hsize_t));
+    reading->shape.size[0] = tally->gates;
+}
+
+bool reading_at(const Outcome *outcome, const Tally *tally, uint32_t index, Reading *reading) {
+    const Settings *settings = outcome->harvest->settings;
+    const uint32_t lights = 1 + (settings->run.separate_sources ? outcome->table->lights : 0),
+                   light = index % lights;
+    if (!tally->path || !tally->length || index >= lights * (tally->gates > 1 ? 2 : 1)) return false;
+    *reading =
+        (Reading){.tally = tally,
+                  .rows = light ? (Rows){light - 1, 1} : (Rows){0, outcome->table->lights},
+                  .path = array_path(tally->path, tally->detector ? tally->detector->section.name : ""),
+                  .shape = tally->shape};
+    if (tally->sign == SIGN_COMPLEX) reading->shape.size[reading->shape.rank++] = 2;
+    if (index >= lights) part_gates(reading);
+    if (light)
+        reading->path = array_path("%s.%s", reading->path.text, settings->sources[light - 1].section.name);
+    return true;
+}

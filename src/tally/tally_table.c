@@ -1,0 +1,121 @@
+#include "tally/tally_table.h"
+
+#include "base/memory.h"
+#include "transport/scene_view.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static H5Shape shape_of(TallyPlaces places, const TallyRequest *job, const DetectorSettings *detector) {
+    const DetectorSettings none = {0}, *own = detector ? detector : &none;
+    const hsize_t nx = (hsize_t)job->voxels[0], ny = (hsize_t)job->voxels[1], nz = (hsize_t)job->voxels[2];
+    const H5Shape shapes[] = {[PLACES_ONE] = h5_list(1),
+                              [PLACES_FATES] = h5_list(FATE_COUNT),
+                              [PLACES_REGIONS] = h5_list((size_t)job->settings->region_count),
+                              [PLACES_FREQUENCIES] = h5_list((size_t)own->frequencies.count),
+                              [PLACES_TIME_BINS] = h5_list((size_t)own->time_bins),
+                              [PLACES_RINGS] = h5_list((size_t)own->rings),
+                              [PLACES_PIXELS] = h5_table((size_t)own->pixels.y, (size_t)own->pixels.x),
+                              [PLACES_TRIANGLES] = h5_list((size_t)job->mesh->surface_count),
+                              [PLACES_TETS] = h5_list((size_t)job->mesh->tet_count),
+                              [PLACES_VOXELS] = {3, {nz, ny, nx}}};
+    return shapes[places];
+}
+
+/* Counts the cells, and lists the tallies too if it has somewhere to. */
+typedef struct {
+    const TallyRequest *job;
+    Tally *next;
+    uint64_t row_lengths[STORES];
+} Lister;
+
+static void list(Lister *lister, Tally tally, bool wanted) {
+    tally.gates = tally.places & PLACES_GATED ? (uint32_t)lister->job->settings->time.gates : 1;
+    tally.places &= ~PLACES_GATED;
+    tally.shape = shape_of(tally.places, lister->job, tally.detector);
+    if (wanted)
+        tally.length = h5_element_count(tally.shape) * tally.gates * (tally.sign == SIGN_COMPLEX ? 2 : 1);
+    tally.first = tally.length ? lister->row_lengths[tally.store] : NO_CELLS;
+    lister->row_lengths[tally.store] += tally.length;
+    if (lister->next) *lister->next++ = tally;
+}
+
+#define LIST(id, in_store, with_sign, by_scale, at_places, wanted, at_path, in_unit)                         \
+    list(lister,                                                                                             \
+         (Tally){.name = #id,                                                                                \
+                 .path = (at_path),                                                                          \
+                 .unit = (in_unit),                                                                          \
+                 .store = STORE_##in_store,                                                                  \
+                 .sign = SIGN_##with_sign,                                                                   \
+                 .scale = SCALE_##by_scale,                                                                  \
+                 .places = PLACES_##at_places,                                                               \
+                 .detector = detector},                                                                      \
+         wanted);
+
+static void list_all(Lister *lister) {
+    const TallyRequest *job = lister->job;
+    const DetectorSettings *detector = NULL;
+#define TALLY LIST
+#include "transport/tallies.def"
+    for (int i = 0; i < job->settings->detector_count; i++) {
+        detector = &job->settings->detectors[i];
+#define DETECTOR_TALLY LIST
+#include "transport/tallies.def"
+    }
+}
+
+tetmc_status tally_table_create(const TallyRequest *request, TallyTable *table, tetmc_error *err) {
+    const Settings *settings = request->settings;
+    *table = (TallyTable){.count = JOB_TALLIES + (size_t)settings->detector_count * DETECTOR_TALLIES,
+                          .lights = settings->run.separate_sources ? (uint32_t)settings->source_count : 1};
+    TRY(ALLOCATE(table->tallies, table->count, err));
+    Lister lister = {.job = request, .next = table->tallies};
+    list_all(&lister);
+    for (StoreId store = 0; store < STORES; store++)
+        table->layout.stores[store] = (StoreLayout){
+            .batches = store == STORE_SUMMARY ? SUMMARY_BATCHES : (uint32_t)settings->run.batches,
+            .rows = request->points * table->lights,
+            .row_length = lister.row_lengths[store]};
+    for (JobTally id = 0; id < JOB_TALLIES; id++) table->layout.first[id] = job_tally(table, id)->first;
+    return TETMC_OK;
+}
+
+void tally_table_free(TallyTable *table) {
+    free(table->tallies);
+    *table = (TallyTable){0};
+}
+
+uint64_t tally_row_length(const TallyRequest *request, StoreId store) {
+    Lister lister = {.job = request};
+    list_all(&lister);
+    return lister.row_lengths[store];
+}
+
+ArrayPath tally_name(const Tally *tally) {
+    ArrayPath name =
+        tally->detector ? array_path("detector.%s.", tally->detector->section.name) : (ArrayPath){""};
+    char *end = name.text + strlen(name.text);
+    for (const char *letter = tally->name; *letter; letter++) *end++ = (char)tolower(*letter);
+    *end = '\0';
+    return name;
+}
+
+float tally_track_scale(const Settings *settings, int region) {
+    if (region == ANY_REGION) {
+        float coarsest = INFINITY;
+        for (int i = 0; i < settings->region_count; i++)
+            coarsest = fminf(coarsest, tally_track_scale(settings, i));
+        return coarsest;
+    }
+    const RegionSettings *given = &settings->regions[region];
+    int exponent = 0;
+    frexp(fmin(settings->time.stop * LIGHT_MM_PER_NS / given->n, 1 / fabs(given->mua)), &exponent);
+    return ldexpf(UNITS_PER_PHOTON, -exponent);
+}
+
+double tally_unit(const Tally *tally, const Settings *settings, int region) {
+    const double sign = tally->sign == SIGN_NEGATIVE ? -1 : 1;
+    if (tally->scale == SCALE_COUNT) return sign;
+    if (tally->scale == SCALE_TRACK) return sign / tally_track_scale(settings, region);
+    return sign * (tally->scale == SCALE_DELAY ? settings->time.stop : 1) / UNITS_PER_PHOTON;
+}
