@@ -1,12 +1,11 @@
 #include "tetmc_meshing.h"
 
+#include "base/guest.h"
 #include "base/staged_file.h"
 #include "base/text.h"
 #include "meshing/meshing_job.h"
 #include "meshing/paths.h"
 #include "meshing/starter.h"
-
-#include <locale.h>
 
 typedef struct {
     char stem[PATH_MAX - 16], nodes[PATH_MAX], tets[PATH_MAX], config[PATH_MAX];
@@ -89,18 +88,13 @@ static tetmc_status make(const tetmc_meshing_options *options, const tetmc_log *
 
 tetmc_status tetmc_meshing_run(const tetmc_meshing_options *options, const tetmc_log *log,
                                tetmc_meshing_report *report, tetmc_error *err) {
+    GUEST_CALL(err);
     *report = (tetmc_meshing_report){0};
     if (options->input_count < 1 || !options->stem)
         return BAD_INPUT(err, NOWHERE, "set `inputs` and `stem`", "meshing needs an input and an output");
-    /* TetGen and configs take decimal points, whatever locale the calling program has chosen. */
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain) return OUT_OF_MEMORY(err);
-    const locale_t callers = uselocale(plain);
     MeshingJob job = {0};
     const tetmc_status status = make(options, log, &job, report, err);
     meshing_job_free(&job);
-    uselocale(callers);
-    freelocale(plain);
     return status;
 }
 

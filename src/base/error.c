@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/guest.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -22,5 +24,6 @@ void log_warn(const tetmc_log *log, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    HOST_SCOPE();
     log->warn(log->user, message);
 }

@@ -1,11 +1,10 @@
 #include "base/quantity.h"
 
+#include "base/guest.h"
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <locale.h>
 #include <math.h>
-#include <pthread.h>
 #include <string.h>
 
 /* Its size is factor * 10^exponent base units. The first of each size is the one that is written. */
@@ -41,33 +40,20 @@ static const char digits_and_point[] = "0123456789.";
 static const char separators[] = " \t,";
 enum { LONGEST_NUMBER = 100, LONGEST_UNIT = 24 };
 
-static locale_t c_locale;
-static void create_c_locale(void) { c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0); }
-
-/* Returns the thread's earlier locale, for uselocale(). */
-static locale_t enter_c_locale(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_c_locale);
-    return uselocale(c_locale);
-}
-
 NumberText number_text(double value, int digits) {
-    const locale_t earlier = enter_c_locale();
+    GUEST_SCOPE();
     NumberText number;
     for (int tried = digits ? digits : 15;; tried++) {
         snprintf(number.text, sizeof number.text, "%.*g", tried < 17 ? tried : 17, value);
         if (digits || tried >= 17 || strtod(number.text, NULL) == value) break;
     }
-    uselocale(earlier);
     return number;
 }
 
 /* The length of the decimal number that `text` starts with, or 0. */
 static size_t number_length(const char *text) {
-    const locale_t earlier = enter_c_locale();
     char *end = NULL;
-    (void)strtod(text, &end);
-    uselocale(earlier);
+    (void)strtod_l(text, &end, guest_c_locale());
     const size_t length = (size_t)(end - text);
     return length <= strspn(text, "0123456789.+-eE") && length <= LONGEST_NUMBER ? length : 0;
 }
@@ -78,9 +64,7 @@ static double number_in_unit(const char *text, const Unit *unit) {
     const long exponent = (size_t)mantissa < number_length(text) ? strtol(text + mantissa + 1, NULL, 10) : 0;
     char moved[LONGEST_NUMBER + 32];
     snprintf(moved, sizeof moved, "%.*se%.0f", mantissa, text, (double)exponent + unit->exponent);
-    const locale_t earlier = enter_c_locale();
-    const double value = strtod(moved, NULL) * unit->factor;
-    uselocale(earlier);
+    const double value = strtod_l(moved, NULL, guest_c_locale()) * unit->factor;
     return value + 0.0; /* No negative zero. */
 }
 

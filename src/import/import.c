@@ -2,6 +2,7 @@
 #include "import/mcml.h"
 #include "import/mmc.h"
 
+#include "base/guest.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -17,6 +18,7 @@ static bool suits_a_config(const char *stem) {
 
 tetmc_status tetmc_import(const char *path, const tetmc_import_options *options, const tetmc_log *log,
                           tetmc_error *err) {
+    GUEST_CALL(err);
     static const tetmc_import_options defaults = {0};
     if (!options) options = &defaults;
     const char *name = basename(path), *extension = strrchr(name, '.');

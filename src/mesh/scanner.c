@@ -1,9 +1,9 @@
 #include "mesh/scanner.h"
 
+#include "base/guest.h"
 #include "base/memory.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -126,12 +126,8 @@ static tetmc_status missing(const Scanner *scanner, const char *what, tetmc_erro
 static tetmc_status parse_real(const Scanner *scanner, Word word, const char *what, double *value,
                                tetmc_error *err) {
     if (!word.length) return missing(scanner, what, err);
-    /* A program that links the library may have chosen a locale with decimal commas. */
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain) return OUT_OF_MEMORY(err);
     char *stop = NULL;
-    *value = strtod_l(word.text, &stop, plain);
-    freelocale(plain);
+    *value = strtod_l(word.text, &stop, guest_c_locale());
     if (stop != word.text + word.length)
         return BAD_INPUT(err, scanner->at, "write numbers like 12, -0.5 or 1.5e-3, with blanks between them",
                          "%s is '%s', which is not a number", what, word_shown(word).text);

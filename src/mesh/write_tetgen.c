@@ -3,7 +3,6 @@
 #include "mesh/mesh.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -37,15 +36,10 @@ static void write_tets(FILE *stream, const Mesh *mesh) {
 
 static tetmc_status fill(const StagedFile *file, void (*write_rows)(FILE *, const Mesh *), const Mesh *mesh,
                          tetmc_error *err) {
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain) return OUT_OF_MEMORY(err);
-    const locale_t callers = uselocale(plain);
     FILE *stream = fopen(file->temporary, "w");
     if (stream) write_rows(stream, mesh);
     bool written = stream && !ferror(stream);
     if (stream && fclose(stream) != 0) written = false;
-    uselocale(callers);
-    freelocale(plain);
     if (written) return TETMC_OK;
     return FAILURE(err, IN_FILE(file->path), "free some disk space or write elsewhere",
                    "cannot write the file: %s", strerror(errno));

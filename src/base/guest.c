@@ -1,0 +1,82 @@
+#include "base/guest.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <string.h>
+
+static _Thread_local GuestVisit visit;
+static locale_t c_locale;
+
+/* A child inherits libgomp's pool without its threads, and would wait for them for ever. So the pool ends
+ * before a fork, and each process starts a new one when it next needs it. */
+static void end_thread_pool(void) { omp_pause_resource_all(omp_pause_soft); }
+
+static void set_up(void) {
+    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    pthread_atfork(end_thread_pool, NULL, NULL);
+}
+
+locale_t guest_c_locale(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_up);
+    return c_locale;
+}
+
+static void use_threads(int threads) {
+    if (threads == visit.threads) return;
+    if (!visit.threads) visit.host_threads = omp_get_max_threads();
+    omp_set_num_threads(threads ? threads : visit.host_threads);
+    visit.threads = threads;
+}
+
+void guest_borrow(const GuestLoan *loan) {
+    if (loan == visit.loan) return;
+    if (visit.loan) visit.loan->give_back();
+    if (loan) loan->take();
+    visit.loan = loan;
+}
+
+GuestVisit guest_pause(void) {
+    const GuestVisit paused = visit;
+    if (!paused.active) return paused;
+    guest_borrow(NULL);
+    use_threads(0);
+    uselocale(visit.host_locale);
+    visit = (GuestVisit){0};
+    return paused;
+}
+
+/* The host's settings are noted anew, so that what a callback changes stays changed. */
+void guest_resume(const GuestVisit *paused) {
+    if (!paused->active) return;
+    visit.active = true;
+    visit.host_locale = uselocale(guest_c_locale());
+    use_threads(paused->threads);
+    guest_borrow(paused->loan);
+}
+
+GuestScope guest_enter(int threads) {
+    const GuestScope scope = {!visit.active, visit.threads};
+    if (scope.outermost) guest_resume(&(GuestVisit){.active = true});
+    if (threads > 0) use_threads(threads);
+    return scope;
+}
+
+void guest_leave(const GuestScope *scope) {
+    if (scope->outermost)
+        guest_pause();
+    else
+        use_threads(scope->outer_threads);
+}
+
+tetmc_status guest_require(const char *function, const char *names, const void *const *pointers,
+                           tetmc_error *err) {
+    for (const char *name = names; *name; pointers++) {
+        const size_t length = strcspn(name, ",");
+        if (!*pointers)
+            return BAD_INPUT(err, NOWHERE, "give it one", "%s was given no `%.*s`", function, (int)length,
+                             name);
+        name += length + strspn(name + length, ", ");
+    }
+    return TETMC_OK;
+}

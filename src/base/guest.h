@@ -1,0 +1,79 @@
+/* The scope that a public function puts around its work, so that the library changes nothing in its host.
+ * Inside it the calling thread has the C locale and, if asked for, its own number of OpenMP threads. The host
+ * has its own back when the scope ends, and during each callback. Every scope lasts until its block ends.
+ *
+ *     tetmc_status tetmc_thing_make(const char *path, tetmc_thing **thing, tetmc_error *err) {
+ *         GUEST_CALL(err);
+ *         REQUIRE_ARGUMENTS(err, path, thing);
+ *         return thing_make(path, thing, err);
+ *     }
+ */
+#ifndef TETMC_BASE_GUEST_H
+#define TETMC_BASE_GUEST_H
+
+#include "base/error.h"
+
+#include <locale.h>
+#include <stdbool.h>
+
+/* Starts a public function. From here on `err` is not null. */
+#define GUEST_CALL(err) GUEST_CALL_ON_THREADS(err, 0)
+
+/* The same, with this many threads in each parallel region; 0 keeps the host's number. */
+#define GUEST_CALL_ON_THREADS(err, threads)                                                                  \
+    __attribute__((cleanup(guest_leave), unused)) const GuestScope guest_scope = guest_enter(threads);       \
+    tetmc_error guest_spare_error = {0};                                                                     \
+    if (!(err)) (err) = &guest_spare_error
+
+/* For a public function without `err`, and for code that prints or reads numbers on another thread: OpenMP's
+ * workers and new threads start with the host's locale. Scopes nest, and an inner one costs next to nothing.
+ */
+#define GUEST_SCOPE()                                                                                        \
+    __attribute__((cleanup(guest_leave), unused)) const GuestScope guest_scope = guest_enter(0)
+
+/* Comes before each call of a host's function. That function may call the library. */
+#define HOST_SCOPE()                                                                                         \
+    __attribute__((cleanup(guest_resume), unused)) const GuestVisit guest_paused = guest_pause()
+
+/* Returns bad input, naming the argument and the function, if one of these pointers is null. */
+#define REQUIRE_ARGUMENTS(err, ...)                                                                          \
+    TRY(guest_require(__func__, #__VA_ARGS__, (const void *const[]){__VA_ARGS__}, err))
+
+/* For strtod_l and its like, on any thread. */
+locale_t guest_c_locale(void);
+
+/* A setting of another library that is shared with the host. */
+typedef struct {
+    void (*take)(void);      /* Notes the host's setting and makes ours. */
+    void (*give_back)(void); /* Restores the host's. */
+} GuestLoan;
+
+/* Holds `loan` in place of any earlier one until the public call ends, except during callbacks; null holds
+ * none. */
+void guest_borrow(const GuestLoan *loan);
+
+/* ---- What the macros are made of ---- */
+
+/* One thread's state, from the start of a public call to its end. */
+typedef struct {
+    bool active;
+    int threads, host_threads;
+    locale_t host_locale;
+    const GuestLoan *loan;
+} GuestVisit;
+
+typedef struct {
+    bool outermost;
+    int outer_threads;
+} GuestScope;
+
+GuestScope guest_enter(int threads);
+void guest_leave(const GuestScope *scope);
+GuestVisit guest_pause(void);
+void guest_resume(const GuestVisit *paused);
+
+/* `names` has a name for each of the `pointers`, with commas between them. */
+tetmc_status guest_require(const char *function, const char *names, const void *const *pointers,
+                           tetmc_error *err);
+
+#endif
