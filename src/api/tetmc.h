@@ -3,10 +3,6 @@
 #ifndef TETMC_H
 #define TETMC_H
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 #include "tetmc_config.h"
 #include "tetmc_error.h"
 #include "tetmc_import.h"
@@ -15,6 +11,10 @@ extern "C" {
 #include "tetmc_run.h"
 #include "tetmc_sweep.h"
 #include "tetmc_volume.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 /* Such as "1.2.0". */
 const char *tetmc_version(void);

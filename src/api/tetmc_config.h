@@ -7,6 +7,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct tetmc_config tetmc_config;
 
 tetmc_status tetmc_config_read(const char *path, tetmc_config **config, tetmc_error *err);
@@ -32,5 +36,9 @@ typedef struct {
 
 /* Describes the keys that exist, for index 0, 1, ... until it returns false. */
 bool tetmc_config_key_at(size_t index, tetmc_config_key *key);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

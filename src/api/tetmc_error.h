@@ -5,7 +5,7 @@
 /* The values are the program's exit statuses. */
 typedef enum { TETMC_OK = 0, TETMC_FAILED = 1, TETMC_BAD_INPUT = 2 } tetmc_status;
 
-/* Filled by a call that does not return TETMC_OK. */
+/* Filled by a call that does not return TETMC_OK. Every function accepts a null one. */
 typedef struct {
     char file[1024]; /* The user's file or argument; empty when there is none. */
     long line;       /* From 1; 0 when there is none. */

@@ -6,6 +6,10 @@
 
 #include <stdbool.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Zero is the default for every field. */
 typedef struct {
     const char *stem; /* By default the input's name without its extension, in the working directory. */
@@ -22,5 +26,9 @@ tetmc_status tetmc_import(const char *path, const tetmc_import_options *options,
 
 /* Writes the example, tissue.ini with its mesh, into `folder`, which is created if need be. */
 tetmc_status tetmc_example_write(const char *folder, bool overwrite, tetmc_error *err);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -6,6 +6,10 @@
 
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct tetmc_mesh tetmc_mesh;
 
 /* Loads the mesh that `config` names, after checking all of the config that can be checked without it. */
@@ -24,5 +28,9 @@ tetmc_status tetmc_mesh_check(const tetmc_config *config, const char *marked, co
                               tetmc_mesh **mesh, char **json, tetmc_error *err);
 
 void tetmc_mesh_free(tetmc_mesh *mesh);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

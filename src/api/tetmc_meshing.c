@@ -89,9 +89,13 @@ static tetmc_status make(const tetmc_meshing_options *options, const tetmc_log *
 tetmc_status tetmc_meshing_run(const tetmc_meshing_options *options, const tetmc_log *log,
                                tetmc_meshing_report *report, tetmc_error *err) {
     GUEST_CALL(err);
-    *report = (tetmc_meshing_report){0};
-    if (options->input_count < 1 || !options->stem)
+    if (report) *report = (tetmc_meshing_report){0};
+    REQUIRE_ARGUMENTS(err, options, report);
+    if (options->input_count < 1 || !options->inputs || !options->stem)
         return BAD_INPUT(err, NOWHERE, "set `inputs` and `stem`", "meshing needs an input and an output");
+    for (int i = 0; i < options->input_count; i++) REQUIRE_ARGUMENTS(err, options->inputs[i]);
+    if (options->size_count) REQUIRE_ARGUMENTS(err, options->sizes);
+    if (options->threshold_count) REQUIRE_ARGUMENTS(err, options->thresholds);
     MeshingJob job = {0};
     const tetmc_status status = make(options, log, &job, report, err);
     meshing_job_free(&job);
@@ -99,6 +103,7 @@ tetmc_status tetmc_meshing_run(const tetmc_meshing_options *options, const tetmc
 }
 
 void tetmc_meshing_report_free(tetmc_meshing_report *report) {
+    if (!report) return;
     free(report->regions);
     free(report->config_path);
     *report = (tetmc_meshing_report){0};

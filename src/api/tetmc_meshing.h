@@ -7,6 +7,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct {
     const char *region; /* A label or a name; null for every region that has no size of its own. */
     double size;        /* Typical edge of a tet, mm. */
@@ -56,5 +60,9 @@ tetmc_status tetmc_meshing_run(const tetmc_meshing_options *options, const tetmc
                                tetmc_meshing_report *report, tetmc_error *err);
 
 void tetmc_meshing_report_free(tetmc_meshing_report *report);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

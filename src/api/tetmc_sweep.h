@@ -4,6 +4,10 @@
 
 #include "tetmc_run.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct tetmc_sweep tetmc_sweep;
 
 /* Starts with one point: a copy of `config`. */
@@ -43,5 +47,9 @@ typedef struct {
  * engine's `progress` has stopped it, which is no failure. */
 tetmc_status tetmc_sweep_run(const tetmc_sweep *sweep, tetmc_engine *engine, const tetmc_mesh *mesh,
                              const tetmc_sweep_options *options, size_t *points_done, tetmc_error *err);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

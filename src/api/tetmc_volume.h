@@ -8,6 +8,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Writes an array of a result's grid as NIfTI, in the mesh's coordinates. */
 tetmc_status tetmc_volume_export(const char *input, const char *array, const char *output,
                                  const tetmc_log *log, tetmc_error *err);
@@ -77,5 +81,9 @@ typedef struct {
 /* Draws a result, a NIfTI volume or a mesh as PNG. The pictures of a series are numbered before ".png". */
 tetmc_status tetmc_slice_draw(const char *input, const tetmc_slice_options *options, const char *output,
                               const tetmc_log *log, tetmc_error *err);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

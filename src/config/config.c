@@ -100,7 +100,7 @@ static tetmc_status create(const char *name, size_t capacity, tetmc_config **con
     TRY(ALLOCATE(*config, 1, err));
     **config = (tetmc_config){memory_zeroed(capacity, sizeof(Statement *)), 0, capacity, strdup(name)};
     if ((*config)->statements && (*config)->name) return TETMC_OK;
-    tetmc_config_free(*config);
+    config_free(*config);
     *config = NULL;
     return OUT_OF_MEMORY(err);
 }
@@ -129,12 +129,12 @@ static tetmc_status load(const char *text, const char *name, const char *folder,
     const tetmc_status status = text ? ini_file_parse(text, name, take_line, &reading, err)
                                      : ini_file_read(name, take_line, &reading, err);
     if (status == TETMC_OK) return status;
-    tetmc_config_free(*config);
+    config_free(*config);
     *config = NULL;
     return status;
 }
 
-tetmc_status tetmc_config_read(const char *path, tetmc_config **config, tetmc_error *err) {
+tetmc_status config_read(const char *path, tetmc_config **config, tetmc_error *err) {
     *config = NULL;
     char *folder = config_folder_of(path);
     const tetmc_status status = folder ? load(NULL, path, folder, config, err) : OUT_OF_MEMORY(err);
@@ -142,7 +142,7 @@ tetmc_status tetmc_config_read(const char *path, tetmc_config **config, tetmc_er
     return status;
 }
 
-tetmc_status tetmc_config_parse(const char *text, const char *name, tetmc_config **config, tetmc_error *err) {
+tetmc_status config_parse(const char *text, const char *name, tetmc_config **config, tetmc_error *err) {
     return load(text, name ? name : "config", ".", config, err);
 }
 
@@ -211,7 +211,7 @@ tetmc_status config_override(tetmc_config *config, Statement *statement, tetmc_e
     return status;
 }
 
-tetmc_status tetmc_config_set(tetmc_config *config, const char *key, const char *value, tetmc_error *err) {
+tetmc_status config_set(tetmc_config *config, const char *key, const char *value, tetmc_error *err) {
     char place[256];
     snprintf(place, sizeof place, "%.160s=%.80s", key, value);
     Statement *statement = NULL;
@@ -221,7 +221,7 @@ tetmc_status tetmc_config_set(tetmc_config *config, const char *key, const char 
     return status;
 }
 
-tetmc_status tetmc_config_copy(const tetmc_config *config, tetmc_config **copy, tetmc_error *err) {
+tetmc_status config_copy(const tetmc_config *config, tetmc_config **copy, tetmc_error *err) {
     TRY(create(config->name, config->count + 4, copy, err));
     for (size_t i = 0; i < config->count; i++) {
         atomic_fetch_add(&config->statements[i]->references, 1);
@@ -230,7 +230,7 @@ tetmc_status tetmc_config_copy(const tetmc_config *config, tetmc_config **copy, 
     return TETMC_OK;
 }
 
-void tetmc_config_free(tetmc_config *config) {
+void config_free(tetmc_config *config) {
     if (!config) return;
     for (size_t i = 0; i < config->count; i++) statement_release(config->statements[i]);
     free(config->statements);
@@ -238,7 +238,7 @@ void tetmc_config_free(tetmc_config *config) {
     free(config);
 }
 
-bool tetmc_config_key_at(size_t index, tetmc_config_key *key) {
+bool config_key_at(size_t index, tetmc_config_key *key) {
     for (SectionKind kind = 0; kind < SECTION_KINDS; kind++) {
         const SectionSpec *spec = section_spec(kind);
         if (index >= (size_t)spec->option_count) {

@@ -14,7 +14,7 @@ typedef struct {
     SectionKind kind;
     char *name;     /* Of the section; null for a kind that has none. */
     int option;     /* Its index, or SECTION_HEADER. */
-    bool overrides; /* From tetmc_config_set, so it replaces what came before. */
+    bool overrides; /* From config_set, so it replaces what came before. */
     char *file;
     long line;
     char *text;     /* What a TEXT or PATH value points to. */
@@ -31,7 +31,15 @@ static inline Location statement_place(const Statement *statement) {
     return (Location){statement->file, statement->line};
 }
 
-/* The two halves of tetmc_config_set. Relative paths start at `folder`. The config takes its own reference.
+/* As tetmc_config.h describes them. */
+tetmc_status config_read(const char *path, tetmc_config **config, tetmc_error *err);
+tetmc_status config_parse(const char *text, const char *name, tetmc_config **config, tetmc_error *err);
+tetmc_status config_set(tetmc_config *config, const char *key, const char *value, tetmc_error *err);
+tetmc_status config_copy(const tetmc_config *config, tetmc_config **copy, tetmc_error *err);
+void config_free(tetmc_config *config);
+bool config_key_at(size_t index, tetmc_config_key *key);
+
+/* The two halves of config_set. Relative paths start at `folder`. The config takes its own reference.
  */
 tetmc_status statement_create_override(const tetmc_config *config, GivenValue given, const char *folder,
                                        Statement **statement, tetmc_error *err);

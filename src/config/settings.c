@@ -91,7 +91,7 @@ static tetmc_status allocate(Resolver *resolver, tetmc_error *err) {
         SECTION_KINDS + counts[SECTION_region] + counts[SECTION_source] + counts[SECTION_detector];
     settings->storage = calloc(1, sizeof(SettingsStorage) + total * sizeof(SectionOrigins));
     if (!settings->storage) return OUT_OF_MEMORY(err);
-    TRY(tetmc_config_copy(resolver->config, &settings->storage->config, err));
+    TRY(config_copy(resolver->config, &settings->storage->config, err));
     resolver->config = settings->storage->config;
     TRY(ALLOCATE(settings->regions, counts[SECTION_region], err));
     TRY(ALLOCATE(settings->sources, counts[SECTION_source], err));
@@ -190,7 +190,7 @@ tetmc_status settings_resolve(const tetmc_config *config, const RegionName *regi
 void settings_free(Settings *settings) {
     SettingsStorage *storage = settings->storage;
     for (size_t i = 0; storage && i < storage->used; i++) free(storage->origins[i].text);
-    if (storage) tetmc_config_free(storage->config);
+    if (storage) config_free(storage->config);
     free(storage);
     free(settings->regions);
     free(settings->sources);

@@ -1,8 +1,9 @@
 /* The example's files, which the assembler copies in. tools/cmake/example.cmake lists them. */
-#include "import/imported_job.h"
+#include "import/import.h"
 
 #include "base/memory.h"
 #include "base/staged_file.h"
+#include "import/imported_job.h"
 
 #include <errno.h>
 #include <string.h>
@@ -37,7 +38,7 @@ static tetmc_status make_folders(const char *folder, tetmc_error *err) {
     return TETMC_OK;
 }
 
-tetmc_status tetmc_example_write(const char *folder, bool overwrite, tetmc_error *err) {
+tetmc_status example_write(const char *folder, bool overwrite, tetmc_error *err) {
     TRY(make_folders(folder, err));
     char paths[COUNT_OF(files)][PATH_MAX];
     for (size_t i = 0; i < COUNT_OF(files); i++) {

@@ -1,8 +1,9 @@
 /* Picks the reader and names the output. */
+#include "import/import.h"
+
 #include "import/mcml.h"
 #include "import/mmc.h"
 
-#include "base/guest.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -16,11 +17,8 @@ static bool suits_a_config(const char *stem) {
            strlen(stem) < PATH_MAX - sizeof "-10000.node";
 }
 
-tetmc_status tetmc_import(const char *path, const tetmc_import_options *options, const tetmc_log *log,
-                          tetmc_error *err) {
-    GUEST_CALL(err);
-    static const tetmc_import_options defaults = {0};
-    if (!options) options = &defaults;
+tetmc_status import_job(const char *path, const tetmc_import_options *options, const tetmc_log *log,
+                        tetmc_error *err) {
     const char *name = basename(path), *extension = strrchr(name, '.');
     const bool is_mcml = extension && strcasecmp(extension, ".mci") == 0;
     if (!is_mcml && (!extension || strcasecmp(extension, ".json") != 0))

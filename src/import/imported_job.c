@@ -1,8 +1,9 @@
 #include "import/imported_job.h"
 
+#include "base/guest.h"
 #include "base/memory.h"
 #include "base/staged_file.h"
-#include "tetmc_config.h"
+#include "config/config.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -69,9 +70,9 @@ static void tell_notes(const ImportedJob *job, const char *config_path) {
  */
 static tetmc_status check_config(const ImportedJob *job, const char *text, tetmc_error *err) {
     tetmc_config *config = NULL;
-    const tetmc_status status = tetmc_config_parse(text, job->import->input, &config, err);
+    const tetmc_status status = config_parse(text, job->import->input, &config, err);
     if (status != TETMC_OK) err->line = 0;
-    tetmc_config_free(config);
+    config_free(config);
     return status;
 }
 
@@ -91,6 +92,7 @@ static tetmc_status write_files(ImportedJob *job, int number, tetmc_error *err) 
     TRY(status);
     tell_notes(job, path);
     const tetmc_import_options *options = job->import->options;
+    HOST_SCOPE();
     if (options->written) options->written(options->user, path);
     return TETMC_OK;
 }

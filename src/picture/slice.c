@@ -1,6 +1,7 @@
 /* A series of pictures, over planes and gates, that share one view and one colour scale. */
-#include "tetmc_volume.h"
+#include "picture/slice.h"
 
+#include "base/guest.h"
 #include "base/memory.h"
 #include "formats/volume.h"
 #include "picture/figure.h"
@@ -120,6 +121,7 @@ static tetmc_status write_picture(const Series *series, const Figure *figure, in
     snprintf(path, sizeof path, "%.*s%s%s%s", stem, series->output, plane_text, gate_text,
              series->output + stem);
     TRY(figure_write(figure, path, err));
+    HOST_SCOPE();
     if (options->written) options->written(options->user, path);
     return TETMC_OK;
 }
@@ -146,8 +148,8 @@ static tetmc_status draw_series(Series *series, const tetmc_log *log, tetmc_erro
     return TETMC_OK;
 }
 
-tetmc_status tetmc_slice_draw(const char *input, const tetmc_slice_options *options, const char *output,
-                              const tetmc_log *log, tetmc_error *err) {
+tetmc_status slice_draw(const char *input, const tetmc_slice_options *options, const char *output,
+                        const tetmc_log *log, tetmc_error *err) {
     TRY(check_options(options, output, err));
     Series series = {.input = input, .output = output, .options = options};
     const tetmc_status status = draw_series(&series, log, err);

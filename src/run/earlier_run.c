@@ -1,6 +1,7 @@
 #include "run/earlier_run.h"
 
 #include "base/memory.h"
+#include "config/config.h"
 #include "run/engine.h"
 
 #include <string.h>
@@ -10,9 +11,9 @@ tetmc_status earlier_run_settings(H5File *file, const Mesh *mesh, Settings *sett
     char *text = h5_read_text(file, "/config");
     tetmc_config *config = NULL;
     tetmc_status status = file->status;
-    if (status == TETMC_OK) status = tetmc_config_parse(text, file->file.path, &config, err);
+    if (status == TETMC_OK) status = config_parse(text, file->file.path, &config, err);
     if (status == TETMC_OK) status = settings_for_mesh(config, mesh, NULL, settings, err);
-    tetmc_config_free(config);
+    config_free(config);
     free(text);
     return status;
 }

@@ -148,7 +148,7 @@ static tetmc_status read_list(ListReader *reader, const char *key, const char *l
     }
 }
 
-tetmc_status tetmc_sweep_add_axis(tetmc_sweep *sweep, const char *key, const char *values, tetmc_error *err) {
+tetmc_status sweep_add_axis(tetmc_sweep *sweep, const char *key, const char *values, tetmc_error *err) {
     char place[200];
     snprintf(place, sizeof place, "%.120s=%.60s%s", key, values, strlen(values) > 60 ? "..." : "");
     ListReader reader = {.base = sweep->base, .at = IN_FILE(place)};

@@ -153,8 +153,7 @@ static tetmc_status read_table(TableReader *reader, const char *text, const char
     return BAD_INPUT(err, IN_FILE(path), "add a row for each point", "the table has headings but no rows");
 }
 
-tetmc_status tetmc_sweep_add_table(tetmc_sweep *sweep, const char *path, const tetmc_log *log,
-                                   tetmc_error *err) {
+tetmc_status sweep_add_table(tetmc_sweep *sweep, const char *path, const tetmc_log *log, tetmc_error *err) {
     char *text = NULL;
     TRY(text_read_file(path, MAX_TABLE_BYTES, &text, err));
     char *folder = config_folder_of(path);

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "config/section.h"
-#include "tetmc.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -63,7 +62,7 @@ static bool describe_column(json_t *identity, const Axis *axis, size_t axis_numb
 
 json_t *identity_create(const tetmc_sweep *sweep, const Settings *first, uint64_t mesh_digest,
                         bool with_files) {
-    json_t *identity = json_pack("{ss so ss}", "the version of tetmc", tetmc_version(), "the mesh",
+    json_t *identity = json_pack("{ss so ss}", "the version of tetmc", TETMC_VERSION_TEXT, "the mesh",
                                  json_sprintf("one with checksum %016" PRIx64, mesh_digest),
                                  "the writing of result files", with_files ? "on" : "off");
     bool whole = identity != NULL;

@@ -90,24 +90,22 @@ const AxisCell *sweep_cells(const tetmc_sweep *sweep, size_t axis, size_t point)
     return chosen->cells + point % axis_length(chosen) * chosen->column_count;
 }
 
-tetmc_status tetmc_sweep_create(const tetmc_config *config, tetmc_sweep **sweep, tetmc_error *err) {
+tetmc_status sweep_create(const tetmc_config *config, tetmc_sweep **sweep, tetmc_error *err) {
     TRY(ALLOCATE(*sweep, 1, err));
     (*sweep)->size = 1;
-    const tetmc_status status = tetmc_config_copy(config, &(*sweep)->base, err);
+    const tetmc_status status = config_copy(config, &(*sweep)->base, err);
     if (status == TETMC_OK) return status;
     free(*sweep);
     *sweep = NULL;
     return status;
 }
 
-void tetmc_sweep_free(tetmc_sweep *sweep) {
+void sweep_free(tetmc_sweep *sweep) {
     if (!sweep) return;
     for (size_t i = 0; i < sweep->axis_count; i++) axis_free(&sweep->axes[i]);
-    tetmc_config_free(sweep->base);
+    config_free(sweep->base);
     free(sweep);
 }
-
-size_t tetmc_sweep_size(const tetmc_sweep *sweep) { return sweep->size; }
 
 static tetmc_status apply_point(const tetmc_sweep *sweep, size_t point, tetmc_config *config,
                                 tetmc_error *err) {
@@ -119,15 +117,14 @@ static tetmc_status apply_point(const tetmc_sweep *sweep, size_t point, tetmc_co
     return TETMC_OK;
 }
 
-tetmc_status tetmc_sweep_config(const tetmc_sweep *sweep, size_t point, tetmc_config **config,
-                                tetmc_error *err) {
+tetmc_status sweep_config(const tetmc_sweep *sweep, size_t point, tetmc_config **config, tetmc_error *err) {
     *config = NULL;
     if (point >= sweep->size)
         return BAD_INPUT(err, NOWHERE, "count from 0", "the sweep has no point %zu", point);
-    TRY(tetmc_config_copy(sweep->base, config, err));
+    TRY(config_copy(sweep->base, config, err));
     const tetmc_status status = apply_point(sweep, point, *config, err);
     if (status == TETMC_OK) return status;
-    tetmc_config_free(*config);
+    config_free(*config);
     *config = NULL;
     return status;
 }

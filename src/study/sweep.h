@@ -31,6 +31,15 @@ struct tetmc_sweep {
     size_t axis_count, size;
 };
 
+/* As tetmc_sweep.h describes them. */
+tetmc_status sweep_create(const tetmc_config *config, tetmc_sweep **sweep, tetmc_error *err);
+void sweep_free(tetmc_sweep *sweep);
+tetmc_status sweep_add_axis(tetmc_sweep *sweep, const char *key, const char *values, tetmc_error *err);
+tetmc_status sweep_add_table(tetmc_sweep *sweep, const char *path, const tetmc_log *log, tetmc_error *err);
+tetmc_status sweep_config(const tetmc_sweep *sweep, size_t point, tetmc_config **config, tetmc_error *err);
+tetmc_status sweep_run(const tetmc_sweep *sweep, tetmc_engine *engine, const tetmc_mesh *mesh,
+                       const tetmc_sweep_options *options, size_t *points_done, tetmc_error *err);
+
 tetmc_status axis_add_column(Axis *axis, const char *title, bool is_key, Location at, tetmc_error *err);
 
 /* Null for a column of labels. */

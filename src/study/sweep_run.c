@@ -1,4 +1,5 @@
 /* Runs a sweep's points and turns their summaries into rows. */
+#include "base/guest.h"
 #include "base/memory.h"
 #include "base/staged_file.h"
 #include "base/text.h"
@@ -29,7 +30,7 @@ static tetmc_status make_points(SweepRun *run, tetmc_error *err) {
                        err));
     run->configs = memory_zeroed(sweep->size, sizeof(tetmc_config *));
     if (!run->configs) return OUT_OF_MEMORY(err);
-    for (size_t i = 0; i < sweep->size; i++) TRY(tetmc_sweep_config(sweep, i, &run->configs[i], err));
+    for (size_t i = 0; i < sweep->size; i++) TRY(sweep_config(sweep, i, &run->configs[i], err));
     if (!run->options->result_stem) return TETMC_OK;
     TRY(ALLOCATE(run->outputs, sweep->size, err));
     const int digits = snprintf(NULL, 0, "%zu", sweep->size);
@@ -51,9 +52,8 @@ static tetmc_status blame_point(const tetmc_sweep *sweep, size_t point, tetmc_st
             snprintf(values + strlen(values), sizeof values - strlen(values), "%s%s=%s",
                      *values ? ", " : ": ", sweep->axes[axis].columns[i].title,
                      sweep_cells(sweep, axis, point)[i].shown);
-    if (err)
-        error_set(err, (Location){err->file, err->line}, err->remedy, "%s (at point %zu%s)", err->cause,
-                  point + 1, values);
+    error_set(err, (Location){err->file, err->line}, err->remedy, "%s (at point %zu%s)", err->cause,
+              point + 1, values);
     return status;
 }
 
@@ -110,6 +110,7 @@ static tetmc_status open_outputs(SweepRun *run, const Settings *first, const Mes
 static tetmc_status emit_line(void *user, const char *line, tetmc_error *err) {
     const SweepRun *run = user;
     if (run->table && fputs(line, run->table) == EOF) return OUT_OF_MEMORY(err);
+    HOST_SCOPE();
     return run->options->write_csv ? run->options->write_csv(run->options->user, line, err) : TETMC_OK;
 }
 
@@ -133,7 +134,9 @@ static tetmc_status emit_row(SweepRun *run, size_t point, const json_t *summary,
     return status;
 }
 
+/* The engine calls this as it would a host's function. */
 static tetmc_status take_point(void *user, size_t point, const tetmc_summary *summary, tetmc_error *err) {
+    GUEST_SCOPE();
     SweepRun *run = user;
     const tetmc_sweep_options *options = run->options;
     if (run->writes && (options->write_csv || run->table || run->journal.file)) {
@@ -145,6 +148,7 @@ static tetmc_status take_point(void *user, size_t point, const tetmc_summary *su
         TRY(status);
     }
     run->done = point + 1;
+    HOST_SCOPE();
     return options->report ? options->report(options->user, point, summary, err) : TETMC_OK;
 }
 
@@ -163,8 +167,9 @@ static tetmc_status prepare(SweepRun *run, const Mesh *mesh, tetmc_error *err) {
 /* Tells every rank how many points the journal holds, and whether all of them are ready. */
 static tetmc_status agree(SweepRun *run, tetmc_status prepared, tetmc_error *err) {
     const tetmc_team *team = run->options->team;
-    if (!team) return prepared;
+    if (!team || team->size <= 1) return prepared;
     uint64_t shared[] = {run->done, prepared == TETMC_FAILED, prepared == TETMC_BAD_INPUT};
+    HOST_SCOPE();
     const bool heard = team->sum(team->user, shared, COUNT_OF(shared));
     TRY(prepared);
     run->done = shared[0];
@@ -191,14 +196,14 @@ static tetmc_status run_points(SweepRun *run, tetmc_engine *engine, const Mesh *
     return staged_file_write(run->options->csv_file, run->table_text, run->table_size, err);
 }
 
-tetmc_status tetmc_sweep_run(const tetmc_sweep *sweep, tetmc_engine *engine, const tetmc_mesh *mesh,
-                             const tetmc_sweep_options *options, size_t *points_done, tetmc_error *err) {
+tetmc_status sweep_run(const tetmc_sweep *sweep, tetmc_engine *engine, const tetmc_mesh *mesh,
+                       const tetmc_sweep_options *options, size_t *points_done, tetmc_error *err) {
     SweepRun run = {.sweep = sweep, .options = options, .writes = !options->team || options->team->rank == 0};
     const tetmc_status status = run_points(&run, engine, mesh, err);
     if (points_done) *points_done = run.done;
     journal_close(&run.journal, status == TETMC_OK && run.done == sweep->size);
     for (size_t i = 0; i < sweep->size; i++) {
-        if (run.configs) tetmc_config_free(run.configs[i]);
+        if (run.configs) config_free(run.configs[i]);
         if (run.outputs) free(run.outputs[i]);
     }
     if (run.table) fclose(run.table);

@@ -1,5 +1,5 @@
 /* Equal windows around a list of points, gathered into one array. */
-#include "tetmc_volume.h"
+#include "volume/volume_tools.h"
 
 #include "base/memory.h"
 #include "formats/result_format.h"
@@ -195,8 +195,8 @@ static tetmc_status run_crop(Crop *crop, const char *output, tetmc_error *err) {
     return write_hdf5(crop, output, err);
 }
 
-tetmc_status tetmc_volume_crop(const char *input, const tetmc_crop_options *options, const char *output,
-                               tetmc_error *err) {
+tetmc_status volume_crop(const char *input, const tetmc_crop_options *options, const char *output,
+                         tetmc_error *err) {
     Crop crop = {options,
                  .size = {options->size[0], options->size[1], options->camera ? 1 : options->size[2]}};
     for (int k = 0; k < 3; k++)

@@ -1,4 +1,4 @@
-#include "tetmc_volume.h"
+#include "volume/volume_tools.h"
 
 #include "volume/voxel_map.h"
 
@@ -15,8 +15,8 @@ static void clear_background(VoxelMap *map, const tetmc_log *log) {
         if (labels[i] == map->outside) labels[i] = 0;
 }
 
-tetmc_status tetmc_volume_export(const char *input, const char *array, const char *output,
-                                 const tetmc_log *log, tetmc_error *err) {
+tetmc_status volume_export(const char *input, const char *array, const char *output, const tetmc_log *log,
+                           tetmc_error *err) {
     if (volume_is_nifti_name(input))
         return BAD_INPUT(err, IN_FILE(input), "give a result file", "this is NIfTI already");
     TRY(volume_check_output(output, err));

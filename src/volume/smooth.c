@@ -1,4 +1,4 @@
-#include "tetmc_volume.h"
+#include "volume/volume_tools.h"
 
 #include "base/memory.h"
 #include "volume/derived_file.h"
@@ -160,8 +160,8 @@ static tetmc_status smooth(Smoothing *work, const char *output, tetmc_error *err
                : voxel_map_write_nifti(&work->map, output, err);
 }
 
-tetmc_status tetmc_volume_smooth(const char *input, const tetmc_smooth_options *options, const char *output,
-                                 const tetmc_log *log, const char **device_used, tetmc_error *err) {
+tetmc_status volume_smooth(const char *input, const tetmc_smooth_options *options, const char *output,
+                           const tetmc_log *log, const char **device_used, tetmc_error *err) {
     TRY(check_options(options, err));
     const char *const inputs[] = {input, options->errors, options->regions};
     TRY(derived_check_output(output, inputs, COUNT_OF(inputs), err));

@@ -1,0 +1,38 @@
+#include "tetmc_config.h"
+
+#include "base/guest.h"
+#include "config/config.h"
+
+tetmc_status tetmc_config_read(const char *path, tetmc_config **config, tetmc_error *err) {
+    GUEST_CALL(err);
+    if (config) *config = NULL;
+    REQUIRE_ARGUMENTS(err, path, config);
+    return config_read(path, config, err);
+}
+
+tetmc_status tetmc_config_parse(const char *text, const char *name, tetmc_config **config, tetmc_error *err) {
+    GUEST_CALL(err);
+    if (config) *config = NULL;
+    REQUIRE_ARGUMENTS(err, text, config);
+    return config_parse(text, name, config, err);
+}
+
+tetmc_status tetmc_config_set(tetmc_config *config, const char *key, const char *value, tetmc_error *err) {
+    GUEST_CALL(err);
+    REQUIRE_ARGUMENTS(err, config, key, value);
+    return config_set(config, key, value, err);
+}
+
+tetmc_status tetmc_config_copy(const tetmc_config *config, tetmc_config **copy, tetmc_error *err) {
+    GUEST_CALL(err);
+    if (copy) *copy = NULL;
+    REQUIRE_ARGUMENTS(err, config, copy);
+    return config_copy(config, copy, err);
+}
+
+void tetmc_config_free(tetmc_config *config) { config_free(config); }
+
+bool tetmc_config_key_at(size_t index, tetmc_config_key *key) {
+    GUEST_SCOPE();
+    return config_key_at(index, key ? key : &(tetmc_config_key){0});
+}

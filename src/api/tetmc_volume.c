@@ -1,0 +1,35 @@
+#include "tetmc_volume.h"
+
+#include "base/guest.h"
+#include "picture/slice.h"
+#include "volume/volume_tools.h"
+
+tetmc_status tetmc_volume_export(const char *input, const char *array, const char *output,
+                                 const tetmc_log *log, tetmc_error *err) {
+    GUEST_CALL(err);
+    REQUIRE_ARGUMENTS(err, input, output);
+    return volume_export(input, array, output, log, err);
+}
+
+tetmc_status tetmc_volume_smooth(const char *input, const tetmc_smooth_options *options, const char *output,
+                                 const tetmc_log *log, const char **device_used, tetmc_error *err) {
+    GUEST_CALL(err);
+    REQUIRE_ARGUMENTS(err, input, output);
+    return volume_smooth(input, options ? options : &(tetmc_smooth_options){0}, output, log, device_used,
+                         err);
+}
+
+tetmc_status tetmc_volume_crop(const char *input, const tetmc_crop_options *options, const char *output,
+                               tetmc_error *err) {
+    GUEST_CALL(err);
+    REQUIRE_ARGUMENTS(err, input, options, output);
+    if (options->point_count) REQUIRE_ARGUMENTS(err, options->points);
+    return volume_crop(input, options, output, err);
+}
+
+tetmc_status tetmc_slice_draw(const char *input, const tetmc_slice_options *options, const char *output,
+                              const tetmc_log *log, tetmc_error *err) {
+    GUEST_CALL(err);
+    REQUIRE_ARGUMENTS(err, input, output);
+    return slice_draw(input, options ? options : &(tetmc_slice_options){0}, output, log, err);
+}
