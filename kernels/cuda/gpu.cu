@@ -4,6 +4,7 @@
 #include "cuda/walk.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <new>
 
 #define CHECK(call)                                                                                          \
@@ -89,10 +90,26 @@ struct Gpu {
     }
 };
 
-GpuFault gpu_count(int *count) {
-    *count = 0;
-    CHECK(cudaGetDeviceCount(count));
-    return nullptr;
+GpuCensus gpu_census(void) {
+    GpuCensus census = {};
+    int driver = 0;
+    const cudaError_t error = cudaGetDeviceCount(&census.count);
+    if (error == cudaSuccess && census.count) return census;
+    cudaDriverGetVersion(&driver);
+    census.count = 0;
+    census.is_unusable = driver && error != cudaErrorNoDevice && error != cudaErrorStubLibrary;
+    if (!driver)
+        snprintf(census.fault, sizeof census.fault, "NVIDIA's driver is not installed");
+    else if (error == cudaErrorInsufficientDriver)
+        snprintf(census.fault, sizeof census.fault,
+                 "the driver serves CUDA %d.%d, and this tetmc was built with CUDA %d", driver / 1000,
+                 driver % 1000 / 10, CUDART_VERSION / 1000);
+    else
+        snprintf(census.fault, sizeof census.fault, "%s%s", cudaGetErrorString(error),
+                 error == cudaErrorInitializationError
+                     ? ", as in a process that was forked after CUDA had started"
+                     : "");
+    return census;
 }
 
 GpuFault gpu_open(int index, Gpu **opened) {

@@ -17,7 +17,13 @@ enum { GPU_MAX_STARTS = 1 << 21 };
 /* The most cells in one gpu_read_cells. */
 enum { GPU_READ_CELLS = 1 << 21 };
 
-GpuFault gpu_count(int *count);
+typedef struct {
+    int count;
+    bool is_unusable; /* With none: the machine has a driver, and something else is in the way. */
+    char fault[200];  /* With none: why. */
+} GpuCensus;
+
+GpuCensus gpu_census(void);
 GpuFault gpu_open(int index, Gpu **gpu);
 void gpu_close(Gpu *gpu);
 const char *gpu_name(const Gpu *gpu);

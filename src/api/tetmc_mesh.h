@@ -6,6 +6,10 @@
 
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct tetmc_mesh tetmc_mesh;
 
 /* Loads the mesh that `config` names, after checking all of the config that can be checked without it. */
@@ -32,5 +36,9 @@ int64_t tetmc_mesh_tet_count(const tetmc_mesh *mesh);
 void tetmc_mesh_read(const tetmc_mesh *mesh, double *xyz, int32_t *corners, int32_t *labels);
 
 void tetmc_mesh_free(tetmc_mesh *mesh);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -1,5 +1,6 @@
 #include "tetmc_result.h"
 
+#include "base/guest.h"
 #include "base/memory.h"
 #include "result/result.h"
 #include "run/job.h"
@@ -34,9 +35,12 @@ static tetmc_status hand_over(Result *made, tetmc_status status, tetmc_result **
 tetmc_status tetmc_engine_simulate(tetmc_engine *engine, const tetmc_mesh *mesh, const tetmc_config *config,
                                    const tetmc_simulate_options *options, tetmc_result **result,
                                    tetmc_error *err) {
+    GUEST_CALL_ON_THREADS(err, engine ? engine->choice.threads : 0);
+    if (result) *result = NULL;
+    REQUIRE_ARGUMENTS(err, engine, mesh, config);
     tetmc_simulate_options own;
     Result *made = NULL;
-    if (result) *result = NULL;
+
     TRY(take_options(options, &own, err));
     TRY(ALLOCATE(made, 1, err));
     const JobPlan plan = {.output = own.output, .resume = own.resume, .keeps_arrays = !own.summary_only};
@@ -44,14 +48,19 @@ tetmc_status tetmc_engine_simulate(tetmc_engine *engine, const tetmc_mesh *mesh,
 }
 
 tetmc_status tetmc_result_load(const char *path, tetmc_result **result, tetmc_error *err) {
-    Result *made = NULL;
+    GUEST_CALL(err);
     if (result) *result = NULL;
+    REQUIRE_ARGUMENTS(err, path, result);
+    Result *made = NULL;
+
     TRY(ALLOCATE(made, 1, err));
     const tetmc_status status = result_open_run(made, path, err);
     return hand_over(made, status == TETMC_OK ? result_publish(made, err) : status, result);
 }
 
 tetmc_status tetmc_result_save(const tetmc_result *result, const char *path, tetmc_error *err) {
+    GUEST_CALL(err);
+    REQUIRE_ARGUMENTS(err, result, path);
     return result_save(result, (SavePlan){path, .with_views = true}, err);
 }
 
@@ -65,6 +74,9 @@ const tetmc_summary *tetmc_result_summary(const tetmc_result *result) {
 }
 
 tetmc_status tetmc_result_config(const tetmc_result *result, tetmc_config **config, tetmc_error *err) {
+    GUEST_CALL(err);
+    if (config) *config = NULL;
+    REQUIRE_ARGUMENTS(err, result, config);
     return result_config(result, config, err);
 }
 

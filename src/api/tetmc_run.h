@@ -7,6 +7,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* ---- The summary of a run (docs/result-file.md) ---- */
 
 typedef struct tetmc_summary tetmc_summary;
@@ -88,5 +92,9 @@ tetmc_status tetmc_job_describe(const tetmc_mesh *mesh, const tetmc_config *conf
 /* Joins independent runs of one problem into `output`. */
 tetmc_status tetmc_result_merge(const char *const *paths, size_t count, const char *output,
                                 const tetmc_log *log, tetmc_summary **summary, tetmc_error *err);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

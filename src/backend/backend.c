@@ -5,47 +5,18 @@
 #include "cuda/gpu.h"
 #include "transport/start.h"
 
-#include <ctype.h>
-#include <string.h>
-#include <strings.h>
-
 #define RECORD_BUFFER_BYTES (256 * MEGABYTE)
 
 /* The photons in flight on a large card. */
 #define TYPICAL_GPU_SLOTS 2e5
 
-static bool parse_gpu_list(const char *text, DeviceChoice *choice) {
-    for (; isdigit((unsigned char)*text) && choice->gpu_count < MAX_GPUS; text++) {
-        char *end = NULL;
-        const long index = strtol(text, &end, 10);
-        if (index > INT16_MAX) return false;
-        choice->gpus[choice->gpu_count++] = (int)index;
-        text = end;
-        if (*text != ',') return *text == '\0';
-    }
-    return false;
-}
-
-tetmc_status device_choice_parse(const char *text, DeviceChoice *choice, tetmc_error *err) {
-    static const char *const words[] = {[DEVICE_AUTO] = "auto",
-                                        [DEVICE_CPU] = "cpu",
-                                        [DEVICE_ONE_GPU] = "cuda",
-                                        [DEVICE_ALL_GPUS] = "cuda:all"};
-    for (size_t kind = 0; kind < COUNT_OF(words); kind++) {
-        choice->kind = kind;
-        if (words[kind] && strcasecmp(text, words[kind]) == 0) return TETMC_OK;
-    }
-    choice->kind = DEVICE_LISTED_GPUS;
-    if (strncasecmp(text, "cuda:", strlen("cuda:")) == 0 && parse_gpu_list(text + strlen("cuda:"), choice))
-        return TETMC_OK;
-    return BAD_INPUT(err, NOWHERE, "use auto, cpu, cuda, cuda:all, or numbers as in cuda:0,1",
-                     "`%s` is not a device", text);
-}
-
-tetmc_status backend_open(const DeviceChoice *choice, Backend **backend, tetmc_error *err) {
+tetmc_status backend_open(DeviceChoice choice, Backend **backend, PassedOver *passed_over, tetmc_error *err) {
     *backend = NULL;
-    if (choice->kind != DEVICE_CPU) TRY(cuda_open(choice, backend, err));
-    return *backend ? TETMC_OK : cpu_open(choice->threads, backend, err);
+    TRY(device_list_gpus(&choice, passed_over, err));
+#if TETMC_HAS_CUDA
+    if (choice.gpu_count) TRY(cuda_open(&choice, backend, passed_over, err));
+#endif
+    return *backend ? TETMC_OK : cpu_open(choice.threads, backend, err);
 }
 
 static double record_bytes(const Scene *scene) {

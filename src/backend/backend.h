@@ -2,6 +2,7 @@
 #ifndef TETMC_BACKEND_BACKEND_H
 #define TETMC_BACKEND_BACKEND_H
 
+#include "backend/devices.h"
 #include "scene/scene.h"
 #include "tally/harvest.h"
 
@@ -24,24 +25,14 @@ struct Backend {
     void (*close)(Backend *backend);
 };
 
-enum { MAX_GPUS = 64 };
-
-typedef struct {
-    enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_ONE_GPU, DEVICE_LISTED_GPUS, DEVICE_ALL_GPUS } kind;
-    int gpus[MAX_GPUS], gpu_count;
-    int local_rank; /* Among MPI ranks on this host, which take one GPU each; -1 outside MPI. */
-    int threads;
-} DeviceChoice;
-
-tetmc_status device_choice_parse(const char *text, DeviceChoice *choice, tetmc_error *err);
-
 /* Slow for a GPU, and safe to call from another thread than the one that will use it. */
-tetmc_status backend_open(const DeviceChoice *choice, Backend **backend, tetmc_error *err);
+tetmc_status backend_open(DeviceChoice choice, Backend **backend, PassedOver *passed_over, tetmc_error *err);
 
 tetmc_status cpu_open(int threads, Backend **backend, tetmc_error *err);
 
-/* With DEVICE_AUTO and no GPU it succeeds, and leaves `backend` null. */
-tetmc_status cuda_open(const DeviceChoice *choice, Backend **backend, tetmc_error *err);
+/* For listed GPUs. If they fail to open for DEVICE_AUTO it succeeds, and leaves `backend` null. */
+tetmc_status cuda_open(const DeviceChoice *choice, Backend **backend, PassedOver *passed_over,
+                       tetmc_error *err);
 
 /* Bytes that a job needs on each GPU, and without its mesh. */
 double backend_gpu_bytes(const Scene *scene);

@@ -29,6 +29,7 @@ static tetmc_status checked(GpuFault fault, tetmc_error *err) {
 
 static tetmc_status begin(Backend *backend, const Scene *scene, Harvest *harvest, tetmc_error *err) {
     Cuda *cuda = (Cuda *)backend;
+    TRY(device_require_own_cuda(err));
     const bool keep_mesh = cuda->has_mesh && cuda->mesh_digest == scene->geometry->mesh->digest;
     const uint32_t limit = backend_round_limit(scene, scene->view.starts_alike ? 1u << 30 : GPU_MAX_STARTS);
     const double need = keep_mesh ? backend_gpu_job_bytes(scene) : backend_gpu_bytes(scene);
@@ -138,52 +139,28 @@ static tetmc_status finish(Backend *backend, tetmc_error *err) {
 
 static void close_cuda(Backend *backend) {
     Cuda *cuda = (Cuda *)backend;
-    for (int i = 0; i < cuda->count; i++) gpu_close(cuda->gpus[i]);
+    for (int i = 0; i < cuda->count && device_require_own_cuda(NULL) == TETMC_OK; i++)
+        gpu_close(cuda->gpus[i]);
     free(cuda);
 }
 
-/* An MPI rank takes one of the GPUs that a lone process would use, or of all if it names none. */
-static tetmc_status list_gpus(DeviceChoice *choice, int present, tetmc_error *err) {
-    if (choice->kind != DEVICE_LISTED_GPUS) {
-        const bool all = choice->kind == DEVICE_ALL_GPUS || choice->local_rank >= 0;
-        choice->gpu_count = !all ? 1 : present < MAX_GPUS ? present : MAX_GPUS;
-        for (int i = 0; i < choice->gpu_count; i++) choice->gpus[i] = i;
-    }
-    for (int i = 0; i < choice->gpu_count; i++)
-        if (choice->gpus[i] >= present)
-            return BAD_INPUT(err, NOWHERE, "GPUs are numbered from 0",
-                             "there is no GPU %d: this machine has %d", choice->gpus[i], present);
-    if (choice->local_rank >= 0 && choice->gpu_count > 0) {
-        choice->gpus[0] = choice->gpus[choice->local_rank % choice->gpu_count];
-        choice->gpu_count = 1;
-    }
-    return TETMC_OK;
-}
-
-tetmc_status cuda_open(const DeviceChoice *choice, Backend **backend, tetmc_error *err) {
-    int present = 0;
-    const GpuFault absence = gpu_count(&present);
-    if (present == 0 && choice->kind == DEVICE_AUTO) return TETMC_OK;
-    if (present == 0)
-        return FAILURE(err, NOWHERE, "check the GPU and its driver with nvidia-smi, or run with --device cpu",
-                       "no CUDA GPU is available: %s", absence ? absence : "none was found");
-    DeviceChoice listed = *choice;
-    TRY(list_gpus(&listed, present, err));
+tetmc_status cuda_open(const DeviceChoice *choice, Backend **backend, PassedOver *passed_over,
+                       tetmc_error *err) {
     Cuda *cuda = NULL;
     TRY(ALLOCATE(cuda, 1, err));
     cuda->backend = (Backend){.kind = "cuda",
-                              .first_round = (uint32_t)listed.gpu_count << 18,
+                              .first_round = (uint32_t)choice->gpu_count << 18,
                               .begin = begin,
                               .trace = trace,
                               .finish = finish,
                               .collect = collect,
                               .close = close_cuda};
     GpuFault fault = NULL;
-    for (; !fault && cuda->count < listed.gpu_count; cuda->count++)
-        fault = gpu_open(listed.gpus[cuda->count], &cuda->gpus[cuda->count]);
+    for (; !fault && cuda->count < choice->gpu_count; cuda->count++)
+        fault = gpu_open(choice->gpus[cuda->count], &cuda->gpus[cuda->count]);
     if (fault) {
         close_cuda(&cuda->backend);
-        return checked(fault, err);
+        return device_give_up(choice, fault, passed_over, err);
     }
     if (cuda->count == 1)
         snprintf(cuda->backend.name, sizeof cuda->backend.name, "%s", gpu_name(cuda->gpus[0]));
@@ -192,15 +169,6 @@ tetmc_status cuda_open(const DeviceChoice *choice, Backend **backend, tetmc_erro
                  gpu_name(cuda->gpus[0]));
     *backend = &cuda->backend;
     return TETMC_OK;
-}
-
-#else
-
-tetmc_status cuda_open(const DeviceChoice *choice, Backend **backend, tetmc_error *err) {
-    (void)backend;
-    if (choice->kind == DEVICE_AUTO) return TETMC_OK;
-    return FAILURE(err, NOWHERE, "install the CUDA Toolkit and build again, or run with --device cpu",
-                   "no CUDA GPU is available: this tetmc was built without CUDA");
 }
 
 #endif

@@ -31,8 +31,3 @@ tetmc_status config_set_table(tetmc_config *config, const char *key, NumberTable
     statement_release(statement);
     return status;
 }
-
-tetmc_status tetmc_config_set_table(tetmc_config *config, const char *key, const double *values, size_t rows,
-                                    size_t columns, tetmc_error *err) {
-    return config_set_table(config, key, (NumberTable){rows, columns, values}, err);
-}

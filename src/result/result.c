@@ -86,13 +86,13 @@ tetmc_status result_config(const Result *result, tetmc_config **config, tetmc_er
     TRY(require_arrays(result, err));
     const char *text = arrays_data(arrays, "/config", TETMC_TEXT, 1);
     TRY(arrays_status(arrays, err));
-    tetmc_status status = tetmc_config_parse(text, "the result's config", config, err);
+    tetmc_status status = config_parse(text, "the result's config", config, err);
     for (size_t i = 0; i < arrays->count && status == TETMC_OK; i++) {
         const char *key = array_name_in(arrays->arrays[i], "/inputs");
         if (key) status = restore_table(arrays, arrays->arrays[i], key, *config, err);
     }
     if (status == TETMC_OK) return TETMC_OK;
-    tetmc_config_free(*config);
+    config_free(*config);
     *config = NULL;
     return status;
 }

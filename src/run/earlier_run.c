@@ -1,6 +1,7 @@
 #include "run/earlier_run.h"
 
 #include "base/memory.h"
+#include "config/config.h"
 #include "run/engine.h"
 
 #include <string.h>
@@ -10,10 +11,9 @@ tetmc_status earlier_run_settings(ArraySet *file, const Mesh *mesh, Settings *se
     const char *text = arrays_data(file, "/config", TETMC_TEXT, 1);
     TRY(arrays_status(file, err));
     tetmc_config *config = NULL;
-    tetmc_status status = tetmc_config_parse(text, file->file.file.path, &config, err);
+    tetmc_status status = config_parse(text, file->file.file.path, &config, err);
     if (status == TETMC_OK) status = settings_for_mesh(config, mesh, NULL, settings, err);
-    tetmc_config_free(config);
-
+    config_free(config);
     return status;
 }
 

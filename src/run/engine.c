@@ -2,31 +2,32 @@
 
 #include "base/memory.h"
 
-#include <omp.h>
-
-enum { MAX_THREADS = 4096 };
+#include <unistd.h>
 
 static void *open_backend(void *user) {
     tetmc_engine *engine = user;
-    engine->open_status = backend_open(&engine->choice, &engine->backend, &engine->open_error);
+    engine->open_status =
+        backend_open(engine->choice, &engine->backend, &engine->passed_over, &engine->open_error);
     return NULL;
 }
 
 tetmc_status engine_create(const tetmc_engine_options *options, tetmc_engine **engine, tetmc_error *err) {
     const tetmc_engine_options given = options ? *options : (tetmc_engine_options){0};
     *engine = NULL;
-    if (given.threads < 0 || given.threads > MAX_THREADS)
-        return BAD_INPUT(err, NOWHERE, "ask for about one a core", "%d threads is outside 1 to %d",
-                         given.threads, MAX_THREADS);
-    if (given.threads) omp_set_num_threads(given.threads);
-    DeviceChoice choice = {.threads = omp_get_max_threads(),
-                           .local_rank = given.team && given.team->size > 1 ? given.team->local_rank : -1};
-    TRY(device_choice_parse(given.device ? given.device : "auto", &choice, err));
+    DeviceChoice choice;
+    TRY(device_choice_parse(given.device, given.threads, &choice, err));
+    const tetmc_team *team = given.team;
+    if (team && (team->rank < 0 || team->rank >= team->size || team->local_rank < 0 ||
+                 (team->size > 1 && !team->sum)))
+        return BAD_INPUT(err, NOWHERE, "give it a `size`, ranks from 0 and a `sum`",
+                         "the team is incomplete");
+    if (team && team->size > 1) choice.local_rank = team->local_rank;
     tetmc_engine *created = NULL;
     TRY(ALLOCATE(created, 1, err));
     created->options = given;
     created->team = given.team ? *given.team : (tetmc_team){.size = 1};
     created->choice = choice;
+    created->process = getpid();
     created->opening =
         choice.kind != DEVICE_CPU && pthread_create(&created->opener, NULL, open_backend, created) == 0;
     if (!created->opening) open_backend(created);
@@ -34,17 +35,27 @@ tetmc_status engine_create(const tetmc_engine_options *options, tetmc_engine **e
     return TETMC_OK;
 }
 
-tetmc_status engine_wait(tetmc_engine *engine, tetmc_error *err) {
-    if (engine->opening) pthread_join(engine->opener, NULL);
+/* A child that was forked meanwhile has no opener, and cannot tell how far it had come. */
+static void join_opener(tetmc_engine *engine) {
+    if (engine->opening && engine->process == getpid())
+        pthread_join(engine->opener, NULL);
+    else if (engine->opening)
+        open_backend(engine);
     engine->opening = false;
+}
+
+tetmc_status engine_wait(tetmc_engine *engine, tetmc_error *err) {
+    join_opener(engine);
+    device_warn(&engine->passed_over, &engine->options.log);
+    engine->passed_over = (PassedOver){0};
     if (engine->open_status != TETMC_OK) *err = engine->open_error;
     return engine->open_status;
 }
 
 void engine_free(tetmc_engine *engine) {
     if (!engine) return;
-    tetmc_error ignored;
-    if (engine_wait(engine, &ignored) == TETMC_OK) engine->backend->close(engine->backend);
+    join_opener(engine);
+    if (engine->open_status == TETMC_OK) engine->backend->close(engine->backend);
     geometry_free(&engine->geometry);
     free(engine);
 }

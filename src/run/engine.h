@@ -11,8 +11,10 @@ struct tetmc_engine {
     tetmc_engine_options options;
     tetmc_team team; /* Of one outside MPI. */
     DeviceChoice choice;
-    pthread_t opener; /* Until it is joined, it owns the next three. */
+    pid_t process;    /* In which the opener runs. */
+    pthread_t opener; /* Until it is joined, it owns the next four. */
     Backend *backend;
+    PassedOver passed_over;
     tetmc_status open_status;
     tetmc_error open_error;
     bool opening;

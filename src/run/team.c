@@ -1,5 +1,6 @@
 #include "run/team.h"
 
+#include "base/guest.h"
 #include "base/memory.h"
 
 #include <string.h>
@@ -7,8 +8,13 @@
 /* A cell travels as its carries and two 31-bit halves, whose sums over any number of ranks cannot wrap. */
 enum { CHUNK_CELLS = 1 << 18, HALF_BITS = 31, WORDS_PER_CELL = 3 };
 
+static bool host_sum(const tetmc_team *team, uint64_t *values, size_t count) {
+    HOST_SCOPE();
+    return team->sum(team->user, values, count);
+}
+
 tetmc_status team_sum(const tetmc_team *team, uint64_t *values, size_t count, tetmc_error *err) {
-    if (team->size == 1 || count == 0 || team->sum(team->user, values, count)) return TETMC_OK;
+    if (team->size == 1 || count == 0 || host_sum(team, values, count)) return TETMC_OK;
     return FAILURE(err, NOWHERE, "look for the message of the rank that failed", "the ranks lost touch");
 }
 

@@ -1,6 +1,7 @@
 #include "run/tracer.h"
 
 #include "base/clock.h"
+#include "base/guest.h"
 #include "run/team.h"
 
 /* Short enough for the progress bar and for Ctrl-C. A round's size has no effect on the result. */
@@ -11,6 +12,7 @@ static bool asked_to_stop(const Tracer *tracer, double progress) {
     const tetmc_engine_options *options = &tracer->engine->options;
     const double done =
         fmin(1, fmax(progress, (double)tracer->done / (double)tracer->scene->settings->run.photons));
+    HOST_SCOPE();
     return options->progress &&
            !options->progress(options->progress_user, tracer->portion.before + tracer->portion.share * done);
 }

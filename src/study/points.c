@@ -1,6 +1,7 @@
 #include "study/points.h"
 
 #include "base/clock.h"
+#include "base/guest.h"
 #include "base/memory.h"
 #include "run/job.h"
 #include "run/precision.h"
@@ -172,8 +173,10 @@ static tetmc_status run_launch(Sweep *sweep, const Launch *launch, tetmc_error *
     sweep->failed_point = SIZE_MAX;
     for (; sweep->reported < sweep->count && sweep->summaries[sweep->reported]; sweep->reported++) {
         tetmc_summary **summary = &sweep->summaries[sweep->reported];
-        if (points->report)
+        if (points->report) {
+            HOST_SCOPE();
             TRY(points->report(points->user, sweep->first + (size_t)sweep->reported, *summary, err));
+        }
         summary_free(*summary);
         *summary = NULL;
     }

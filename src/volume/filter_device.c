@@ -1,15 +1,10 @@
 #include "volume/filter_device.h"
 
+#include "backend/devices.h"
 #include "base/memory.h"
 #include "cuda/filter_launch.h"
 
-#include <ctype.h>
-#include <omp.h>
 #include <string.h>
-
-#if !TETMC_HAS_CUDA
-#define cuda_filter_select(device, free_bytes) "this tetmc was built without CUDA"
-#endif
 
 /* ---- The CPU ---- */
 
@@ -79,28 +74,20 @@ static tetmc_status run_on_cpu(const FilterJob *job, int threads, tetmc_error *e
 
 /* ---- Choosing ---- */
 
-/* -1 unless the name is "cuda" or "cuda:N". */
-static long gpu_number(const char *name) {
-    if (strcmp(name, "cuda") == 0) return 0;
-    if (strncmp(name, "cuda:", 5) != 0 || !isdigit((unsigned char)name[5])) return -1;
-    char *end = NULL;
-    const long number = strtol(name + 5, &end, 10);
-    return *end || number > INT32_MAX ? -1 : number;
-}
-
-tetmc_status filter_device_choose(FilterDevice *device, const char *name, int threads, tetmc_error *err) {
-    if (!name) name = "auto";
-    *device = (FilterDevice){.automatic = strcmp(name, "auto") == 0, .threads = threads};
-    if (threads < 0 || threads > 4096)
-        return BAD_INPUT(err, NOWHERE, "use 1 to 4096", "%d is not a number of threads", threads);
-    if (strcmp(name, "cpu") == 0) return TETMC_OK;
-    const long number = device->automatic ? 0 : gpu_number(name);
-    if (number < 0)
-        return BAD_INPUT(err, NOWHERE, "use auto, cpu, cuda or cuda:N", "cannot smooth on device '%s'", name);
-    const char *failure = cuda_filter_select((int)number, &device->gpu_bytes);
-    device->on_gpu = !failure;
-    if (device->on_gpu || device->automatic) return TETMC_OK;
-    return FAILURE(err, NOWHERE, "use --device cpu", "cannot use the GPU: %s", failure);
+tetmc_status filter_device_choose(FilterDevice *device, const char *name, int threads, const tetmc_log *log,
+                                  tetmc_error *err) {
+    DeviceChoice choice;
+    PassedOver passed_over = {0};
+    TRY(device_choice_parse(name, threads, &choice, err));
+    *device = (FilterDevice){.automatic = choice.kind == DEVICE_AUTO, .threads = choice.threads};
+    TRY(device_list_gpus(&choice, &passed_over, err));
+#if TETMC_HAS_CUDA
+    const char *fault = choice.gpu_count ? cuda_filter_select(choice.gpus[0], &device->gpu_bytes) : NULL;
+    device->on_gpu = choice.gpu_count && !fault;
+    if (fault) TRY(device_give_up(&choice, fault, &passed_over, err));
+#endif
+    device_warn(&passed_over, log);
+    return TETMC_OK;
 }
 
 tetmc_status filter_device_run(FilterDevice *device, const FilterJob *job, tetmc_error *err) {
@@ -117,5 +104,5 @@ tetmc_status filter_device_run(FilterDevice *device, const FilterJob *job, tetmc
                          memory_size_text((double)device->gpu_bytes).text);
 #endif
     device->on_gpu = false;
-    return run_on_cpu(job, device->threads ? device->threads : omp_get_max_threads(), err);
+    return run_on_cpu(job, device->threads, err);
 }

@@ -9,11 +9,12 @@ typedef struct {
     bool on_gpu;
     bool automatic; /* The CPU takes a job that the GPU has no room for. */
     size_t gpu_bytes;
-    int threads; /* 0 for all. */
+    int threads;
 } FilterDevice;
 
-/* `name` is null, "auto", "cpu", "cuda" or "cuda:N". */
-tetmc_status filter_device_choose(FilterDevice *device, const char *name, int threads, tetmc_error *err);
+/* Of several GPUs it takes the first. */
+tetmc_status filter_device_choose(FilterDevice *device, const char *name, int threads, const tetmc_log *log,
+                                  tetmc_error *err);
 
 tetmc_status filter_device_run(FilterDevice *device, const FilterJob *job, tetmc_error *err);
 

@@ -1,4 +1,4 @@
-#include "tetmc_volume.h"
+#include "volume/volume_tools.h"
 
 #include "base/memory.h"
 #include "volume/derived_file.h"
@@ -160,13 +160,13 @@ static tetmc_status smooth(Smoothing *work, const char *output, tetmc_error *err
                : voxel_map_write_nifti(&work->map, output, err);
 }
 
-tetmc_status tetmc_volume_smooth(const char *input, const tetmc_smooth_options *options, const char *output,
-                                 const tetmc_log *log, const char **device_used, tetmc_error *err) {
+tetmc_status volume_smooth(const char *input, const tetmc_smooth_options *options, const char *output,
+                           const tetmc_log *log, const char **device_used, tetmc_error *err) {
     TRY(check_options(options, err));
     const char *const inputs[] = {input, options->errors, options->regions};
     TRY(derived_check_output(output, inputs, COUNT_OF(inputs), err));
     Smoothing work = {.options = options, .log = log};
-    TRY(filter_device_choose(&work.device, options->device, options->threads, err));
+    TRY(filter_device_choose(&work.device, options->device, options->threads, log, err));
     TRY(voxel_source_open(&work.source, input, NULL, err));
     const tetmc_status status = voxel_source_close(&work.source, smooth(&work, output, err));
     if (device_used) *device_used = work.device.on_gpu ? "cuda" : "cpu";

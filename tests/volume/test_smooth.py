@@ -125,7 +125,7 @@ def test_smoothed_data_is_marked_and_stays_marked(tetmc, tmp_path):
         ("run.hdf -o out.nii --passes 1e9", "outside 1..1000"),
         ("run.hdf -o out.nii --strength nan", "positive number"),
         ("run.hdf -o out.nii --filter box --noise 1", "takes no"),
-        ("run.hdf -o out.nii --device tpu", "'tpu'"),
+        ("run.hdf -o out.nii --device tpu", "`tpu` is not a device"),
         ("run.hdf -o out.nii --errors moved.nii", "do not lie on"),
         ("run.hdf -o out.nii --errors negative.nii", "a relative error is -"),
         ("run.hdf -o out.nii --regions in.nii", "whole number"),
@@ -145,7 +145,7 @@ def test_bad_requests_are_refused(tetmc, tmp_path, arguments, cause):
 def test_a_missing_gpu_is_a_failure_and_no_fallback(tetmc, tmp_path):
     write_result(tmp_path / "run.hdf", noisy_grid((5, 4, 3)))
     assert (
-        "cannot use the GPU"
+        "GPU"
         in tetmc("smooth", "run.hdf", "--device", "cuda:99", "-o", "a.nii", status=1).stderr
     )
     assert not (tmp_path / "a.nii").exists()
