@@ -66,7 +66,10 @@ __global__ void fold_copies(TallyView tally, uint64_t tets) {
     }
 }
 
-__global__ void find_large_cell(const uint64_t *cells, uint64_t count, int64_t limit, uint32_t *found) {
+__global__ void find_large_cell(TallyView tally, int store, int64_t limit, uint32_t *found) {
+    const uint64_t count = store_tier_length(&tally.layout.stores[store]);
+    const uint64_t *cells = tally.stores[store] + blockIdx.y * count;
+    if (blockIdx.y > 0 && !tally.lit_tiers[store][blockIdx.y]) return;
     for (uint64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x)
         if (llabs((int64_t)cells[i]) >= limit) *found = 1;
 }
@@ -81,7 +84,7 @@ struct Gpu {
     Arena mesh_arena, job_arena;
     MeshView mesh;
     Launch launch;
-    uint32_t *found;
+    GpuMarks *marks;
     bool starts_ready;
 
     cudaError_t read(void *to, const void *from, size_t bytes) const {
@@ -165,7 +168,9 @@ static void lay_out_job(Arena &arena, Gpu *gpu, const SceneLengths &lengths, siz
     Launch &launch = gpu->launch;
     SceneView &scene = launch.scene;
     arena.upload(scene.media, lengths.media);
-    arena.upload(scene.phase_nodes, lengths.phase_nodes);
+    arena.upload(scene.phase_cells, lengths.phase_cells);
+    arena.upload(scene.phase_cuts, lengths.phase_cells);
+    arena.upload(scene.horizons, lengths.horizons);
     arena.upload(scene.sources, (size_t)scene.walk_count * scene.source_count);
     arena.upload(scene.thresholds, lengths.thresholds);
     arena.upload(scene.detectors, lengths.detectors);
@@ -178,9 +183,9 @@ static void lay_out_job(Arena &arena, Gpu *gpu, const SceneLengths &lengths, siz
     const size_t slots = tally.slot_count,
                  map_rows = (size_t)stores[STORE_MAPS].batches * stores[STORE_MAPS].rows;
     for (int store = 0; store < STORES; store++)
-        arena.reserve(tally.stores[store], store_length(&stores[store]));
+        arena.reserve(tally.stores[store], stores[store].tiers * store_tier_length(&stores[store]));
     arena.reserve(tally.copies, map_rows * tally.copy_count * scene.mesh.tet_count);
-    arena.reserve(tally.visits, lengths.detectors ? slots * scene.region_count : 0);
+    arena.reserve(tally.totals, lengths.detectors ? slots * scene.region_count : 0);
     arena.reserve(tally.companion_weights, scene.features & FEATURE_COMPANIONS ? slots * MAX_COMPANIONS : 0);
     arena.reserve(tally.records, record_capacity);
     arena.reserve(tally.record_visits, record_capacity * scene.region_count);
@@ -189,7 +194,8 @@ static void lay_out_job(Arena &arena, Gpu *gpu, const SceneLengths &lengths, siz
                   scene.starts_alike ? scene.walk_count : std::max<size_t>(GPU_MAX_STARTS, record_capacity));
     arena.reserve(launch.parked, slots);
     arena.reserve(launch.progress, 1);
-    arena.reserve(gpu->found, 1);
+    arena.reserve(launch.watched, slots);
+    arena.reserve(gpu->marks, 1);
 }
 
 GpuFault gpu_begin(Gpu *gpu, const SceneView *scene, const SceneLengths *lengths, const TallyLayout *layout,
@@ -217,11 +223,13 @@ GpuFault gpu_begin(Gpu *gpu, const SceneView *scene, const SceneLengths *lengths
         tally.copy_count = copies;
     CHECK(gpu->job_arena.fill(gpu->stream,
                               [&](Arena &arena) { lay_out_job(arena, gpu, *lengths, record_capacity); }));
+    tally.loss = &gpu->marks->loss;
+    for (int store = 0; store < STORES; store++) tally.lit_tiers[store] = gpu->marks->lit_tiers[store];
 
     return nullptr;
 }
 
-static GpuFault run_round(Gpu *gpu, Round round, int32_t features, bool finish) {
+static GpuFault start_round(Gpu *gpu, Round round, int32_t features, bool finish) {
     Launch &launch = gpu->launch;
     launch.round = round;
     launch.features = features;
@@ -230,22 +238,34 @@ static GpuFault run_round(Gpu *gpu, Round round, int32_t features, bool finish) 
     if (!gpu->starts_ready) CHECK(walk_prepare_starts(launch, gpu->stream));
     gpu->starts_ready = launch.scene.starts_alike;
     CHECK(cudaMemsetAsync(launch.progress, 0, sizeof(Progress), gpu->stream));
-    for (;;) {
-        CHECK(walk_launch(launch, gpu->stream));
-        CHECK(gpu->read(gpu->staging, launch.progress, sizeof(Progress)));
-        if (!reinterpret_cast<const Progress *>(gpu->staging)->out_of_time) return nullptr;
-        CHECK(cudaMemsetAsync(&launch.progress->out_of_time, 0, sizeof(uint32_t), gpu->stream));
-    }
+    return nullptr;
 }
 
-GpuFault gpu_trace(Gpu *gpu, uint64_t first, uint32_t count, bool finish) {
+GpuFault gpu_start_photons(Gpu *gpu, uint64_t first, uint32_t count, bool finish) {
     const SceneView &scene = gpu->launch.scene;
-    return run_round(gpu, round_of_photons(&scene, &gpu->launch.tally.layout, first, count), scene.features,
-                     finish);
+    return start_round(gpu, round_of_photons(&scene, &gpu->launch.tally.layout, first, count), scene.features,
+                       finish);
 }
 
-GpuFault gpu_count_records(Gpu *gpu, uint64_t *count) {
+GpuFault gpu_start_replay(Gpu *gpu, uint32_t count) {
+    const Launch &launch = gpu->launch;
+    return start_round(gpu, round_of_records(launch.tally.records, count),
+                       launch.scene.features | FEATURE_REPLAY, true);
+}
+
+GpuFault gpu_launch(Gpu *gpu, bool cutting, bool *done) {
+    const Launch &launch = gpu->launch;
+    CHECK(walk_launch(launch, gpu->stream));
+    if (cutting) CHECK(walk_cut_short(launch, gpu->stream));
+    CHECK(gpu->read(gpu->staging, launch.progress, sizeof(Progress)));
+    *done = !reinterpret_cast<const Progress *>(gpu->staging)->out_of_time;
+    if (!*done) CHECK(cudaMemsetAsync(&launch.progress->out_of_time, 0, sizeof(uint32_t), gpu->stream));
+    return nullptr;
+}
+
+GpuFault gpu_take_records(Gpu *gpu, uint64_t *count) {
     CHECK(gpu->read(count, gpu->launch.tally.record_count, sizeof *count));
+    CHECK(cudaMemsetAsync(gpu->launch.tally.record_count, 0, sizeof *count, gpu->stream));
     return nullptr;
 }
 
@@ -256,27 +276,18 @@ GpuFault gpu_read_records(Gpu *gpu, uint64_t count, Record *records, RegionVisit
     return nullptr;
 }
 
-GpuFault gpu_replay(Gpu *gpu, uint32_t count) {
-    const Launch &launch = gpu->launch;
-    CHECK(cudaMemsetAsync(launch.tally.record_count, 0, sizeof(uint64_t), gpu->stream));
-    if (!count) return nullptr;
-    return run_round(gpu, round_of_records(launch.tally.records, count),
-                     launch.scene.features | FEATURE_REPLAY, true);
-}
-
-GpuFault gpu_gather_cells(Gpu *gpu, int64_t limit, bool *reached) {
+GpuFault gpu_gather_cells(Gpu *gpu, int64_t limit, GpuMarks *marks) {
     const TallyView &tally = gpu->launch.tally;
     const int blocks = 8 * gpu->processors, threads = 256;
+    uint32_t *found = &gpu->marks->large_cell;
     CHECK(cudaSetDevice(gpu->index));
-    CHECK(cudaMemsetAsync(gpu->found, 0, sizeof *gpu->found, gpu->stream));
+    CHECK(cudaMemsetAsync(found, 0, sizeof *found, gpu->stream));
     if (tally.copy_count) fold_copies<<<blocks, threads, 0, gpu->stream>>>(tally, gpu->mesh.tet_count);
     for (int store = 0; store < STORES; store++)
-        find_large_cell<<<blocks, threads, 0, gpu->stream>>>(
-            tally.stores[store], store_length(&tally.layout.stores[store]), limit, gpu->found);
+        find_large_cell<<<dim3(blocks, tally.layout.stores[store].tiers), threads, 0, gpu->stream>>>(
+            tally, store, limit, found);
     CHECK(cudaGetLastError());
-    uint32_t found = 0;
-    CHECK(gpu->read(&found, gpu->found, sizeof found));
-    *reached = found != 0;
+    CHECK(gpu->read(marks, gpu->marks, sizeof *marks));
     return nullptr;
 }
 

@@ -35,16 +35,27 @@ GpuFault gpu_release(Gpu *gpu, bool keep_mesh, double *free_bytes);
 GpuFault gpu_begin(Gpu *gpu, const SceneView *scene, const SceneLengths *lengths, const TallyLayout *layout,
                    size_t record_capacity, double spare_bytes);
 
-/* Returns when all the photons are launched, or with `finish` when none is left in flight. */
-GpuFault gpu_trace(Gpu *gpu, uint64_t first, uint32_t count, bool finish);
+/* A round is done when all its photons are launched, or with `finish` when none is left in flight. */
+GpuFault gpu_start_photons(Gpu *gpu, uint64_t first, uint32_t count, bool finish);
+GpuFault gpu_start_replay(Gpu *gpu, uint32_t count);
 
-/* These three need a finished round. gpu_replay also forgets the records. */
-GpuFault gpu_count_records(Gpu *gpu, uint64_t *count);
+/* Works on the round for some tens of milliseconds. With `cutting`, it then ends the photons that have been
+ * in flight since the last such call. */
+GpuFault gpu_launch(Gpu *gpu, bool cutting, bool *done);
+
+/* These two need a finished round. The records stay until the next round of photons, which starts with none.
+ */
+GpuFault gpu_take_records(Gpu *gpu, uint64_t *count);
 GpuFault gpu_read_records(Gpu *gpu, uint64_t count, Record *records, RegionVisit *visits);
-GpuFault gpu_replay(Gpu *gpu, uint32_t count);
 
-/* Folds the copies into their cells, and tells whether any cell's magnitude has reached `limit`. */
-GpuFault gpu_gather_cells(Gpu *gpu, int64_t limit, bool *reached);
+typedef struct {
+    Loss loss;
+    uint32_t lit_tiers[STORES][MAX_TIERS];
+    uint32_t large_cell; /* Some cell's magnitude has reached the limit. */
+} GpuMarks;
+
+/* Folds the copies into their cells. */
+GpuFault gpu_gather_cells(Gpu *gpu, int64_t limit, GpuMarks *marks);
 
 /* Takes gathered cells, leaving zeros. `cells` is valid until the next call. */
 GpuFault gpu_read_cells(Gpu *gpu, StoreId store, uint64_t first, size_t count, const int64_t **cells);

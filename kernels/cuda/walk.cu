@@ -40,6 +40,14 @@ __device__ __forceinline__ void take_ticket(const Launch &launch, Walk walk, Pho
     photon_launch(walk, &photon, ticket.number, start, launch.round.replayed + index);
 }
 
+/* Searches and detectors need many registers. The whole warp puts its photons aside for this call, so that
+ * none is held across it and the loop around it is compiled as if it were not there. */
+__device__ __noinline__ void leave_aside(const Launch &launch, Photon *photon) {
+    const Walk walk = {&launch.scene, &launch.tally, launch.features,
+                       blockIdx.x * BLOCK_THREADS + threadIdx.x};
+    if (photon->phase == PHASE_LEAVE) photon_leave(walk, photon);
+}
+
 /* INSTANCE has the features that the kernel can serve, and ALWAYS those that it need not test for. */
 template <int32_t INSTANCE, int32_t ALWAYS, int BLOCKS>
 __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __grid_constant__ Launch launch) {
@@ -65,13 +73,19 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __gr
                 photon_enter_tet(scene, &photon, photon.link);
                 photon.phase = PHASE_RESUME;
             }
-            tally_visit(walk, &photon, deposit);
+            if (tally_has_maps(walk.tally)) tally_visit(walk, &photon, deposit);
         }
         idle_passes += 33 - active;
         bool stop = false;
         if (idle_passes >= PATIENCE) {
             idle_passes = 0;
             if (photon.phase >= PHASE_BORDER && photon.phase < PHASE_ENDED) photon_event(walk, &photon);
+            if (INSTANCE & FEATURES_RARE && __any_sync(WHOLE_WARP, photon.phase == PHASE_LEAVE)) {
+                Photon aside;
+                copy_photon<INSTANCE>(aside, photon);
+                leave_aside(launch, &aside);
+                copy_photon<INSTANCE>(photon, aside);
+            }
             if (photon.phase == PHASE_ENDED) take_ticket(launch, walk, photon);
             stop = lanes_where(photon.phase == PHASE_RETIRED) >= (launch.finish ? 32 : 1);
             if (!stop && __any_sync(WHOLE_WARP, (uint32_t)clock() - began > LAUNCH_CYCLES)) {
@@ -93,6 +107,15 @@ __global__ void prepare_starts(const __grid_constant__ Launch launch, uint32_t c
     if (!launch.scene.starts_alike)
         ticket = round_ticket(&launch.scene, launch.features, &launch.round, index);
     if (ticket.valid) launch.starts[index] = start_of_photon(&launch.scene, ticket.walk, ticket.number);
+}
+
+__global__ void cut_short(const __grid_constant__ Launch launch) {
+    const Walk walk = {&launch.scene, &launch.tally, launch.features,
+                       blockIdx.x * BLOCK_THREADS + threadIdx.x};
+    Photon *photon = &launch.parked[walk.slot];
+    if (photon->draw == 0 || photon->phase >= PHASE_ENDED) return;
+    if (launch.watched[walk.slot] == joined(photon->number) + 1) photon_cut_short(walk, photon);
+    launch.watched[walk.slot] = joined(photon->number) + 1;
 }
 
 using Kernel = void (*)(Launch);
@@ -125,5 +148,10 @@ cudaError_t walk_prepare_starts(const Launch &launch, cudaStream_t stream) {
 cudaError_t walk_launch(const Launch &launch, cudaStream_t stream) {
     kernel_for(launch.features)<<<launch.tally.slot_count / BLOCK_THREADS, BLOCK_THREADS, 0, stream>>>(
         launch);
+    return cudaGetLastError();
+}
+
+cudaError_t walk_cut_short(const Launch &launch, cudaStream_t stream) {
+    cut_short<<<launch.tally.slot_count / BLOCK_THREADS, BLOCK_THREADS, 0, stream>>>(launch);
     return cudaGetLastError();
 }

@@ -20,8 +20,9 @@ struct Launch {
     int32_t features;
     /* Without this the launch ends when the tickets do, and the next takes over the photons in flight. */
     bool finish;
-    Start *starts;  /* One for each ticket, or for each walk if the starts are alike. */
-    Photon *parked; /* One for each slot; zero bytes stand for none. */
+    Start *starts;     /* One for each ticket, or for each walk if the starts are alike. */
+    Photon *parked;    /* One for each slot; zero bytes stand for none. */
+    uint64_t *watched; /* For each slot, 1 more than its photon's number at the last walk_cut_short. */
     Progress *progress;
 };
 
@@ -30,5 +31,8 @@ cudaError_t walk_slots_per_processor(int32_t features, int *slots);
 
 cudaError_t walk_prepare_starts(const Launch &launch, cudaStream_t stream);
 cudaError_t walk_launch(const Launch &launch, cudaStream_t stream);
+
+/* Ends the parked photons that were parked at the last call too. */
+cudaError_t walk_cut_short(const Launch &launch, cudaStream_t stream);
 
 #endif

@@ -2,16 +2,18 @@
 #ifndef TETMC_TRANSPORT_DETECTOR_H
 #define TETMC_TRANSPORT_DETECTOR_H
 
-#include "transport/tally.h"
+#include "transport/ledger.h"
+#include "transport/surface.h"
 
-/* The ring or pixel that takes the photon, or -1. `n` is the index of the medium that it has left into. */
-TETMC_FN int32_t detector_element(const Detector *detector, const Photon *photon, float n) {
+/* The ring or pixel that takes light which leaves at `place`, or -1. `n` is the index of the medium that it
+ * has left into. */
+TETMC_FN int32_t detector_element(const Detector *detector, Vec3 place, Vec3 direction, float n) {
     if (detector->na < INFINITY) {
-        const float along = vec3_dot(photon->direction, detector->axis);
-        const Vec3 sideways = vec3_step(photon->direction, detector->axis, -along);
+        const float along = vec3_dot(direction, detector->axis);
+        const Vec3 sideways = vec3_step(direction, detector->axis, -along);
         if (along >= 0.0f || n * n * vec3_dot(sideways, sideways) > detector->na * detector->na) return -1;
     }
-    const Vec3 offset = vec3_step(photon->position, detector->position, -1.0f);
+    const Vec3 offset = vec3_step(place, detector->position, -1.0f);
     if (detector->is_camera) {
         const float columns = (float)detector->columns, rows = (float)detector->rows;
         const float column = mad(0.5f, columns, vec3_dot(offset, detector->column_gradient));
@@ -26,34 +28,38 @@ TETMC_FN int32_t detector_element(const Detector *detector, const Photon *photon
     return (int32_t)greater(lesser(ring, rings - 1.0f), 0.0f);
 }
 
+/* Whether a point of a triangle that faces a camera is in front of it, with none of the body in between. */
+TETMC_FN bool camera_sees(const SceneView *scene, int32_t features, const Detector *camera, int32_t triangle,
+                          Vec3 place) {
+    const Vec3 back = vec3_scale(camera->axis, -1.0f);
+    const float depth = vec3_dot(vec3_step(place, camera->position, -1.0f), camera->axis),
+                slack = 1e-6f * scene->mesh.diameter;
+    if (depth < -slack) return false;
+    if (!(features & FEATURE_SHADOWS) || clears_horizon(scene, triangle, back)) return true;
+    return surface_return(&scene->mesh, place, back).distance >= depth - slack;
+}
+
 TETMC_FN void detector_tally_summary(Walk walk, const Detector *detector, const Photon *photon,
                                      int32_t companion) {
     const SceneView *scene = walk.scene;
     const uint64_t *first = detector->first;
     const float weight = carried_weight(walk, photon, companion);
     uint64_t *row = summary_row(walk, photon, companion);
-    const uint64_t power = to_units(scene, photon, weight, UNITS_PER_PHOTON);
-    shared_add(row + first[DETECTED_POWER], power);
+    tally_weight(walk, photon, row + first[DETECTED_POWER], weight);
     shared_add(row + first[DETECTED_PACKETS], 1);
     tally_weight(walk, photon, row + first[DETECTED_DELAY],
-                 weight * photon->clock / (scene->gate_length * (float)scene->gate_count));
+                 weight * (photon->clock / (scene->gate_length * (float)scene->gate_count)));
     const Medium *media =
         &scene->media[media_row(scene, (uint32_t)(scene->media[photon->medium].point + companion))];
-    for (uint32_t region = 0; region < scene->region_count; region++) {
-        const float track = weight * region_visit(walk, region)->path;
-        if (track > 0.0f)
-            shared_add(row + first[DETECTED_PATH] + region,
-                       to_units(scene, photon, track, media[region].absorber.track_scale));
-    }
+    for (uint32_t region = 0; region < scene->region_count; region++)
+        tally_add(walk, photon, STORE_SUMMARY, row + first[DETECTED_PATH] + region,
+                  weight * (float)region_total(walk, region)->path, media[region].absorber.track_scale);
     for (uint32_t i = 0; i < detector->frequency_count; i++) {
         const float cycles = photon->clock * scene->frequencies[detector->frequency_start + i];
         float parts[2];
         sine_cosine((float)(2 * TETMC_PI) * (cycles - floorf(cycles + 0.5f)), &parts[1], &parts[0]);
         for (uint32_t k = 0; k < 2; k++)
-            shared_add(row + first[DETECTED_MODULATION] + 2 * i + k,
-                       2 * to_units(scene, photon, 0.5f * weight * greater(1.0f + parts[k], 0.0f),
-                                    UNITS_PER_PHOTON) -
-                           power);
+            tally_weight(walk, photon, row + first[DETECTED_MODULATION] + 2 * i + k, weight * parts[k]);
     }
 }
 
@@ -66,16 +72,26 @@ TETMC_FN void detector_tally_arrays(Walk walk, const Detector *detector, const P
         tally_weight(walk, photon, row + first[DETECTED_TIME_OF_FLIGHT] + (int32_t)bin, weight);
     if (detector->rings) tally_weight(walk, photon, row + first[DETECTED_REFLECTANCE] + element, weight);
     if (detector->is_camera)
-        tally_weight(walk, photon, map_row(walk, photon) + first[DETECTED_IMAGE] + element, weight);
+        tally_map(walk, photon, map_row(walk, photon) + first[DETECTED_IMAGE] + element, weight,
+                  UNITS_PER_PHOTON, weight);
+}
+
+TETMC_FN RegionVisit region_visit(Walk walk, uint32_t region) {
+    const RegionVisit visit = {(float)region_total(walk, region)->path, region_total(walk, region)->scatters};
+    return visit;
 }
 
 TETMC_FN void detector_record(Walk walk, uint32_t detector, const Photon *photon) {
     const uint64_t index = shared_add(walk.tally->record_count, 1);
-    const Record record = {joined(photon->number), detector,         carried_weight(walk, photon, 0),
-                           photon->clock,          photon->position, photon->direction};
+    const Record record = {joined(photon->number),
+                           detector,
+                           carried_weight(walk, photon, 0),
+                           photon->clock,
+                           photon_place(walk.features, photon),
+                           photon->direction};
     walk.tally->records[index] = record;
     for (uint32_t region = 0; region < walk.scene->region_count; region++)
-        walk.tally->record_visits[index * walk.scene->region_count + region] = *region_visit(walk, region);
+        walk.tally->record_visits[index * walk.scene->region_count + region] = region_visit(walk, region);
 }
 
 /* Every detector that accepts the photon gets all of its weight: detectors cast no shadows on each other. */
@@ -83,8 +99,11 @@ TETMC_FN void detectors_read(Walk walk, const Photon *photon, int32_t triangle, 
     const SceneView *scene = walk.scene;
     for (uint32_t i = scene->watch_starts[triangle]; i < scene->watch_starts[triangle + 1]; i++) {
         const Detector *detector = &scene->detectors[scene->watchers[i]];
-        const int32_t element = detector_element(detector, photon, n);
-        if (element < 0) continue;
+        const Vec3 place = photon_place(walk.features, photon);
+        const int32_t element = detector_element(detector, place, photon->direction, n);
+        if (element < 0 ||
+            (detector->is_camera && !camera_sees(scene, walk.features, detector, triangle, place)))
+            continue;
         for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
             detector_tally_summary(walk, detector, photon, k);
         if (tally_has_maps(walk.tally)) detector_tally_arrays(walk, detector, photon, element);
@@ -93,10 +112,13 @@ TETMC_FN void detectors_read(Walk walk, const Photon *photon, int32_t triangle, 
 }
 
 /* Whether a detector that lies on the surface takes the photon, which then cannot enter again. */
-TETMC_FN bool detectors_catch(const SceneView *scene, const Photon *photon, int32_t triangle, float n) {
+TETMC_FN bool detectors_catch(Walk walk, const Photon *photon, int32_t triangle, float n) {
+    const SceneView *scene = walk.scene;
     for (uint32_t i = scene->watch_starts[triangle]; i < scene->watch_starts[triangle + 1]; i++) {
         const Detector *detector = &scene->detectors[scene->watchers[i]];
-        if (!detector->is_camera && detector_element(detector, photon, n) >= 0) return true;
+        if (!detector->is_camera &&
+            detector_element(detector, photon_place(walk.features, photon), photon->direction, n) >= 0)
+            return true;
     }
     return false;
 }

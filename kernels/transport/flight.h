@@ -18,11 +18,12 @@ enum { STALL_REVIEW = 64 };
 TETMC_HOT void photon_fly(const SceneView *scene, int32_t features, Photon *photon) {
     const Vec3 end = vec3_step(photon->position, photon->direction, photon->flight);
     const float path = photon->path + photon->flight;
-    const PerFace gaps = tet_gaps(&photon->planes, end);
+    const PerFace gaps = photon_gaps(features, photon, end);
     /* Gathering the signs takes fewer operations than finding the least. */
     uint32_t signs = float_to_bits(gaps.a) | float_to_bits(gaps.b) | float_to_bits(gaps.c) |
                      float_to_bits(gaps.d) | float_to_bits(photon->room - path);
-    if (features & FEATURE_GRID) signs |= float_to_bits(grid_depth(&scene->grid, photon->voxel, end));
+    if (features & FEATURE_GRID)
+        signs |= float_to_bits(grid_depth(&scene->grid, photon->voxel, place_in_mesh(features, photon, end)));
     const bool inside = (int32_t)signs >= 0;
     photon->position.x = inside ? end.x : photon->position.x;
     photon->position.y = inside ? end.y : photon->position.y;
@@ -31,37 +32,54 @@ TETMC_HOT void photon_fly(const SceneView *scene, int32_t features, Photon *phot
     photon->phase = inside ? PHASE_SCATTER : PHASE_MOVE;
 }
 
+/* For a medium without a table. */
+TETMC_HOT float photon_formula_cosine(int32_t features, const Photon *photon, uint32_t word) {
+    const float t = uniform_signed(word);
+    return features & FEATURE_TWO_TERMS ? two_term_cosine(photon->g, photon->g2, photon->g2_share, t)
+                                        : hg_cosine(photon->g, t);
+}
+
+TETMC_FN float photon_cosine(const SceneView *scene, int32_t features, const Photon *photon, uint32_t word) {
+    if (!(features & FEATURE_TABLES && photon->table)) return photon_formula_cosine(features, photon, word);
+    const uint32_t cell = table_cell(photon->table, word);
+    return table_cosine(photon->table, scene->phase_cells[cell], scene->phase_cuts[cell], word);
+}
+
 /* Two words serve a scatter: their high bits give the flight and the cosine, their low bytes the azimuth. */
-TETMC_HOT void photon_scatter(const SceneView *scene, int32_t features, Photon *photon, uint32_t first,
-                              uint32_t second) {
-    const float cosine = features & FEATURE_PHASE_FUNCTIONS
-                             ? medium_cosine(scene, &scene->media[photon->medium], second)
-                             : hg_cosine(photon->g, uniform_signed(second));
+TETMC_HOT void photon_scatter(const SceneView *scene, int32_t features, Photon *photon, float cosine,
+                              uint32_t first, uint32_t second) {
     const float sine = root_of_fraction(mad(-cosine, cosine, 1.0f));
     photon->direction =
         deflect(photon->direction, cosine, sine, uniform_angle((first * 256u + second) << 16));
     photon->flight = halvings_until_event(first) * photon->half_path;
-    photon->visit.scatters += features & FEATURE_DETECTORS ? 1 : 0;
+    photon->scatters += features & FEATURE_DETECTORS ? 1 : 0;
     photon_fly(scene, features, photon);
 }
 
 /* One draw feeds two scatters. Its second half is dropped when the first flight ends the visit. */
 TETMC_HOT void photon_scatter_twice(const SceneView *scene, int32_t features, Photon *photon) {
     const Random r = photon_draw(scene, photon);
-    photon_scatter(scene, features, photon, r.a, r.b);
-    if (photon->phase == PHASE_SCATTER) photon_scatter(scene, features, photon, r.c, r.d);
+    photon_scatter(scene, features, photon, photon_cosine(scene, features, photon, r.b), r.a, r.b);
+    if (photon->phase == PHASE_SCATTER)
+        photon_scatter(scene, features, photon, photon_cosine(scene, features, photon, r.d), r.c, r.d);
+}
+
+#define SHORT_OPTICAL_PATH 0.125f
+
+/* (1 - exp(-x)) / x up to SHORT_OPTICAL_PATH, by its series, which holds down to x = 0. */
+TETMC_HOT float mean_transmission(float x) {
+    return mad(mad(mad(mad(1.0f / 120, x, -1.0f / 24), x, 1.0f / 6), x, -0.5f), x, 1.0f);
 }
 
 /* Lowers the weight along a path, and returns the integral of weight over it: the track, in mm.
- * Short optical paths use the series of (1 - exp(-x)) / x, which holds down to mua = 0, and carry the
- * subtraction's rounding forward (Kahan), so that what the weight loses is what the track absorbs. */
+ * Short optical paths carry the subtraction's rounding forward (Kahan), so that what the weight loses is what
+ * the track absorbs. */
 TETMC_HOT float attenuate(float mua, float path, float *weight, float *debt) {
     const float x = mua * path, before = *weight;
-    const float series = mad(mad(mad(mad(1.0f / 120, x, -1.0f / 24), x, 1.0f / 6), x, -0.5f), x, 1.0f);
-    float track = before * path * series;
+    float track = before * path * mean_transmission(x);
     const float owed = mad(mua, track, *debt);
     float after = before - owed, unpaid = (after - before) + owed;
-    if (x > 0.125f) {
+    if (x > SHORT_OPTICAL_PATH) {
         after = before * decay(x);
         unpaid = 0.0f;
         track = ((before - after) - *debt) * reciprocal(mua);
@@ -86,7 +104,8 @@ typedef struct {
 TETMC_HOT Deposit photon_move(const SceneView *scene, int32_t features, Photon *photon) {
     photon->direction = vec3_renormalise(photon->direction);
     const Exit exit =
-        tet_exit(&photon->planes, &photon->links, photon->position, photon->direction, scene->mesh.diameter);
+        tet_exit(&photon->planes, &photon->links, photon_gaps(features, photon, photon->position),
+                 photon->direction, scene->mesh.diameter);
     const float to_tick = greater(photon->room - photon->path, 0.0f);
     float step = lesser(lesser(exit.distance, to_tick), photon->flight);
     photon->link = exit.link;
@@ -96,7 +115,7 @@ TETMC_HOT Deposit photon_move(const SceneView *scene, int32_t features, Photon *
     if (features & FEATURE_GRID) {
         Vec3 next;
         const float to_voxel =
-            grid_exit(&scene->grid, photon->voxel, photon->position, photon->direction, &next);
+            grid_exit(&scene->grid, photon->voxel, photon_place(features, photon), photon->direction, &next);
         const bool first = to_voxel < step;
         deposit.voxel = grid_index(&scene->grid, photon->voxel);
         photon->voxel = vec3(first ? next.x : photon->voxel.x, first ? next.y : photon->voxel.y,
@@ -111,10 +130,10 @@ TETMC_HOT Deposit photon_move(const SceneView *scene, int32_t features, Photon *
 
     deposit.path = photon->path + step;
     deposit.track = attenuate(photon->absorber.mua, deposit.path, &photon->weight, &photon->debt);
-    if (features & (FEATURE_DETECTORS | FEATURE_COMPANIONS)) photon->visit.path += deposit.path;
-    const float clock = mad(deposit.path, photon->absorber.n, photon->clock);
-    photon->stalls = clock == photon->clock ? photon->stalls + 1 : 0;
-    photon->clock = clock;
+    photon_pass_time(photon, deposit.path, photon->absorber.n);
+    const float least =
+        features & FEATURE_FINE ? lesser(scene->least_step, 1e-3f * photon->half_path) : scene->least_step;
+    photon->stalls = deposit.path < least ? photon->stalls + 1 : 0;
     photon->path = 0.0f;
     photon->room = photon_room(photon);
     return deposit;
@@ -123,6 +142,7 @@ TETMC_HOT Deposit photon_move(const SceneView *scene, int32_t features, Photon *
 /* Goes on after a visit's end. A review comes first, and sets the room again. */
 TETMC_HOT void photon_resume(const SceneView *scene, int32_t features, Photon *photon) {
     const bool needs_review = (photon->weight < scene->roulette) | ((photon->stalls & STALL_REVIEW) != 0);
+    if (features & FEATURE_FINE) photon_anchor(photon);
     photon->room = needs_review ? 0.0f : photon->room;
     photon_fly(scene, features, photon);
     photon->phase = needs_review ? PHASE_REVIEW : photon->phase;

@@ -2,7 +2,7 @@
 #ifndef TETMC_TRANSPORT_PHOTON_H
 #define TETMC_TRANSPORT_PHOTON_H
 
-#include "transport/photon_fields.h"
+#include "transport/place.h"
 
 /* What the photon does next. A back end may run the phases of different photons in any order. */
 typedef enum {
@@ -13,6 +13,7 @@ typedef enum {
     PHASE_BORDER,  /* It is on a face of its region. This and the next two are the rare events. */
     PHASE_TICK,    /* It has reached a gate's edge or a pause. */
     PHASE_REVIEW,  /* It is faint, or stuck. */
+    PHASE_LEAVE,   /* It has left the body where a detector watches, or where it may come back. */
     PHASE_ENDED,
     PHASE_RETIRED /* No photons are left to launch in its place. */
 } Phase;
@@ -43,6 +44,16 @@ TETMC_FN void photon_enter_medium(const SceneView *scene, Photon *photon, uint32
     photon->absorber = medium->absorber;
     photon->half_path = medium->half_path;
     photon->g = medium->g;
+    photon->g2 = medium->g2;
+    photon->g2_share = medium->g2_share;
+    photon->table = medium->table;
+}
+
+/* The sum's rounding is carried forward (Kahan), so the clock does not drift over many short visits. */
+TETMC_HOT void photon_pass_time(Photon *photon, float path, float n) {
+    const float added = mad(path, n, photon->clock_carry), clock = photon->clock + added;
+    photon->clock_carry = added - (clock - photon->clock);
+    photon->clock = clock;
 }
 
 TETMC_FN uint32_t photon_row_start(const SceneView *scene, const Photon *photon) {

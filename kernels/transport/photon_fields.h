@@ -8,6 +8,11 @@
 
 typedef uint64_t *Cells;
 
+/* How a photon was when its stay began; see ledger.h. */
+typedef struct {
+    float weight, clock, clock_carry;
+} Stay;
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of types and members.
 // clang-format off
 
@@ -21,6 +26,8 @@ typedef uint64_t *Cells;
 #define PHOTON_FLIGHT_FIELDS(FIELD) \
     FIELD(Vec3,     position,  0) \
     FIELD(Vec3,     direction, 0) \
+    FIELD(Vec3,     anchor,    FEATURE_FINE) /* See place.h. */ \
+    FIELD(PerFace,  clearance, FEATURE_FINE) /* From the anchor to each face. */ \
     FIELD(Vec3,     voxel,     FEATURE_GRID) /* Whole coordinates; -1 and the size stand for all beyond the grid. */ \
     FIELD(float,    flight,    0) /* mm to the next scatter. */ \
     FIELD(float,    path,      0) /* mm of this visit; the weight and the clock are as at its start. */ \
@@ -28,22 +35,26 @@ typedef uint64_t *Cells;
     FIELD(float,    weight,    0) \
     FIELD(float,    debt,      0) /* Absorbed weight that rounding has not yet taken from `weight`. */ \
     FIELD(float,    clock,     0) \
+    FIELD(float,    clock_carry, 0) /* Time that rounding has not yet given to `clock`. */ \
     FIELD(int32_t,  phase,     0) \
     FIELD(int32_t,  link,      0) \
-    FIELD(uint32_t, stalls,    0) /* Visits in a row that did not advance the clock. */ \
+    FIELD(uint32_t, stalls,    0) /* Visits in a row that hardly moved it. */ \
     FIELD(uint32_t, draw,      0) \
-    FIELD(RegionVisit, visit,  FEATURE_DETECTORS | FEATURE_COMPANIONS) /* Since it entered the region. */
+    FIELD(uint32_t, scatters,  FEATURE_DETECTORS) /* In this stay; in a replay, in this visit. */
 
 /* What only events and tallies change. */
 #define PHOTON_EVENT_FIELDS(FIELD) \
     FIELD(uint32_t, medium,      0) \
-    FIELD(Absorber, absorber,    0) /* This and the next two are of `medium`. */ \
+    FIELD(Absorber, absorber,    0) /* This and the next five are of `medium`. */ \
     FIELD(float,    half_path,   0) \
     FIELD(float,    g,           0) \
+    FIELD(float,    g2,          FEATURE_TWO_TERMS) \
+    FIELD(float,    g2_share,    FEATURE_TWO_TERMS) \
+    FIELD(uint32_t, table,       FEATURE_TABLES) \
     FIELD(float,    gate_end,    0) \
     FIELD(Halves,   number,      0) \
     FIELD(uint32_t, row,         0) /* Of the tallies. */ \
-    FIELD(uint64_t, track,       0) /* Tally units left in this region and not yet in the summary. */ \
+    FIELD(Stay,     stay,        0) \
     FIELD(Cells,    tet_cells,   0) /* Of its batch, row and gate. */ \
     FIELD(Cells,    voxel_cells, FEATURE_GRID) \
     FIELD(uint32_t, detector,    FEATURE_REPLAY) /* The one that saw it... */ \
@@ -55,7 +66,6 @@ typedef uint64_t *Cells;
 #define PARTS_float(PART, name, member) PART(float, name, member)
 #define PARTS_int32_t(PART, name, member) PART(int32_t, name, member)
 #define PARTS_uint32_t(PART, name, member) PART(uint32_t, name, member)
-#define PARTS_uint64_t(PART, name, member) PART(uint64_t, name, member)
 #define PARTS_Cells(PART, name, member) PART(Cells, name, member)
 #define PARTS_Halves(PART, name, member) \
     PART(uint32_t, name##_low, member.low) PART(uint32_t, name##_high, member.high)
@@ -64,6 +74,7 @@ typedef uint64_t *Cells;
 #define FACE_PARTS(PART, type, name, member) \
     PART(type, name##_a, member.a) PART(type, name##_b, member.b) \
     PART(type, name##_c, member.c) PART(type, name##_d, member.d)
+#define PARTS_PerFace(PART, name, member) FACE_PARTS(PART, float, name, member)
 #define PARTS_Links(PART, name, member) FACE_PARTS(PART, int32_t, name, member)
 #define PARTS_Planes(PART, name, member) \
     FACE_PARTS(PART, float, name##_x, member.x) FACE_PARTS(PART, float, name##_y, member.y) \
@@ -71,8 +82,9 @@ typedef uint64_t *Cells;
 #define PARTS_Absorber(PART, name, member) \
     PART(float, name##_mua, member.mua) PART(float, name##_track_scale, member.track_scale) \
     PART(float, name##_n, member.n) PART(float, name##_pause, member.pause)
-#define PARTS_RegionVisit(PART, name, member) \
-    PART(float, name##_path, member.path) PART(uint32_t, name##_scatters, member.scatters)
+#define PARTS_Stay(PART, name, member) \
+    PART(float, name##_weight, member.weight) PART(float, name##_clock, member.clock) \
+    PART(float, name##_clock_carry, member.clock_carry)
 
 #define ADD_SIZE(type, name, member) +sizeof(type)
 #define CHECK_PARTS(type, name, features) \

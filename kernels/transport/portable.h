@@ -9,13 +9,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* TETMC_HOT marks what the CPU runs in vector lanes, which must be inlined whole. */
+/* TETMC_HOT marks what the CPU runs in vector lanes, which must be inlined whole. TETMC_RARE marks what is
+ * long and seldom run, and is kept out of the walk so that it takes none of its registers. */
 #ifdef __CUDACC__
 #define TETMC_FN static __forceinline__ __host__ __device__
 #define TETMC_HOT TETMC_FN
+#define TETMC_RARE static __noinline__ __host__ __device__ __attribute__((unused))
 #else
 #define TETMC_FN static inline
 #define TETMC_HOT static inline __attribute__((always_inline))
+#define TETMC_RARE static __attribute__((noinline, unused))
 #endif
 
 #define TETMC_PI 3.14159265358979323846
@@ -65,6 +68,11 @@ TETMC_FN uint64_t shared_add(uint64_t *cell, uint64_t amount) {
     __builtin_assume(__isGlobal(cell));
     return atomicAdd((unsigned long long *)cell, (unsigned long long)amount);
 }
+TETMC_FN uint64_t shared_max(uint64_t *cell, uint64_t value) {
+    return atomicMax((unsigned long long *)cell, (unsigned long long)value);
+}
+TETMC_FN bool shared_flag(const uint32_t *flag) { return *flag; }
+TETMC_FN void shared_raise(uint32_t *flag) { *flag = 1; }
 
 #else
 
@@ -114,6 +122,18 @@ TETMC_FN int trailing_zeros(uint32_t word) { return __builtin_ctz(word); }
 TETMC_FN uint64_t shared_add(uint64_t *cell, uint64_t amount) {
     return __atomic_fetch_add(cell, amount, __ATOMIC_RELAXED);
 }
+
+/* Raises a cell to at least `value`, and returns what it held. */
+TETMC_FN uint64_t shared_max(uint64_t *cell, uint64_t value) {
+    uint64_t held = __atomic_load_n(cell, __ATOMIC_RELAXED);
+    while (held < value &&
+           !__atomic_compare_exchange_n(cell, &held, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+    return held;
+}
+
+TETMC_FN bool shared_flag(const uint32_t *flag) { return __atomic_load_n(flag, __ATOMIC_RELAXED); }
+TETMC_FN void shared_raise(uint32_t *flag) { __atomic_store_n(flag, 1, __ATOMIC_RELAXED); }
 
 #endif
 #endif

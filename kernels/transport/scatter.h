@@ -11,33 +11,25 @@ TETMC_HOT float hg_cosine(float g, float t) {
     return mad(0.5f * g, mad(-s, s, 1.0f), s);
 }
 
-TETMC_FN float table_cosine(const PhaseNode *nodes, uint32_t count, float u) {
-    uint32_t low = 0, high = count - 1;
-    while (high - low > 1) {
-        const uint32_t middle = (low + high) / 2;
-        if (nodes[middle].cumulative <= u)
-            low = middle;
-        else
-            high = middle;
-    }
-    const PhaseNode from = nodes[low], to = nodes[high];
-    /* The root of a quadratic, in the form that holds for a flat density too. */
-    const float share = (u - from.cumulative) / (to.cumulative - from.cumulative);
-    const float density =
-        sqrtf(mad(share, to.density * to.density, (1.0f - share) * from.density * from.density));
-    const float part = share * (from.density + to.density) / greater(from.density + density, 1e-30f);
-    return mad(part, to.cosine - from.cosine, from.cosine);
+/* Two such terms. The same t picks the term and, stretched, the angle within it. Exactly the first if `share`
+ * is 0. */
+TETMC_HOT float two_term_cosine(float g, float g2, float share, float t) {
+    const bool second = t < mad(2.0f, share, -1.0f);
+    const float within = (t - (second ? share - 1.0f : share)) * reciprocal(second ? share : 1.0f - share);
+    return hg_cosine(second ? g2 : g, greater(lesser(within, 0x1.fffffcp-1f), -0x1.fffffcp-1f));
 }
 
-/* For any of the phase functions. One number picks the term and, stretched, the angle within it. */
-TETMC_FN float medium_cosine(const SceneView *scene, const Medium *medium, uint32_t word) {
-    const float u = uniform(word), share = medium->g2_share;
-    if (medium->table_size)
-        return table_cosine(scene->phase_nodes + medium->table_start, medium->table_size, u);
-    if (share == 0.0f) return hg_cosine(medium->g, uniform_signed(word));
-    const bool second = u < share;
-    const float within = second ? u / share : (u - share) / (1.0f - share);
-    return hg_cosine(second ? medium->g2 : medium->g, mad(2.0f, within, -1.0f) * 0x1.fffffcp-1f);
+/* The word's high bits pick a cell of a Medium's table. For no table it is cell 0. */
+TETMC_HOT uint32_t table_cell(uint32_t table, uint32_t word) {
+    return (table >> 5) + (word >> 1 >> (31 - (table & 31)));
+}
+
+/* Its other bits pick the triangle and, stretched, the cosine within it. */
+TETMC_HOT float table_cosine(uint32_t table, PhaseCell cell, float cut, uint32_t word) {
+    const float u = uniform(word << (table & 31));
+    const bool own = u < cut;
+    const float within = root_of_fraction((own ? u : 1.0f - u) * reciprocal(own ? cut : 1.0f - cut));
+    return mad(own ? cell.span : cell.other_span, within, own ? cell.from : cell.other_from);
 }
 
 /* The unit vector at a polar angle and an azimuth about `axis`. The frame is the shortest rotation from the

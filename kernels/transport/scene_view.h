@@ -14,10 +14,17 @@ enum {
     FEATURE_DETECTORS = 1,
     FEATURE_GRID = 2,
     FEATURE_COMPANIONS = 4, /* One walk carries the weights of several absorption coefficients. */
-    FEATURE_PHASE_FUNCTIONS = 8,
-    FEATURE_REENTRY = 16,
-    FEATURE_REPLAY = 32, /* Detected photons walk again, and tally only their Jacobians. */
-    FEATURE_ALL = 63
+    FEATURE_TWO_TERMS = 8,
+    FEATURE_TABLES = 16,
+    FEATURE_REENTRY = 32,
+    FEATURE_SHADOWS = 64, /* The body can hide part of itself from a camera. */
+    FEATURE_REPLAY = 128, /* Detected photons walk again, and tally only their Jacobians. */
+    FEATURE_FINE = 256,   /* See place.h. */
+    /* These act only at rare events. */
+    FEATURES_RARE = FEATURE_DETECTORS | FEATURE_REENTRY | FEATURE_SHADOWS,
+    /* A walk may serve these and find them off. The others must be among its `always`. */
+    FEATURES_OPTIONAL = FEATURES_RARE | FEATURE_GRID | FEATURE_COMPANIONS | FEATURE_TWO_TERMS |
+                        FEATURE_TABLES | FEATURE_REPLAY
 };
 
 TETMC_FN bool walk_suits(int32_t serves, int32_t always, int32_t features) {
@@ -87,13 +94,15 @@ typedef struct {
     int32_t companions; /* With FEATURE_COMPANIONS: the walk carries so many points, from `point` on. */
     int32_t wall;       /* Of a side. */
     float g2, g2_share;
-    uint32_t table_start, table_size; /* In `phase_nodes`. */
+    uint32_t table; /* 0 for none; else its first cell times 32, plus the bits of its count of cells. */
 } Medium;
 
-/* A tabulated phase function, by ascending cosine, with the density linear between nodes. */
-typedef struct {
-    float cosine, density, cumulative;
-} PhaseNode;
+/* A tabulated phase function is linear in the cosine between its rows, and so a mixture of triangles, whose
+ * density rises from 0 at `from` to a peak at `from + span`. Walker's alias method picks one: a cell at
+ * random, and then its own triangle with the chance of the cell's cut, or else its other. */
+typedef struct __attribute__((aligned(16))) {
+    float from, span, other_from, other_span;
+} PhaseCell;
 
 typedef enum {
     SHAPE_POINT,
@@ -153,9 +162,11 @@ typedef struct {
     int32_t features;
     float roulette; /* Above 0, so that a weight that has underflowed ends. */
     float gate_length;
+    float least_step; /* A visit of a shorter path is a stall. */
     uint32_t gate_count, region_count;
     const Medium *media;
-    const PhaseNode *phase_nodes;
+    const PhaseCell *phase_cells;
+    const float *phase_cuts;
     uint32_t walk_count,
         first_walk_row;    /* Each photon number is traced once per walk, in its row of media. */
     const Source *sources; /* [walk][source] */
@@ -163,16 +174,18 @@ typedef struct {
     bool sources_apart;
     bool starts_alike;          /* Within a walk, every photon starts the same. */
     const uint32_t *thresholds; /* For pick_weighted; the sources' powers come first. */
+    uint32_t source_table;      /* Where it has those by which photons pick their source. */
     const Detector *detectors;
     const uint32_t *watch_starts; /* Triangle i is watched by watchers[watch_starts[i] ... [i + 1]). */
     const uint16_t *watchers;
     const float *frequencies; /* Cycles per mm. */
+    const float *horizons;    /* Of each triangle, with FEATURE_REENTRY or a camera; see horizon.h. */
     GridView grid;
 } SceneView;
 
 /* Of the arrays of a SceneView whose lengths photons never need. */
 typedef struct {
-    size_t media, phase_nodes, thresholds, detectors, watchers, frequencies;
+    size_t media, phase_cells, thresholds, detectors, watchers, frequencies, horizons;
 } SceneLengths;
 
 TETMC_FN uint32_t media_row(const SceneView *scene, uint32_t row) {

@@ -113,8 +113,16 @@ TETMC_FN void clip_to_slab(float lower, float upper, float slope, float *near, f
 
 TETMC_FN float ray_slope(float component) { return 1.0f / (fabsf(component) > 1e-20f ? component : 1e-20f); }
 
+/* Orders two faces that a ray meets at once, by what does not depend on the mesh. */
+TETMC_FN bool meets_first(Vec3 direction, Vec3 normal, Vec3 other) {
+    const Vec3 difference = vec3_step(normal, other, -1.0f);
+    const float squarer = -vec3_dot(direction, difference);
+    return fabsf(squarer) > 1e-5f ? squarer > 0.0f : vec3_dot(difference, vec3(0.3f, 0.5f, 0.8f)) < 0.0f;
+}
+
 /* Where a ray first meets the outside of an outer triangle. One that starts up to `slack` mm behind a
- * triangle still meets it. Triangles are taken slightly large, so no ray slips between two. */
+ * triangle still meets it. Triangles are taken slightly large, so no ray slips between two; on an edge it
+ * meets the face that it meets more squarely. */
 TETMC_FN Contact search_ray(const MeshView *mesh, Vector from, Vec3 direction, double slack) {
     const double overlap = 1e-9;
     Contact best = {-1, INFINITY, from};
@@ -140,7 +148,10 @@ TETMC_FN Contact search_ray(const MeshView *mesh, Vector from, Vec3 direction, d
             const double a = vector_dot(offset, swept) * scale, b = vector_dot(u, raised) * scale;
             const double distance = vector_dot(t->edge2, raised) * scale;
             const bool within = a >= -overlap && b >= -overlap && a + b <= 1 + overlap;
-            if (!within || distance * facing < -slack || fmax(distance, 0.0) >= best.distance) continue;
+            const double tie = overlap * mesh->diameter, later = fmax(distance, 0.0) - best.distance;
+            if (!within || distance * facing < -slack || later > tie) continue;
+            if (later > -tie && !meets_first(direction, t->normal, mesh->triangles[best.triangle].normal))
+                continue;
             const Contact contact = {(int32_t)i, fmax(distance, 0.0), vector_step(from, u, distance)};
             best = contact;
         }

@@ -17,7 +17,7 @@ enum { DRAW_DIRECTION, DRAW_POSITION, DRAW_ENTRY };
 TETMC_FN uint32_t source_of_photon(const SceneView *scene, Halves number) {
     if (scene->source_count == 1) return 0;
     const Random r = rng_draw(&scene->key, number, STREAM_SOURCE, DRAW_DIRECTION);
-    return pick_weighted(scene->thresholds, scene->source_count, r.d);
+    return pick_weighted(scene->thresholds + scene->source_table, scene->source_count, r.d);
 }
 
 /* The integral of 1 + modulation cos(wavenumber x + phase) from 0 to x. */

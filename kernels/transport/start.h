@@ -4,8 +4,8 @@
 
 #include "transport/fresnel.h"
 #include "transport/photon.h"
-#include "transport/search.h"
 #include "transport/source.h"
+#include "transport/surface.h"
 
 /* A photon that reflects more often than this outside the body is lost. */
 enum { MAX_OUTSIDE_BOUNCES = 100000 };
@@ -17,74 +17,117 @@ typedef struct __attribute__((aligned(16))) {
     float clock;
     int32_t tet, fate;
     uint32_t medium, row;
+    Vec3 remainder; /* What rounding took from `position`. */
+    int32_t entry;  /* The link of the outer face that it came through, or LINK_NONE. */
 } Start;
 
-/* A point nearer than this to the outer surface, in mm, is on it. */
-TETMC_FN double surface_thickness(const MeshView *mesh) { return 1e-9 * mesh->diameter; }
+/* Where light sets out: in a tet, or else towards its first contact with the outer surface, if it has one. */
+typedef struct {
+    int32_t tet;
+    Contact contact; /* In a tet, only its point counts. */
+} Outset;
 
-/* The tet that light from `position` sets out in, or -1 if that is outside the mesh or on its surface. On a
- * face between regions, it is the tet that the light heads into. */
-TETMC_FN int32_t start_tet(const MeshView *mesh, Vector position, Vec3 direction) {
+TETMC_FN uint32_t mirror_sides(const SceneView *scene, uint32_t row_start) {
+    uint32_t sides = 0;
+    for (uint32_t side = 0; side < SIDE_COUNT; side++)
+        sides |= (uint32_t)(scene->media[row_start + scene->region_count + side].wall == WALL_MIRROR) << side;
+    return sides;
+}
+
+/* Light from a point on the surface acts as from just outside it, and as from just inside a mirror. */
+TETMC_FN Outset outset_on_surface(const SceneView *scene, uint32_t row_start, Contact near, Vec3 direction) {
+    const MeshView *mesh = &scene->mesh;
+    const Vicinity vicinity = surface_vicinity(mesh, near, mirror_sides(scene, row_start), direction);
+    const Vector lifted = vector_step(near.point, vicinity.outward, 4 * surface_blur(mesh));
+    Outset outset = {-1, {-1, 0.0, near.point}};
+    if (vicinity.only_mirrors)
+        outset.tet = search_tet(mesh, narrow(lifted), rounding_reach(mesh, narrow(lifted)));
+    if (outset.tet >= 0) return outset;
+    outset.contact = search_ray(mesh, lifted, direction, 0.0);
+    const Triangle *met = &mesh->triangles[outset.contact.triangle < 0 ? 0 : outset.contact.triangle];
+    const Vector foot = nearest_on_triangle(met, near.point);
+    if (outset.contact.triangle >= 0 && vector_length(vector_sub(foot, near.point)) <= surface_blur(mesh)) {
+        outset.contact.distance = 0.0;
+        outset.contact.point = foot;
+    } else if (vicinity.entry >= 0) {
+        /* The lift took a ray that runs along a face, or nearly so, past the body. */
+        const Contact grazing = {vicinity.entry, 0.0, near.point};
+        outset.contact = grazing;
+    }
+    return outset;
+}
+
+/* On a face between regions, light starts in the tet that it heads into. */
+TETMC_FN Outset outset_at(const SceneView *scene, uint32_t row_start, Vector position, Vec3 direction) {
+    const MeshView *mesh = &scene->mesh;
     const Vec3 rough = narrow(position);
     const float reach = rounding_reach(mesh, rough);
-    const Contact near = search_nearest(mesh, position, 8.0 * reach);
-    if (near.triangle < 0) return search_tet(mesh, vec3_step(rough, direction, 2.0f * reach), reach);
-    const Triangle *triangle = &mesh->triangles[near.triangle];
-    const double depth = vector_dot(vector_sub(near.point, position), widen(triangle->normal));
-    return depth > surface_thickness(mesh) ? search_tet(mesh, rough, reach) : -1;
+    const Contact near = search_nearest(mesh, position, 8.0 * reach + surface_blur(mesh));
+    Outset outset = {-1, {-1, 0.0, position}};
+    if (near.triangle < 0) {
+        outset.tet = search_tet(mesh, vec3_step(rough, direction, 2.0f * reach), reach);
+    } else {
+        const bool inside = near.distance > surface_thickness(mesh) &&
+                            vector_dot(vector_sub(near.point, position), surface_normal(mesh, near)) > 0;
+        if (!inside && near.distance <= surface_blur(mesh))
+            return outset_on_surface(scene, row_start, near, direction);
+        if (inside) outset.tet = search_tet(mesh, rough, reach);
+    }
+    if (outset.tet < 0) outset.contact = search_ray(mesh, position, direction, 0.0);
+    return outset;
+}
+
+TETMC_FN Outset outset_of(const SceneView *scene, uint32_t row_start, Emission emission) {
+    if (emission.tet < 0 && emission.triangle < 0)
+        return outset_at(scene, row_start, emission.position, emission.direction);
+    const Outset given = {emission.tet, {emission.triangle, 0.0, emission.position}};
+    return given;
+}
+
+/* Where the reflection of light from outside meets the body again, if that is followed. */
+TETMC_FN Contact reflection_contact(const SceneView *scene, Contact contact, Split split) {
+    const Contact none = {-1, 0.0, contact.point};
+    if (!(scene->features & FEATURE_REENTRY) || split.reflectance <= 0.0f) return none;
+    return search_ray(&scene->mesh, contact.point, split.reflected, surface_thickness(&scene->mesh));
 }
 
 /* The reflection is split off the weight, unless it would meet the body again: then chance picks one way. */
-TETMC_FN void start_from_outside(const SceneView *scene, Halves number, Contact contact, Start *start) {
-    const MeshView *mesh = &scene->mesh;
-    start->fate = contact.triangle < 0 ? FATE_MISSED : FATE_LOST;
-    for (uint32_t bounce = 0; contact.triangle >= 0 && bounce < MAX_OUTSIDE_BOUNCES; bounce++) {
-        const Split split = fresnel_entry(scene, start->medium, contact.triangle, start->direction);
+TETMC_FN void start_from_outside(const SceneView *scene, Halves number, Contact *contact, Start *start) {
+    start->fate = contact->triangle < 0 ? FATE_MISSED : FATE_LOST;
+    for (uint32_t bounce = 0; contact->triangle >= 0 && bounce < MAX_OUTSIDE_BOUNCES; bounce++) {
+        const Split split = fresnel_entry(scene, start->medium, contact->triangle, start->direction);
         start->clock +=
-            (float)contact.distance * medium_beyond(scene, start->medium, contact.triangle)->absorber.n;
-        Contact next = {-1, 0.0, contact.point};
-        if (scene->features & FEATURE_REENTRY && split.reflectance > 0.0f)
-            next = search_ray(mesh, contact.point, split.reflected, surface_thickness(mesh));
+            (float)contact->distance * medium_beyond(scene, start->medium, contact->triangle)->absorber.n;
+        const Contact next = reflection_contact(scene, *contact, split);
         if (next.triangle < 0) {
             start->reflected = split.reflectance;
         } else if (uniform(rng_draw(&scene->key, number, STREAM_SOURCE, DRAW_ENTRY + bounce).a) <
                    split.reflectance) {
             start->direction = vec3_renormalise(split.reflected);
-            contact = next;
+            *contact = next;
             continue;
         }
-        start->fate = start->reflected < 1.0f ? (int32_t)FATE_ALIVE : (int32_t)FATE_SPECULAR;
-        start->position = narrow(contact.point);
+        start->fate = start->reflected < 1.0f ? FATE_ALIVE : FATE_SPECULAR;
         start->direction = split.refracted;
-        start->tet = mesh->triangles[contact.triangle].tet;
+        start->tet = scene->mesh.triangles[contact->triangle].tet;
+        start->entry = ~contact->triangle;
         return;
     }
 }
 
 TETMC_FN Start start_from_source(const SceneView *scene, uint32_t walk, uint32_t source, Halves number) {
-    const MeshView *mesh = &scene->mesh;
     const Emission emission =
         source_emit(scene, &scene->sources[walk * scene->source_count + source], number);
-    const uint32_t first_medium = media_row(scene, scene->first_walk_row + walk);
-    const uint32_t row = scene->sources_apart ? source : (uint32_t)scene->media[first_medium].point;
-    Start start = {narrow(emission.position),
-                   0.0f,
-                   emission.direction,
-                   0.0f,
-                   emission.tet,
-                   FATE_ALIVE,
-                   first_medium,
-                   row};
-    if (emission.tet < 0 && emission.triangle < 0)
-        start.tet = start_tet(mesh, emission.position, emission.direction);
-    if (start.tet < 0) {
-        Contact contact = {emission.triangle, 0.0, emission.position};
-        if (contact.triangle < 0)
-            contact = search_ray(mesh, emission.position, emission.direction,
-                                 2.0 * rounding_reach(mesh, start.position));
-        start_from_outside(scene, number, contact, &start);
-    }
-    if (start.fate == FATE_ALIVE) start.medium += mesh->regions[start.tet];
+    const uint32_t row_start = media_row(scene, scene->first_walk_row + walk);
+    const uint32_t row = scene->sources_apart ? source : (uint32_t)scene->media[row_start].point;
+    const Vec3 zero = vec3(0, 0, 0);
+    Outset outset = outset_of(scene, row_start, emission);
+    Start start = {zero, 0.0f, emission.direction, 0.0f, outset.tet, FATE_ALIVE, row_start,
+                   row,  zero, LINK_NONE};
+    if (start.tet < 0) start_from_outside(scene, number, &outset.contact, &start);
+    start.position = narrow(outset.contact.point);
+    start.remainder = rounding_remainder(outset.contact.point);
+    if (start.fate == FATE_ALIVE) start.medium += scene->mesh.regions[start.tet];
     return start;
 }
 

@@ -22,24 +22,31 @@ typedef enum {
 /* A launched weight, or the most track that a photon can be expected to leave, is at most this many units. */
 #define UNITS_PER_PHOTON 0x1p36f
 
+/* An amount of fewer than TIER_LEAST_UNITS goes to the cell's next tier, whose unit is TIER_GAIN times finer.
+ */
+#define TIER_LEAST_UNITS 0x1p8f
+#define TIER_GAIN ((float)(1 << TIER_BITS))
+enum { TIER_BITS = 28, MAX_TIERS = 5 };
+
 /* Photon i belongs to batch i mod the store's batches. */
 enum { SUMMARY_BATCHES = 256 };
 
 typedef enum { STORE_SUMMARY, STORE_MAPS, STORES } StoreId;
 
-/* A store is an array [batch][row][cell]. A row takes the light of one point of a sweep, or of one source
- * that is tallied apart, and holds one tally after another. Cells are integers in two's complement. */
+/* A store is an array [tier][batch][row][cell]. A row takes the light of one point of a sweep, or of one
+ * source that is tallied apart, and holds one tally after another. Cells are integers in two's complement. */
 typedef struct {
-    uint32_t batches, rows;
+    uint32_t tiers, batches, rows;
     uint64_t row_length;
 } StoreLayout;
 
 typedef struct {
     StoreLayout stores[STORES];
     uint64_t first[JOB_TALLIES]; /* Within a row. */
+    float faint_weight;          /* Only a photon of less weight adds to the maps' deeper tiers. */
 } TallyLayout;
 
-TETMC_FN uint64_t store_length(const StoreLayout *store) {
+TETMC_FN uint64_t store_tier_length(const StoreLayout *store) {
     return (uint64_t)store->batches * store->rows * store->row_length;
 }
 

@@ -9,16 +9,16 @@ TETMC_HOT float plane_gap(float x, float y, float z, float offset, Vec3 p) {
     return mad(x, -p.x, mad(y, -p.y, mad(z, -p.z, offset)));
 }
 
-/* The distance from a point to each face; negative beyond it. */
-TETMC_HOT PerFace tet_gaps(const Planes *t, Vec3 p) {
+/* The distance from a point to each face; negative beyond it. `offsets` are those from the point's origin. */
+TETMC_HOT PerFace tet_gaps(const Planes *t, PerFace offsets, Vec3 p) {
     const PerFace gaps = {
-        plane_gap(t->x.a, t->y.a, t->z.a, t->offset.a, p), plane_gap(t->x.b, t->y.b, t->z.b, t->offset.b, p),
-        plane_gap(t->x.c, t->y.c, t->z.c, t->offset.c, p), plane_gap(t->x.d, t->y.d, t->z.d, t->offset.d, p)};
+        plane_gap(t->x.a, t->y.a, t->z.a, offsets.a, p), plane_gap(t->x.b, t->y.b, t->z.b, offsets.b, p),
+        plane_gap(t->x.c, t->y.c, t->z.c, offsets.c, p), plane_gap(t->x.d, t->y.d, t->z.d, offsets.d, p)};
     return gaps;
 }
 
 TETMC_HOT float tet_depth(const Planes *planes, Vec3 p) {
-    const PerFace gaps = tet_gaps(planes, p);
+    const PerFace gaps = tet_gaps(planes, planes->offset, p);
     return lesser(lesser(gaps.a, gaps.b), lesser(gaps.c, gaps.d));
 }
 
@@ -37,8 +37,7 @@ TETMC_HOT Exit nearer_exit(Exit best, float gap, float approach, int32_t link) {
 
 /* Where a ray leaves; at once if rounding has put it beyond a face. LINK_NONE if no face is within `limit`.
  */
-TETMC_HOT Exit tet_exit(const Planes *t, const Links *links, Vec3 p, Vec3 u, float limit) {
-    const PerFace gaps = tet_gaps(t, p);
+TETMC_HOT Exit tet_exit(const Planes *t, const Links *links, PerFace gaps, Vec3 u, float limit) {
     Exit exit = {limit, LINK_NONE};
     exit = nearer_exit(exit, gaps.a, vec3_dot(vec3(t->x.a, t->y.a, t->z.a), u), links->a);
     exit = nearer_exit(exit, gaps.b, vec3_dot(vec3(t->x.b, t->y.b, t->z.b), u), links->b);

@@ -39,7 +39,7 @@ double backend_gpu_job_bytes(const Scene *scene) {
     const double tally = store_bytes(&stores[STORE_SUMMARY]) + store_bytes(&stores[STORE_MAPS]);
     const double slot =
         sizeof(Photon) + MAX_COMPANIONS * sizeof(float) +
-        (view->features & FEATURE_DETECTORS ? (double)view->region_count * sizeof(RegionVisit) : 0);
+        (view->features & FEATURE_DETECTORS ? (double)view->region_count * sizeof(RegionTotal) : 0);
     const double tables =
         (double)scene->lengths.thresholds * sizeof(uint32_t) + (double)scene->lengths.media * sizeof(Medium);
     return tally + tables + TYPICAL_GPU_SLOTS * slot +

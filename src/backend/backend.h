@@ -2,6 +2,7 @@
 #ifndef TETMC_BACKEND_BACKEND_H
 #define TETMC_BACKEND_BACKEND_H
 
+#include "backend/crew.h"
 #include "backend/devices.h"
 #include "scene/scene.h"
 #include "tally/harvest.h"
@@ -13,6 +14,8 @@ struct Backend {
     char name[300];
     uint32_t first_round; /* Photons that are enough to fill it. */
     uint32_t round_limit; /* The most photon numbers in a round of the job that has begun. */
+
+    Watch watch; /* Over `trace` and `finish`. */
 
     /* The scene and the harvest are borrowed until the next job. */
     tetmc_status (*begin)(Backend *backend, const Scene *scene, Harvest *harvest, tetmc_error *err);

@@ -4,7 +4,6 @@
 #include "backend/cpu_round.h"
 #include "base/memory.h"
 
-#include <omp.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -22,12 +21,13 @@ typedef struct {
     Harvest *harvest;
     TallyView view; /* Its slots are those of all threads. */
     Start *starts;
+    CpuRound *round; /* While one runs. */
     uint64_t record_count, photons_since_carry;
 } Cpu;
 
 static void release_job(Cpu *cpu) {
     free(cpu->starts);
-    free(cpu->view.visits);
+    free(cpu->view.totals);
     free(cpu->view.companion_weights);
     free(cpu->view.records);
     free(cpu->view.record_visits);
@@ -43,12 +43,17 @@ static tetmc_status begin(Backend *backend, const Scene *scene, Harvest *harvest
     cpu->record_count = cpu->photons_since_carry = 0;
     backend->round_limit = backend_round_limit(scene, scene->records_per_photon ? 1u << 18 : 1u << 30);
     TallyView *view = &cpu->view;
-    *view = (TallyView){
-        .layout = scene->table.layout, .slot_count = CPU_SLOTS, .record_count = &cpu->record_count};
-    for (StoreId id = 0; id < STORES; id++) view->stores[id] = (uint64_t *)harvest->stores[id].lows;
+    *view = (TallyView){.layout = scene->table.layout,
+                        .loss = &harvest->loss,
+                        .slot_count = CPU_SLOTS,
+                        .record_count = &cpu->record_count};
+    for (StoreId id = 0; id < STORES; id++) {
+        view->stores[id] = (uint64_t *)harvest->stores[id].lows;
+        view->lit_tiers[id] = harvest->stores[id].lit;
+    }
     const size_t slots = (size_t)cpu->threads * CPU_SLOTS, regions = scene->view.region_count;
     const size_t records = (size_t)backend->round_limit * scene->records_per_photon;
-    TRY(ALLOCATE(view->visits, slots * regions, err));
+    TRY(ALLOCATE(view->totals, slots * regions, err));
     TRY(ALLOCATE(view->companion_weights, slots * MAX_COMPANIONS, err));
     TRY(ALLOCATE(view->records, records, err));
     TRY(ALLOCATE(view->record_visits, records * regions, err));
@@ -58,18 +63,24 @@ static tetmc_status begin(Backend *backend, const Scene *scene, Harvest *harvest
     return TETMC_OK;
 }
 
-static void run_round(const Cpu *cpu, Round round, int32_t features) {
+static void work(Crew *crew, int member, void *user) {
+    Cpu *cpu = user;
+    const size_t first_slot = (size_t)member * CPU_SLOTS;
+    CpuWorker worker = {.shared = cpu->round,
+                        .crew = crew,
+                        .tally = cpu->view,
+                        .batch = (uint32_t)member * cpu->round->round.batches / (uint32_t)cpu->threads};
+    worker.tally.totals += first_slot * cpu->scene->view.region_count;
+    worker.tally.companion_weights += first_slot * MAX_COMPANIONS;
+    cpu->instructions.trace(&worker);
+}
+
+static void run_round(Cpu *cpu, Round round, int32_t features) {
     CpuRound shared = {
         .scene = &cpu->scene->view, .features = features, .round = round, .starts = cpu->starts};
-#pragma omp parallel num_threads(cpu->threads)
-    {
-        const uint32_t thread = (uint32_t)omp_get_thread_num();
-        CpuWorker worker = {
-            .shared = &shared, .tally = cpu->view, .batch = thread * round.batches / (uint32_t)cpu->threads};
-        worker.tally.visits += (size_t)thread * CPU_SLOTS * shared.scene->region_count;
-        worker.tally.companion_weights += (size_t)thread * CPU_SLOTS * MAX_COMPANIONS;
-        cpu->instructions.trace(&worker);
-    }
+    cpu->round = &shared;
+    crew_run(cpu->backend.watch, cpu->threads, work, cpu);
+    cpu->round = NULL;
 }
 
 static tetmc_status collect(Backend *backend, StoreId store, tetmc_error *err) {

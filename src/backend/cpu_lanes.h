@@ -1,4 +1,4 @@
-/* Three operations on all lanes of a packet, for which compilers make slow code of the plain loop. Each has
+/* Operations on all lanes of a packet, for which compilers make slow code of the plain loop. Each has
  * that loop for any processor, and the same in x86 vectors. */
 #ifndef TETMC_BACKEND_CPU_LANES_H
 #define TETMC_BACKEND_CPU_LANES_H
@@ -71,6 +71,17 @@ TETMC_HOT void lanes_transpose(const void *table, size_t stride, const int32_t *
         for (int k = 0; k < 4; k++) memcpy(&column[k][lane], ROW(lane) + k, sizeof(float));
 #endif
 #undef ROW
+}
+
+/* Single loads, since the gather instruction is slow on many processors. */
+TETMC_HOT void lanes_gather(const float *table, const int32_t *indices, float *values) {
+#ifdef VECTOR
+    for (int lane = 0; lane < CPU_LANES; lane += 4)
+        _mm_store_ps(values + lane, _mm_setr_ps(table[indices[lane]], table[indices[lane + 1]],
+                                                table[indices[lane + 2]], table[indices[lane + 3]]));
+#else
+    for (int lane = 0; lane < CPU_LANES; lane++) values[lane] = table[indices[lane]];
+#endif
 }
 
 /* rng_draw from the walk's stream. In vectors, the even lanes and the odd ones each run in the low halves of

@@ -9,6 +9,10 @@
 /* A thread scatters again while this many lanes are ready to. */
 enum { SCATTER_QUORUM = CPU_LANES / 2 };
 
+/* Some tens of milliseconds, which few photons outlive. Once one has, the rest of the round gets less
+ * patience. */
+enum { PASSES_BETWEEN_LOOKS = 1 << 16 };
+
 #define DECLARE_PART(type, name, member) type name[CPU_LANES];
 #define DECLARE(type, name, features) PARTS_##type(DECLARE_PART, name, name)
 
@@ -19,6 +23,9 @@ typedef struct __attribute__((aligned(64))) {
     int32_t deposit_tet[CPU_LANES], deposit_voxel[CPU_LANES];
     uint32_t depositing; /* A bit for each lane. */
     int retired;
+    uint32_t watched[CPU_LANES]; /* While photons are being cut short: the low half of the number that each
+                                    lane had at the last look. */
+    bool is_watched;
 } Packet;
 
 #define LOAD_PART(type, name, member) photon.member = packet->name[lane];
@@ -49,21 +56,55 @@ TETMC_HOT int lanes_scattering(const Packet *packet) {
     return CPU_LANES - __builtin_popcount(lanes_above(packet->phase, PHASE_SCATTER));
 }
 
-/* A phase function's table is searched lane by lane, so there the idle lanes are skipped. */
+/* A loop of its own, so that one scattering loop serves every phase function. */
+TETMC_HOT void formula_cosines(int32_t features, const Packet *restrict packet,
+                               const uint32_t *restrict words, float *restrict cosines) {
+    for (int lane = 0; lane < CPU_LANES; lane++) {
+        const Photon photon = lane_photon(packet, lane);
+        cosines[lane] = photon_formula_cosine(features, &photon, words[lane]);
+    }
+}
+
+/* What photon_cosine does for a table. Lanes without one keep the cosine that they have. */
+TETMC_HOT void table_cosines(const SceneView *restrict scene, const Packet *restrict packet,
+                             const uint32_t *restrict words, float *restrict cosines) {
+    _Alignas(64) int32_t cells[CPU_LANES];
+    _Alignas(64) float columns[4][CPU_LANES], cuts[CPU_LANES];
+#pragma GCC unroll 1
+    for (int lane = 0; lane < CPU_LANES; lane++)
+        cells[lane] = (int32_t)table_cell(packet->table[lane], words[lane]);
+    lanes_transpose(scene->phase_cells, sizeof(PhaseCell), cells, columns);
+    lanes_gather(scene->phase_cuts, cells, cuts);
+    for (int lane = 0; lane < CPU_LANES; lane++) {
+        const PhaseCell cell = {columns[0][lane], columns[1][lane], columns[2][lane], columns[3][lane]};
+        const uint32_t tabled =
+            float_to_bits(table_cosine(packet->table[lane], cell, cuts[lane], words[lane]));
+        const uint32_t kept = float_to_bits(cosines[lane]);
+        cosines[lane] = float_from_bits(kept ^ ((kept ^ tabled) & -(uint32_t)(packet->table[lane] != 0)));
+    }
+}
+
+/* The phase functions are the job's own, and the other features are the walk's. */
 TETMC_HOT void scatter_pass(const SceneView *restrict scene, int32_t features, Packet *restrict packet) {
     _Alignas(64) uint32_t words[4][CPU_LANES];
+    _Alignas(64) float cosines[CPU_LANES];
     lanes_draw(&scene->key, packet->number_low, packet->number_high, packet->draw, words);
 #pragma GCC unroll 1
     for (int lane = 0; lane < CPU_LANES; lane++) packet->draw[lane] += packet->phase[lane] == PHASE_SCATTER;
 #pragma GCC unroll 1
-    for (int half = 0; half < 4; half += 2)
+    for (int half = 0; half < 4; half += 2) {
+        if (scene->features & FEATURE_TWO_TERMS)
+            formula_cosines(FEATURE_TWO_TERMS, packet, words[half + 1], cosines);
+        else
+            formula_cosines(0, packet, words[half + 1], cosines);
+        if (scene->features & FEATURE_TABLES) table_cosines(scene, packet, words[half + 1], cosines);
         for (int lane = 0; lane < CPU_LANES; lane++) {
             Photon photon = lane_photon(packet, lane);
             const bool chosen = photon.phase == PHASE_SCATTER;
-            if (features & FEATURE_PHASE_FUNCTIONS && !chosen) continue;
-            photon_scatter(scene, features, &photon, words[half][lane], words[half + 1][lane]);
+            photon_scatter(scene, features, &photon, cosines[lane], words[half][lane], words[half + 1][lane]);
             PHOTON_FLIGHT_FIELDS(STORE_IF_CHOSEN)
         }
+    }
 }
 
 TETMC_HOT void move_pass(const SceneView *restrict scene, int32_t features, Packet *restrict packet) {
@@ -109,8 +150,7 @@ TETMC_HOT void deposit_pass(Walk walk, Packet *packet) {
         const Deposit deposit = {packet->deposit_track[lane], packet->deposit_path[lane],
                                  packet->deposit_tet[lane], packet->deposit_voxel[lane]};
         tally_visit(walk, &photon, deposit);
-        packet->track[lane] = photon.track;
-        packet->visit_scatters[lane] = photon.visit.scatters;
+        packet->scatters[lane] = photon.scatters;
     }
 }
 
@@ -149,6 +189,7 @@ static __attribute__((noinline)) void lane_event(Walk walk, CpuWorker *worker, P
     Photon photon = lane_photon(packet, lane);
     walk.slot += (uint32_t)lane;
     if (photon.phase != PHASE_ENDED) photon_event(walk, &photon);
+    if (photon.phase == PHASE_LEAVE) photon_leave(walk, &photon);
     while (photon.phase == PHASE_ENDED) launch_next(walk, worker, &photon);
     packet->retired += photon.phase == PHASE_RETIRED;
     packet->tet[lane] = photon.tet; /* cross_pass loads its planes and links. */
@@ -161,6 +202,22 @@ TETMC_HOT void event_pass(Walk walk, CpuWorker *worker, Packet *packet) {
     for (; waiting; waiting &= waiting - 1) lane_event(walk, worker, packet, trailing_zeros(waiting));
 }
 
+/* Ends the photons that have been in their lanes since the last look, and returns whether there were any. */
+static __attribute__((noinline)) bool cut_pass(Walk walk, Packet *packet) {
+    bool any = false;
+    for (int lane = 0; lane < CPU_LANES; lane++, walk.slot++) {
+        Photon photon = lane_photon(packet, lane);
+        if (packet->is_watched && packet->watched[lane] == photon.number.low && photon.phase < PHASE_ENDED) {
+            photon_cut_short(walk, &photon);
+            packet->phase[lane] = photon.phase;
+            any = true;
+        }
+        packet->watched[lane] = photon.number.low;
+    }
+    packet->is_watched = true;
+    return any;
+}
+
 /* The packets take turns, so one's memory arrives while the other computes. `features` is what the passes in
  * vector lanes need to know, as a constant. */
 TETMC_HOT void trace_packets(CpuWorker *worker, int32_t features) {
@@ -168,7 +225,10 @@ TETMC_HOT void trace_packets(CpuWorker *worker, int32_t features) {
     Packet packets[CPU_PACKETS] = {0};
     for (int p = 0; p < CPU_PACKETS; p++)
         for (int lane = 0; lane < CPU_LANES; lane++) packets[p].phase[lane] = PHASE_ENDED;
+    int passes = 0, between_looks = PASSES_BETWEEN_LOOKS;
     for (bool busy = true; busy;) {
+        const bool looking = passes >= between_looks && crew_is_cutting(worker->crew);
+        passes = passes < between_looks ? passes + CPU_PACKETS : 0;
         busy = false;
         for (int p = 0; p < CPU_PACKETS; p++) {
             Packet *packet = &packets[p];
@@ -176,11 +236,12 @@ TETMC_HOT void trace_packets(CpuWorker *worker, int32_t features) {
             busy = true;
             const Walk walk = {worker->shared->scene, &worker->tally, worker->shared->features,
                                (uint32_t)p * CPU_LANES};
-            deposit_pass(walk, packet);
+            if (tally_has_maps(walk.tally)) deposit_pass(walk, packet);
+            if (looking && cut_pass(walk, packet)) between_looks = PASSES_BETWEEN_LOOKS / 16;
             event_pass(walk, worker, packet);
             cross_pass(&scene.mesh, packet);
             resume_pass(&scene, features, packet);
-            for (int quorum = 1; lanes_scattering(packet) >= quorum; quorum = SCATTER_QUORUM)
+            for (int quorum = 1; lanes_scattering(packet) >= quorum; quorum = SCATTER_QUORUM, passes++)
                 scatter_pass(&scene, features, packet);
             move_pass(&scene, features, packet);
             prefetch_crossings(walk, packet);
@@ -188,11 +249,19 @@ TETMC_HOT void trace_packets(CpuWorker *worker, int32_t features) {
     }
 }
 
+/* Of a walk's features, these change the passes in vector lanes. Counting scatters is too cheap to need two
+ * walks. */
+#define LANE_FEATURES(serves) (((serves) & (FEATURE_GRID | FEATURE_FINE)) | FEATURE_DETECTORS)
+
 static void trace_tickets(CpuWorker *worker) {
-    const int32_t features = worker->shared->features;
+    int32_t chosen = -1;
 #define WALK(serves, always, blocks)                                                                         \
-    if (walk_suits(serves, always, features)) {                                                              \
-        trace_packets(worker, ((serves)&FEATURE_PHASE_FUNCTIONS) ? features : (serves));                     \
+    if (chosen < 0 && walk_suits(serves, always, worker->shared->features)) chosen = LANE_FEATURES(serves);
+#include "transport/walks.def"
+    /* Where several walks have the same, the compiler drops all but the first. */
+#define WALK(serves, always, blocks)                                                                         \
+    if (chosen == LANE_FEATURES(serves)) {                                                                   \
+        trace_packets(worker, LANE_FEATURES(serves));                                                        \
         return;                                                                                              \
     }
 #include "transport/walks.def"

@@ -2,6 +2,7 @@
 #ifndef TETMC_BACKEND_CPU_ROUND_H
 #define TETMC_BACKEND_CPU_ROUND_H
 
+#include "backend/crew.h"
 #include "transport/round.h"
 #include "transport/start.h"
 
@@ -19,6 +20,7 @@ typedef struct {
 
 typedef struct {
     CpuRound *shared;
+    Crew *crew;
     TallyView tally; /* With the thread's own slots. */
     uint32_t batch, batches_emptied;
 } CpuWorker;

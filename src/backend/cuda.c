@@ -55,13 +55,18 @@ static tetmc_status begin(Backend *backend, const Scene *scene, Harvest *harvest
     return TETMC_OK;
 }
 
-static tetmc_status take_store(Cuda *cuda, Gpu *gpu, StoreId id, tetmc_error *err) {
+static tetmc_status take_store(Cuda *cuda, Gpu *gpu, StoreId id, const GpuMarks *marks, tetmc_error *err) {
     Store *store = &cuda->harvest->stores[id];
-    for (uint64_t first = 0, count = store_length(&store->layout); first < count; first += GPU_READ_CELLS) {
-        const size_t part = count - first < GPU_READ_CELLS ? count - first : GPU_READ_CELLS;
-        const int64_t *cells = NULL;
-        TRY(checked(gpu_read_cells(gpu, id, first, part, &cells), err));
-        TRY(store_add(store, first, cells, part, err));
+    const uint64_t length = store_tier_length(&store->layout);
+    for (uint32_t tier = 0; tier < store->layout.tiers; tier++) {
+        if (tier > 0 && !marks->lit_tiers[id][tier]) continue;
+        store->lit[tier] = 1;
+        for (uint64_t first = tier * length, end = first + length; first < end; first += GPU_READ_CELLS) {
+            const size_t part = end - first < GPU_READ_CELLS ? end - first : GPU_READ_CELLS;
+            const int64_t *cells = NULL;
+            TRY(checked(gpu_read_cells(gpu, id, first, part, &cells), err));
+            TRY(store_add(store, first, cells, part, err));
+        }
     }
     return TETMC_OK;
 }
@@ -71,10 +76,11 @@ static tetmc_status collect(Backend *backend, StoreId store, tetmc_error *err) {
     Cuda *cuda = (Cuda *)backend;
     cuda->photons_since_check = 0;
     for (int i = 0; i < cuda->count; i++) {
-        bool due = false;
-        TRY(checked(gpu_gather_cells(cuda->gpus[i], TALLY_CARRY, &due), err));
+        GpuMarks marks;
+        TRY(checked(gpu_gather_cells(cuda->gpus[i], TALLY_CARRY, &marks), err));
+        harvest_add_loss(cuda->harvest, marks.loss);
         for (StoreId id = 0; id < STORES; id++)
-            if (due || id == store) TRY(take_store(cuda, cuda->gpus[i], id, err));
+            if (marks.large_cell || id == store) TRY(take_store(cuda, cuda->gpus[i], id, &marks, err));
     }
     return TETMC_OK;
 }
@@ -94,34 +100,53 @@ static tetmc_status save_records(Cuda *cuda, Gpu *gpu, uint64_t count, tetmc_err
     return status;
 }
 
-static tetmc_status trace_share(Cuda *cuda, Gpu *gpu, uint64_t first, uint32_t count, bool finishing,
-                                tetmc_error *err) {
+/* A round, of which each GPU takes an even share. */
+typedef struct {
+    Cuda *cuda;
+    uint64_t first, count;
+    bool finishing;
+    tetmc_status status;
+    tetmc_error *err;
+} SharedRound;
+
+static tetmc_status launch_until_done(Crew *crew, Gpu *gpu, tetmc_error *err) {
+    for (bool done = false; !done;) TRY(checked(gpu_launch(gpu, crew_is_cutting(crew), &done), err));
+    return TETMC_OK;
+}
+
+static tetmc_status trace_share(Crew *crew, const SharedRound *round, uint64_t member, tetmc_error *err) {
+    Cuda *cuda = round->cuda;
+    Gpu *gpu = cuda->gpus[member];
     const Scene *scene = cuda->scene;
-    TRY(checked(gpu_trace(gpu, first, count, finishing), err));
+    const uint64_t from = round->count * member / (uint64_t)cuda->count,
+                   to = round->count * (member + 1) / (uint64_t)cuda->count;
+    TRY(checked(gpu_start_photons(gpu, round->first + from, (uint32_t)(to - from), round->finishing), err));
+    TRY(launch_until_done(crew, gpu, err));
     if (!scene->records_per_photon) return TETMC_OK;
     uint64_t records = 0;
-    TRY(checked(gpu_count_records(gpu, &records), err));
+    TRY(checked(gpu_take_records(gpu, &records), err));
     if (scene->saves_photons) TRY(save_records(cuda, gpu, records, err));
-    return checked(gpu_replay(gpu, scene->has_jacobians ? (uint32_t)records : 0), err);
+    if (!records || !scene->has_jacobians) return TETMC_OK;
+    TRY(checked(gpu_start_replay(gpu, (uint32_t)records), err));
+    return launch_until_done(crew, gpu, err);
+}
+
+static void work(Crew *crew, int member, void *user) {
+    SharedRound *round = user;
+    tetmc_error err;
+    const tetmc_status status = trace_share(crew, round, (uint64_t)member, &err);
+#pragma omp critical(round_status)
+    if (status != TETMC_OK) {
+        round->status = status;
+        *round->err = err;
+    }
 }
 
 static tetmc_status run_round(Cuda *cuda, uint64_t first, uint64_t count, bool finishing, tetmc_error *err) {
-    const uint64_t gpus = (uint64_t)cuda->count;
-    tetmc_status status = TETMC_OK;
+    SharedRound round = {cuda, first, count, finishing, TETMC_OK, err};
     cuda->in_flight = !finishing;
-#pragma omp parallel for num_threads(cuda->count) if (gpus > 1)
-    for (uint64_t i = 0; i < gpus; i++) {
-        const uint64_t from = count * i / gpus, to = count * (i + 1) / gpus;
-        tetmc_error own_err;
-        const tetmc_status own =
-            trace_share(cuda, cuda->gpus[i], first + from, (uint32_t)(to - from), finishing, &own_err);
-#pragma omp critical(round_status)
-        if (own != TETMC_OK) {
-            status = own;
-            *err = own_err;
-        }
-    }
-    return status;
+    crew_run(cuda->backend.watch, cuda->count, work, &round);
+    return round.status;
 }
 
 static tetmc_status trace(Backend *backend, uint64_t first, uint32_t count, tetmc_error *err) {

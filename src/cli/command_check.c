@@ -81,6 +81,7 @@ static void print_placement(const char *kind, const char *name, const json_t *en
     if (*text(entry, "location")) printf(", %s", text(entry, "location"));
     if (json_object_get(entry, "distance"))
         printf(", %.3g mm from the surface", tidy(number(entry, "distance")));
+    if (tidy(number(entry, "moved")) > 0) printf(", snapped by %.3g mm", number(entry, "moved"));
     print_vector(", enters at ", entry, "entry");
     if (*text(entry, "region")) printf(", in region %s", text(entry, "region"));
     if (json_is_number(json_object_get(entry, "region"))) printf(", in region %.0f", number(entry, "region"));

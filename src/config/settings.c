@@ -37,6 +37,14 @@ Section *settings_section(const Settings *settings, SectionKind kind, int index)
     return (Section *)((const char *)first[kind] + (size_t)index * section_spec(kind)->size);
 }
 
+AmbientSide ambient_side(const AmbientSettings *ambient, int side) {
+    const AmbientSide sides[] = {
+        {ambient->n_xmin, ambient->boundary_xmin}, {ambient->n_xmax, ambient->boundary_xmax},
+        {ambient->n_ymin, ambient->boundary_ymin}, {ambient->n_ymax, ambient->boundary_ymax},
+        {ambient->n_zmin, ambient->boundary_zmin}, {ambient->n_zmax, ambient->boundary_zmax}};
+    return sides[side];
+}
+
 double settings_power(const Settings *settings) {
     double power = 0;
     for (int i = 0; i < settings->source_count; i++) power += settings->sources[i].power;

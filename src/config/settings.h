@@ -114,6 +114,14 @@ typedef struct {
 /* What a PATH `key` was given as. Its `values` are null if that is a file. */
 tetmc_status section_table(const Section *section, const char *key, NumberTable *table, tetmc_error *err);
 
+typedef struct {
+    double n;
+    BoundaryChoice boundary;
+} AmbientSide;
+
+/* Sides count from 0: xmin, xmax, ymin, ymax, zmin, zmax. */
+AmbientSide ambient_side(const AmbientSettings *ambient, int side);
+
 /* W, of all sources. */
 double settings_power(const Settings *settings);
 

@@ -218,6 +218,8 @@ static tetmc_status check_run(Settings *settings, bool with_mesh, const tetmc_lo
     const RunSettings *run = &settings->run;
     if (run->batches & (run->batches - 1))
         return fault(&run->section, "batches", "is not a power of two", "use 2, 4, 8 ... 256", err);
+    if (section_has(&run->section, "only_photon"))
+        section_derive(&settings->run.section, "photons", &(Value_COUNT){1});
     if (run->precision >= 1)
         return fault(&run->section, "precision", "is 100%", "write 1% or 0.01 for one percent", err);
     if (section_has(&run->section, "precision_of")) TRY(check_precision_target(settings, with_mesh, err));

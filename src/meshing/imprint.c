@@ -1,7 +1,7 @@
 #include "meshing/imprint.h"
 
+#include "base/disjoint_sets.h"
 #include "meshing/delaunay.h"
-#include "meshing/disjoint_sets.h"
 
 typedef struct {
     const Solid *solid;

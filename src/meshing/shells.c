@@ -1,6 +1,6 @@
 /* Nested closed surfaces. Regions are numbered in the order of the files, and within a file from the largest.
  */
-#include "meshing/disjoint_sets.h"
+#include "base/disjoint_sets.h"
 #include "meshing/model_readers.h"
 #include "meshing/paths.h"
 

@@ -55,11 +55,14 @@ Series series_of_tally(const Outcome *outcome, const Settings *settings, Rows ro
                        uint64_t cell, double factor) {
     const Store *store = &outcome->harvest->stores[STORE_SUMMARY];
     const double unit = tally_unit(tally, settings, tally->places == PLACES_REGIONS ? (int)cell : ANY_REGION);
+    const bool is_plain_count =
+        tally->scale == SCALE_COUNT && tally != job_tally(outcome->table, TALLY_LAUNCHES);
     Series series = {0};
     for (uint32_t batch = 0; batch < SUMMARY_BATCHES; batch++)
         for (uint32_t row = rows.first; row < rows.first + rows.count; row++)
             store_read(store, store_row_start(&store->layout, batch, row) + tally->first + cell, 1,
-                       factor * unit, &series.sums[batch]);
+                       factor * unit * (is_plain_count ? 1 : outcome_row_weight(outcome, row)),
+                       &series.sums[batch]);
     return series;
 }
 

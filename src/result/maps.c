@@ -53,7 +53,7 @@ static bool sum_tile(const Mapper *mapper, uint64_t first, size_t count, double 
         for (uint32_t row = reading->rows.first; row < reading->rows.first + reading->rows.count; row++)
             for (uint32_t gate = 0; gate < added_gates; gate++)
                 store_read(store, store_row_start(&store->layout, batch, row) + first + gate * mapper->length,
-                           count, 1, sums + batch * count);
+                           count, outcome_row_weight(mapper->outcome, row), sums + batch * count);
     for (size_t i = 0; i < total; i++)
         if (sums[i] != 0) return true;
     return false;

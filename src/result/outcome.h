@@ -29,6 +29,10 @@ typedef struct {
     uint64_t first_mapped; /* The harvest's maps hold the first stream's photons from this one on. */
     Earlier *earlier;      /* May be null. */
     uint64_t scene_digest;
+    double power; /* W, of all sources of the first point. */
+    /* That a photon was of each source, if they are tallied apart; null if that was its share of the power.
+     */
+    const double *source_chances;
 } Outcome;
 
 static inline Outcome outcome_of_run(const Scene *scene, const Harvest *harvest, Stream *stream) {
@@ -38,13 +42,20 @@ static inline Outcome outcome_of_run(const Scene *scene, const Harvest *harvest,
                      .scene = scene,
                      .streams = stream,
                      .stream_count = 1,
-                     .scene_digest = scene_digest(scene)};
+                     .scene_digest = scene->digest,
+                     .power = settings_power(scene->settings)};
 }
 
 static inline uint64_t outcome_photons(const Outcome *outcome) {
     uint64_t photons = 0;
     for (size_t i = 0; i < outcome->stream_count; i++) photons += outcome->streams[i].photons;
     return photons;
+}
+
+/* What a photon of this row stands for, in mean photons. */
+static inline double outcome_row_weight(const Outcome *outcome, uint32_t row) {
+    if (!outcome->source_chances) return 1;
+    return outcome->harvest->settings->sources[row].power / outcome->power / outcome->source_chances[row];
 }
 
 /* The rows that are added up: those of one point of a sweep, or of one source. */

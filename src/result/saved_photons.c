@@ -39,7 +39,7 @@ static void add_table(const Outcome *outcome, Table table, const size_t *order) 
         const RegionVisit *visits = &outcome->harvest->record_visits[order[i] * regions];
         numbers[i] = record->number;
         sources[i] = source_of_photon(&scene->view, halves(record->number));
-        weights[i] = record->weight;
+        weights[i] = (float)(record->weight * outcome_row_weight(outcome, sources[i]));
         times[i] = (float)(record->clock / LIGHT_MM_PER_NS);
         positions[i] = geometry_world(scene->geometry, widen(record->position));
         directions[i] = vec3_renormalise(record->direction);

@@ -50,8 +50,9 @@ static int32_t outside_label(const Mesh *mesh) {
     return label;
 }
 
-/* Labels the voxels whose centres are in a tet, among those in its bounds. */
-static void paint_tet(const Scene *scene, uint32_t tet, int32_t *labels) {
+/* Labels the voxels whose centres are in a tet, among those in its bounds. A centre on a face between regions
+ * gets the higher label, in whatever order the tets come. */
+static void paint_tet(const Scene *scene, uint32_t tet, int32_t outside, int32_t *labels) {
     const Geometry *geometry = scene->geometry;
     const Lattice *lattice = &scene->lattice;
     const Mesh *mesh = geometry->mesh;
@@ -74,10 +75,11 @@ static void paint_tet(const Scene *scene, uint32_t tet, int32_t *labels) {
             for (int32_t x = from[0]; x <= to[0]; x++) {
                 const Vec3 centre =
                     narrow(geometry_local(geometry, lattice_position(lattice, vector(x, y, z))));
-                if (tet_depth(&geometry->view.planes[tet], centre) >=
-                    -rounding_reach(&geometry->view, centre))
-                    labels[x + lattice->size[0] * (y + lattice->size[1] * z)] =
-                        mesh->regions[geometry->view.regions[tet]].label;
+                const int32_t own = mesh->regions[geometry->view.regions[tet]].label;
+                int32_t *label = &labels[x + lattice->size[0] * (y + lattice->size[1] * z)];
+                if ((*label == outside || own > *label) && tet_depth(&geometry->view.planes[tet], centre) >=
+                                                               -rounding_reach(&geometry->view, centre))
+                    *label = own;
             }
 }
 
@@ -89,7 +91,7 @@ static void add_grid(const Scene *scene, ArraySet *set) {
         arrays_add(set, path, TETMC_INT32, job_tally(&scene->table, TALLY_GRID_FLUENCE)->shape, "1");
     if (!labels) return;
     for (size_t i = 0; i < scene->view.grid.voxel_count; i++) labels[i] = outside;
-    for (uint32_t tet = 0; tet < scene->view.mesh.tet_count; tet++) paint_tet(scene, tet, labels);
+    for (uint32_t tet = 0; tet < scene->view.mesh.tet_count; tet++) paint_tet(scene, tet, outside, labels);
     arrays_put_attribute(set, path, "outside", TETMC_INT32, (H5Shape){0}, &outside);
 }
 

@@ -19,6 +19,9 @@ typedef struct {
 
 tetmc_status state_read(ArraySet *set, State *state, tetmc_error *err);
 
+/* As an Outcome's. */
+const double *state_source_chances(ArraySet *set, size_t sources);
+
 /* Adds a store of the set's open file, which is of the same problem, to the carried one of a harvest. */
 tetmc_status state_add_store(ArraySet *set, const TallyTable *table, StoreId id, Harvest *harvest,
                              tetmc_error *err);

@@ -15,6 +15,7 @@ typedef struct {
     Batches batches;
     Rows rows;
     Series launched; /* The photons of these rows, of which the fractions are. */
+    double heaviest; /* The most that one photon of these rows stands for, in mean photons. */
     double power;    /* W, of all sources: what the mean photon stands for. */
 } Reader;
 
@@ -52,6 +53,23 @@ static json_t *fraction(const Reader *reader, Series series) {
     return json_estimate(estimate_ratio(&reader->batches, &series, &reader->launched));
 }
 
+/* Where light could have come and none did, the error is what one photon would have given. */
+static Estimate unless_unfed(Estimate estimate, double one_photon) {
+    if (estimate.value == 0 && estimate.error == 0) estimate.error = one_photon;
+    return estimate;
+}
+
+static json_t *reachable_fraction(const Reader *reader, Series series, bool reachable) {
+    const double launched =
+        estimate_mean(&reader->batches, reader->launched.sums).value * reader->batches.total;
+    return json_estimate(unless_unfed(estimate_ratio(&reader->batches, &series, &reader->launched),
+                                      reachable ? reader->heaviest / launched : 0));
+}
+
+static double photon_power(const Reader *reader) {
+    return reader->heaviest * reader->power / reader->batches.total;
+}
+
 static json_t *region_json(const Reader *reader, int index, Series *all_absorbed) {
     const RegionSettings *region = &reader->settings->regions[index];
     const double volume = reader->outcome->mesh->regions[index].volume;
@@ -59,11 +77,14 @@ static json_t *region_json(const Reader *reader, int index, Series *all_absorbed
     const Series track = job_series(reader, TALLY_TRACK, index);
     const Series absorbed = series_combine(&track, (float)fabs(region->mua), &track, 0);
     *all_absorbed = series_combine(all_absorbed, 1, &absorbed, 1);
+    const double crossing = fmin(cbrt(volume), 1 / fabs(region->mua)); /* mm */
+    const Estimate fluence = unless_unfed(scaled_mean(reader, &track, reader->power / volume),
+                                          photon_power(reader) * crossing / volume);
     return json_pack(
         "{s:s, s:f, s:o, s:o, s:o*}", "name", region->name ? region->name : region->section.name, "volume",
-        volume, "absorbed", fraction(reader, absorbed), "mean_fluence",
-        json_estimate(scaled_mean(reader, &track, reader->power / volume)), "mean_dose",
-        exposure > 0 ? json_estimate(scaled_mean(reader, &track, exposure * reader->power / volume)) : NULL);
+        volume, "absorbed", reachable_fraction(reader, absorbed, region->mua > 0), "mean_fluence",
+        json_estimate(fluence), "mean_dose",
+        exposure > 0 ? json_estimate((Estimate){exposure * fluence.value, exposure * fluence.error}) : NULL);
 }
 
 /* The amplitude and the phase are functions of two means, whose errors are carried to first order. */
@@ -73,7 +94,7 @@ static json_t *frequency_json(const Reader *reader, int detector, int index) {
                  sine = detector_series(reader, detector, DETECTED_MODULATION, 2 * index + 1);
     const double x = scaled_mean(reader, &cosine, 1).value, y = scaled_mean(reader, &sine, 1).value;
     const double length = hypot(x, y), degrees = 180 / TETMC_PI;
-    Estimate amplitude = {0, 0}, phase = {NAN, NAN};
+    Estimate amplitude = {0, photon_power(reader)}, phase = {NAN, NAN};
     if (length > 0) {
         const Series along = series_combine(&cosine, x / length, &sine, y / length);
         const Series across = series_combine(&cosine, -y / length, &sine, x / length);
@@ -104,7 +125,7 @@ static json_t *detector_json(const Reader *reader, int index) {
     }
     for (int i = 0; i < settings->detectors[index].frequencies.count; i++)
         set_or_drop(&frequencies, NULL, frequency_json(reader, index, i));
-    const Estimate power = scaled_mean(reader, &weight, reader->power);
+    const Estimate power = unless_unfed(scaled_mean(reader, &weight, reader->power), photon_power(reader));
     const json_int_t count = count_of(detector_series(reader, index, DETECTED_PACKETS, 0));
     const bool reliable =
         count >= RELIABLE_COUNT && power.value > 0 && relative_error(power) <= RELIABLE_RELATIVE_ERROR;
@@ -120,23 +141,28 @@ static json_t *readings_json(const Reader *reader, double launched_power) {
     const Settings *settings = reader->settings;
     json_t *sides = json_object(), *regions = json_object(), *detectors = json_object();
     Series absorbed = {0}, escaped = {0};
+    bool absorbs = false, leaks = false;
+    for (int i = 0; i < settings->region_count; i++) absorbs |= settings->regions[i].mua > 0;
     for (int side = 0; side < SIDE_COUNT; side++) {
         const Series series = fate_series(reader, FATE_ESCAPED + side);
         escaped = series_combine(&escaped, 1, &series, 1);
-        set_or_drop(&sides, side_names[side], fraction(reader, series));
+        const bool open = ambient_side(&settings->ambient, side).boundary != BOUNDARY_MIRROR;
+        leaks |= open;
+        set_or_drop(&sides, side_names[side], reachable_fraction(reader, series, open));
     }
     for (int i = 0; i < settings->region_count; i++)
         set_or_drop(&regions, settings->regions[i].section.name, region_json(reader, i, &absorbed));
     for (int i = 0; i < settings->detector_count; i++)
         set_or_drop(&detectors, settings->detectors[i].section.name, detector_json(reader, i));
     const Series killed = fate_series(reader, FATE_KILLED), revived = fate_series(reader, FATE_REVIVED);
-    json_t *fractions =
-        json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "absorbed", fraction(reader, absorbed), "escaped",
-                  fraction(reader, escaped), "specular", fraction(reader, fate_series(reader, FATE_SPECULAR)),
-                  "missed", fraction(reader, fate_series(reader, FATE_MISSED)), "timed_out",
-                  fraction(reader, fate_series(reader, FATE_TIMED_OUT)), "lost",
-                  fraction(reader, fate_series(reader, FATE_LOST)), "roulette",
-                  fraction(reader, series_combine(&killed, 1, &revived, -1)));
+    json_t *fractions = json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "absorbed",
+                                  reachable_fraction(reader, absorbed, absorbs), "escaped",
+                                  reachable_fraction(reader, escaped, leaks), "specular",
+                                  fraction(reader, fate_series(reader, FATE_SPECULAR)), "missed",
+                                  fraction(reader, fate_series(reader, FATE_MISSED)), "timed_out",
+                                  fraction(reader, fate_series(reader, FATE_TIMED_OUT)), "lost",
+                                  fraction(reader, fate_series(reader, FATE_LOST)), "roulette",
+                                  fraction(reader, series_combine(&killed, 1, &revived, -1)));
     return json_pack("{s:f, s:o, s:o, s:o, s:o}", "power", launched_power, "fractions", fractions,
                      "escaped_by_side", sides, "regions", regions, "detectors", detectors);
 }
@@ -147,6 +173,7 @@ static json_t *sources_json(Reader reader) {
         const SourceSettings *source = &reader.settings->sources[i];
         reader.rows = (Rows){(uint32_t)i, 1};
         reader.launched = job_series(&reader, TALLY_LAUNCHES, 0);
+        reader.heaviest = outcome_row_weight(reader.outcome, (uint32_t)i);
         set_or_drop(&sources, source->section.name, readings_json(&reader, source->power));
     }
     return sources;
@@ -156,18 +183,19 @@ static json_t *facts_json(const Reader *reader, const RunFacts *facts) {
     const RunSettings *run = &reader->settings->run;
     json_t *seed =
         run->seed > INT64_MAX ? json_sprintf("%" PRIu64, run->seed) : json_integer((json_int_t)run->seed);
+    const json_int_t cut = count_of(job_series(reader, TALLY_CUT_PHOTONS, 0));
     json_t *precision = NULL;
     if (run->precision > 0)
         precision = json_pack("{s:s, s:f, s:o}", "of", run->precision_of, "target", run->precision, "reached",
                               json_measured(facts->precision_reached));
-    return json_pack("{s:I, s:o, s:s, s:s, s:s, s:o*, s:o, s:{s:f, s:f, s:f, s:f}, s:I}", "photons",
-                     (json_int_t)outcome_photons(reader->outcome), "seed", seed, "device", facts->device,
-                     "device_name", facts->device_name, "ended_by", facts->ended_by, "precision", precision,
-                     "photons_per_ms", json_measured(facts->photons_per_ms), "seconds", "load",
-                     facts->load_seconds, "transport", facts->transport_seconds, "write",
-                     facts->write_seconds, "total",
-                     facts->load_seconds + facts->transport_seconds + facts->write_seconds, "lost_photons",
-                     count_of(job_series(reader, TALLY_LOST_PHOTONS, 0)));
+    return json_pack(
+        "{s:I, s:o, s:s, s:s, s:s, s:o*, s:o, s:{s:f, s:f, s:f, s:f}, s:I, s:o*}", "photons",
+        (json_int_t)outcome_photons(reader->outcome), "seed", seed, "device", facts->device, "device_name",
+        facts->device_name, "ended_by", facts->ended_by, "precision", precision, "photons_per_ms",
+        json_measured(facts->photons_per_ms), "seconds", "load", facts->load_seconds, "transport",
+        facts->transport_seconds, "write", facts->write_seconds, "total",
+        facts->load_seconds + facts->transport_seconds + facts->write_seconds, "lost_photons",
+        count_of(job_series(reader, TALLY_LOST_PHOTONS, 0)), "cut_photons", cut ? json_integer(cut) : NULL);
 }
 
 tetmc_status summary_create(const Outcome *outcome, const Settings *settings, uint32_t point,
@@ -177,9 +205,11 @@ tetmc_status summary_create(const Outcome *outcome, const Settings *settings, ui
                      .settings = settings,
                      .batches = summary_batches(outcome),
                      .rows = {point * lights, lights},
+                     .heaviest = 1,
                      .power = settings_power(settings)};
     for (int batch = 0; batch < SUMMARY_BATCHES; batch++)
         reader.launched.sums[batch] = reader.batches.photons[batch];
+    if (outcome->source_chances) reader.launched = job_series(&reader, TALLY_LAUNCHES, 0);
     TRY(ALLOCATE(*summary, 1, err));
     json_t *tree = (*summary)->tree = facts_json(&reader, facts);
     if (json_object_update_new(tree, readings_json(&reader, reader.power)) == 0 &&

@@ -37,9 +37,6 @@ void summary_add_write_seconds(tetmc_summary *summary, double seconds);
 /* Accepts null. */
 void summary_free(tetmc_summary *summary);
 
-/* Warns of lost photons and of detectors that saw too few, and fails if over 1 photon in 10^6 is lost. */
-tetmc_status summary_review(const tetmc_summary *summary, const tetmc_log *log, tetmc_error *err);
-
 /* As JSON, in which NaN and infinity are null. */
 json_t *json_measured(double value);
 

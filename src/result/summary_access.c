@@ -1,4 +1,4 @@
-/* Reading a summary: as text, by dotted names, and for what deserves a warning. */
+/* Reading a summaryas text and by dotted names. */
 #include "result/summary.h"
 
 #include "base/memory.h"
@@ -58,34 +58,4 @@ bool summary_value(const tetmc_summary *summary, const char *name, double *value
 void summary_free(tetmc_summary *summary) {
     if (summary) json_decref(summary->tree);
     free(summary);
-}
-
-static void review_detectors(json_t *readings, const char *source, const tetmc_log *log) {
-    const char *name = NULL;
-    json_t *detector = NULL;
-    json_object_foreach(json_object_get(readings, "detectors"), name, detector) {
-        if (json_is_true(json_object_get(detector, "reliable"))) continue;
-        log_warn(
-            log,
-            "detector `%s` saw too few photons (%lld)%s%s for a reliable error; launch more, or widen it",
-            name, json_integer_value(json_object_get(detector, "count")), *source ? " from source " : "",
-            source);
-    }
-}
-
-tetmc_status summary_review(const tetmc_summary *summary, const tetmc_log *log, tetmc_error *err) {
-    const json_int_t lost = json_integer_value(json_object_get(summary->tree, "lost_photons"));
-    const json_int_t photons = json_integer_value(json_object_get(summary->tree, "photons"));
-    if (lost > photons / 1000000)
-        return FAILURE(
-            err, NOWHERE,
-            "look for faulty tets with `tetmc check`; if light is trapped in a clear body, lower time.stop",
-            "%lld of %lld photons got stuck, which is more than 1 in a million", lost, photons);
-    if (lost) log_warn(log, "%lld of %lld photons got stuck, and are counted as lost", lost, photons);
-    review_detectors(summary->tree, "", log);
-    const char *name = NULL;
-    json_t *source = NULL;
-    json_object_foreach(json_object_get(summary->tree, "sources"), name, source)
-        review_detectors(source, name, log);
-    return TETMC_OK;
 }

@@ -15,24 +15,25 @@ static const char *type_word(SectionKind kind, int type) {
 static json_t *source_json(const Scene *scene, uint32_t index) {
     const SourceSurvey survey = scene_survey_source(scene, 0, index, SURVEY_SAMPLES);
     const bool reached = survey.region >= 0;
-    return json_pack(
-        "{s:s, s:o, s:o, s:s, s:o*, s:o*, s:f, s:f}", "type",
-        type_word(SECTION_source, scene->settings->sources[index].type), "position",
-        json_vector(survey.position), "direction", json_vector(survey.direction), "location",
-        !survey.inside    ? "outside"
-        : survey.entering ? "partly inside"
-                          : "inside",
-        "region", reached ? json_integer(scene->geometry->mesh->regions[survey.region].label) : NULL, "entry",
-        reached && !survey.inside ? json_vector(survey.entry) : NULL, "distance", survey.distance, "missed",
-        1 - (double)(survey.inside + survey.entering) / survey.sampled);
+    return json_pack("{s:s, s:o, s:o, s:s, s:o*, s:o*, s:f, s:f, s:f}", "type",
+                     type_word(SECTION_source, scene->settings->sources[index].type), "position",
+                     json_vector(survey.position), "direction", json_vector(survey.direction), "location",
+                     !survey.inside    ? "outside"
+                     : survey.entering ? "partly inside"
+                                       : "inside",
+                     "region",
+                     reached ? json_integer(scene->geometry->mesh->regions[survey.region].label) : NULL,
+                     "entry", reached && !survey.inside ? json_vector(survey.entry) : NULL, "distance",
+                     survey.distance, "moved", survey.moved, "missed",
+                     1 - (double)(survey.inside + survey.entering + survey.reflected) / survey.sampled);
 }
 
 static json_t *detector_json(const Scene *scene, int index) {
     const DetectorPlace *place = &scene->detector_places[index];
-    return json_pack("{s:s, s:o, s:o, s:f, s:I}", "type",
+    return json_pack("{s:s, s:o, s:o, s:f, s:f, s:I}", "type",
                      type_word(SECTION_detector, scene->settings->detectors[index].type), "position",
                      json_vector(place->position), "direction", json_vector(place->direction), "distance",
-                     place->distance, "triangles", (json_int_t)place->triangle_count);
+                     place->distance, "moved", place->moved, "triangles", (json_int_t)place->triangle_count);
 }
 
 static double host_bytes(const Scene *scene) {
@@ -60,6 +61,13 @@ static char *scene_json(const Scene *scene) {
     return text;
 }
 
+/* Only a warning, since a job is often checked on another machine than will run it. */
+static void warn_of_memory(const Scene *scene, const tetmc_log *log) {
+    tetmc_error refusal;
+    if (harvest_require_memory(&scene->table, scene->settings, &refusal) != TETMC_OK)
+        log_warn(log, "%s, so it cannot run here; %s", refusal.cause, refusal.remedy);
+}
+
 tetmc_status job_describe(const tetmc_mesh *mesh, const tetmc_config *config, const tetmc_log *log,
                           char **json, tetmc_error *err) {
     Settings settings;
@@ -71,6 +79,7 @@ tetmc_status job_describe(const tetmc_mesh *mesh, const tetmc_config *config, co
     if (status == TETMC_OK) status = geometry_create(mesh, &geometry, err);
     if (status == TETMC_OK)
         status = scene_create(&geometry, &(SceneRequest){&point, 1, NULL, 1, true}, log, &scene, err);
+    if (status == TETMC_OK) warn_of_memory(&scene, log);
     if (status == TETMC_OK) *json = scene_json(&scene);
     if (status == TETMC_OK && !*json) status = OUT_OF_MEMORY(err);
     scene_free(&scene);

@@ -5,6 +5,7 @@
 
 #include "formats/array_file.h"
 #include "result/assembly.h"
+#include "result/review.h"
 #include "run/earlier_run.h"
 #include "run/precision.h"
 #include "run/team.h"
@@ -31,7 +32,9 @@ typedef struct {
     Earlier earlier;
     Outcome outcome;
     RunFacts facts;
-    uint64_t resumed; /* Photons. */
+    double source_chances[MAX_SOURCES];
+    uint64_t resumed;  /* Photons. */
+    uint64_t by_power; /* 1 if the run that is resumed gave the sources photons by their power. */
 } Job;
 
 static tetmc_status take_up(Job *job, const State *state, tetmc_error *err) {
@@ -51,6 +54,7 @@ static tetmc_status take_up(Job *job, const State *state, tetmc_error *err) {
     job->earlier.map_group = state->has_batches ? STATE_EARLIER_MAPS : "";
     job->outcome.first_mapped = state->has_batches ? state->first_mapped : job->resumed;
     job->outcome.earlier = &job->earlier;
+    job->by_power = !state_source_chances(file, job->scene.table.lights);
     arrays_remove(file, "/state/map");
     return arrays_detach(file, err);
 }
@@ -71,6 +75,16 @@ static tetmc_status resume(Job *job, tetmc_error *err) {
     return take_up(job, &state, err);
 }
 
+static tetmc_status share_photons(Job *job, tetmc_error *err) {
+    TRY(team_sum(&job->engine->team, &job->by_power, 1, err));
+    if (job->by_power) scene_share_by_power(&job->scene);
+    if (!job->scene.view.source_table) return TETMC_OK;
+    for (uint32_t i = 0; i < job->scene.view.source_count; i++)
+        job->source_chances[i] = scene_source_chance(&job->scene, i);
+    job->outcome.source_chances = job->source_chances;
+    return TETMC_OK;
+}
+
 static tetmc_status prepare(Job *job, const Settings *settings, tetmc_error *err) {
     tetmc_engine *engine = job->engine;
     const char *output = job->plan.output;
@@ -84,6 +98,7 @@ static tetmc_status prepare(Job *job, const Settings *settings, tetmc_error *err
     if (output) snprintf(job->checkpoint, sizeof job->checkpoint, "%s.checkpoint", output);
     if (output && job->leads) TRY(resume(job, err));
     TRY(team_sum(&engine->team, &job->resumed, 1, err));
+    TRY(share_photons(job, err));
     job->tracer.done = job->resumed;
     TRY(tracer_begin(&job->tracer, err));
     job->facts.device = engine->backend->kind;
@@ -165,7 +180,8 @@ static bool keeps_batches(const Job *job) {
 
     const bool unfinished =
         job->tracer.done < (uint64_t)job->run->photons && strcmp(job->facts.ended_by, "precision") != 0;
-    const bool small = store_bytes(&job->harvest.stores[STORE_MAPS].layout) <= SMALL_BATCHES_BYTES;
+    const bool small =
+        8.0 * (double)store_tier_length(&job->harvest.stores[STORE_MAPS].layout) <= SMALL_BATCHES_BYTES;
     return unfinished || job->run->keep_batches == KEEP_BATCHES_ALWAYS ||
            (job->run->keep_batches == KEEP_BATCHES_AUTO && small);
 }
@@ -174,7 +190,7 @@ static bool keeps_batches(const Job *job) {
 static tetmc_status conclude(Job *job, Result *result, tetmc_error *err) {
     const JobPlan *plan = &job->plan;
     TRY(summary_create(&job->outcome, job->scene.settings, 0, &job->facts, &result->summary, err));
-    TRY(summary_review(result->summary, &job->engine->options.log, err));
+    TRY(outcome_review(&job->outcome, result->summary, &job->engine->options.log, err));
     if (!plan->output && !plan->keeps_arrays) return TETMC_OK;
     TRY(complete_result(job, keeps_batches(job), (SavePlan){plan->output, .with_views = true, .timed = true},
                         result, err));
@@ -191,6 +207,7 @@ static tetmc_status run_steps(Job *job, const Settings *settings, Result *result
     if (job->tracer.interrupted) return TETMC_OK;
     TRY(trace(job, err));
     TRY(gather(job, true, err));
+    if (job->tracer.has_cut) job->facts.ended_by = job->tracer.interrupted ? INTERRUPT : "time_limit";
     if (job->leads) TRY(conclude(job, result, err));
     return team_share_summary(&job->engine->team, &result->summary, err);
 }

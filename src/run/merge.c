@@ -5,7 +5,7 @@
 #include "formats/vtkhdf.h"
 #include "result/assembly.h"
 #include "result/readings.h"
-#include "result/summary.h"
+#include "result/review.h"
 #include "run/earlier_run.h"
 #include "run/precision.h"
 
@@ -22,6 +22,7 @@ typedef struct {
     Harvest harvest; /* With only the summary's store. */
     Outcome outcome;
     RunFacts facts;
+    double source_chances[MAX_SOURCES];
 } Merge;
 
 static tetmc_status set_up(Merge *merge, const char *path, tetmc_error *err) {
@@ -43,7 +44,8 @@ static tetmc_status set_up(Merge *merge, const char *path, tetmc_error *err) {
     merge->outcome = (Outcome){.mesh = merge->mesh,
                                .table = &merge->table,
                                .harvest = &merge->harvest,
-                               .scene_digest = state.scene_digest};
+                               .scene_digest = state.scene_digest,
+                               .power = settings_power(&merge->settings)};
     return store_create(merge->table.layout.stores[STORE_SUMMARY], &merge->harvest.stores[STORE_SUMMARY],
                         err);
 }
@@ -62,6 +64,15 @@ static tetmc_status add_streams(Outcome *outcome, const State *state, Location a
     return BAD_INPUT(err, at, "merge fewer runs", "the runs have more than %g photons in all", MAX_PHOTONS);
 }
 
+static void pool_source_chances(Merge *merge, ArraySet *arrays, double share) {
+    const double *chances = state_source_chances(arrays, merge->table.lights);
+    for (uint32_t i = 0; i < merge->table.lights; i++) {
+        const double own = chances ? chances[i] : merge->settings.sources[i].power / merge->outcome.power;
+        merge->source_chances[i] += share * (own - merge->source_chances[i]);
+    }
+    if (chances) merge->outcome.source_chances = merge->source_chances;
+}
+
 static tetmc_status add_run(Merge *merge, Result *run, tetmc_error *err) {
     Outcome *outcome = &merge->outcome;
     ArraySet *arrays = &run->arrays, *merged = &merge->result.arrays;
@@ -74,8 +85,9 @@ static tetmc_status add_run(Merge *merge, Result *run, tetmc_error *err) {
     TRY(state_add_store(arrays, &merge->table, STORE_SUMMARY, &merge->harvest, err));
     if (summary_value(run->summary, "seconds.transport", &seconds, NULL))
         merge->facts.transport_seconds += seconds;
-    if (arrays == merged) return TETMC_OK;
     const double share = (double)(outcome_photons(outcome) - before) / (double)outcome_photons(outcome);
+    pool_source_chances(merge, arrays, share);
+    if (arrays == merged) return arrays_status(merged, err);
     Reading reading;
     FOR_EACH_READING(outcome, STORE_MAPS, reading) map_pool(&reading, merged, arrays, "", share);
     photons_join(merged, arrays, false);
@@ -119,7 +131,7 @@ static tetmc_status conclude(Merge *merge, const char *output, const tetmc_log *
     TRY(summary_create(outcome, &merge->settings, 0, &merge->facts, &summary, err));
     summary_free(result->summary);
     result->summary = summary;
-    TRY(summary_review(summary, log, err));
+    TRY(outcome_review(outcome, summary, log, err));
     return result_save(result, (SavePlan){output, .with_views = true, .timed = true}, err);
 }
 

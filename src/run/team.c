@@ -61,18 +61,34 @@ static tetmc_status gather_records(const tetmc_team *team, int sender, Harvest *
 
 tetmc_status team_gather_store(const tetmc_team *team, Store *store, tetmc_error *err) {
     if (team->size == 1) return TETMC_OK;
-    const uint64_t cells = store_length(&store->layout);
-    uint64_t *words = NULL;
+    const uint64_t cells = store_tier_length(&store->layout);
+    uint64_t *words = NULL, lit[MAX_TIERS];
+    for (int tier = 0; tier < MAX_TIERS; tier++) lit[tier] = store->lit[tier];
+    TRY(team_sum(team, lit, MAX_TIERS, err));
     tetmc_status status = ALLOCATE(words, WORDS_PER_CELL * CHUNK_CELLS, err);
-    for (uint64_t first = 0; first < cells && status == TETMC_OK; first += CHUNK_CELLS)
-        status = gather_chunk(team, store, first, cells - first < CHUNK_CELLS ? cells - first : CHUNK_CELLS,
-                              words, err);
+    for (uint32_t tier = 0; tier < store->layout.tiers; tier++) {
+        store->lit[tier] = lit[tier] > 0;
+        for (uint64_t first = 0; lit[tier] && first < cells && status == TETMC_OK; first += CHUNK_CELLS)
+            status = gather_chunk(team, store, tier * cells + first,
+                                  cells - first < CHUNK_CELLS ? cells - first : CHUNK_CELLS, words, err);
+    }
     free(words);
     return status;
 }
 
 tetmc_status team_gather_records(const tetmc_team *team, Harvest *harvest, tetmc_error *err) {
     for (int sender = 1; sender < team->size; sender++) TRY(gather_records(team, sender, harvest, err));
+    return TETMC_OK;
+}
+
+tetmc_status team_share_loss(const tetmc_team *team, Harvest *harvest, tetmc_error *err) {
+    uint64_t any = harvest->loss.inverted_number != 0;
+    TRY(team_sum(team, &any, 1, err));
+    for (int sender = 0; any && sender < team->size; sender++) {
+        Loss loss = harvest->loss;
+        TRY(send_words(team, sender, &loss, sizeof loss, err));
+        harvest_add_loss(harvest, loss);
+    }
     return TETMC_OK;
 }
 

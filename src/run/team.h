@@ -12,6 +12,9 @@ tetmc_status team_gather_store(const tetmc_team *team, Store *store, tetmc_error
 /* The same for the saved photons. */
 tetmc_status team_gather_records(const tetmc_team *team, Harvest *harvest, tetmc_error *err);
 
+/* Tells every rank of the first photon that any has lost. */
+tetmc_status team_share_loss(const tetmc_team *team, Harvest *harvest, tetmc_error *err);
+
 /* Gives every rank the summary that rank 0 has. */
 tetmc_status team_share_summary(const tetmc_team *team, tetmc_summary **summary, tetmc_error *err);
 

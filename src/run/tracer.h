@@ -21,6 +21,10 @@ typedef struct {
     double seconds;         /* Of transport, on rank 0, which all ranks go by. */
     double collect_seconds; /* Spent bringing tallies together. */
     bool interrupted;
+    bool has_cut; /* A rank has given up waiting for its photons in flight. */
+    /* For the watch over a round. */
+    double progress, round_began, stop_due_since;
+    bool stop_asked, cutting;
 } Tracer;
 
 /* For a tracer that has its first five members. */

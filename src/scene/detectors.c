@@ -2,7 +2,8 @@
 #include "scene/parts.h"
 
 #include "base/memory.h"
-#include "transport/search.h"
+
+#include "transport/surface.h"
 
 typedef struct {
     const DetectorSettings *given;
@@ -30,20 +31,17 @@ static bool reaches_between(const Watcher *watcher, const Triangle *t, Vector di
     return first + fmax(0, fmax(a, b)) > low && first + fmin(0, fmin(a, b)) < high;
 }
 
-/* A camera sees a triangle that faces it, in its field, unless the triangle's centre is hidden. */
+/* A camera watches the triangles that face it and reach into its field. Shadows are judged photon by photon.
+ */
 static bool camera_watches(const MeshView *mesh, const Watcher *watcher, const Triangle *t) {
     const DetectorPlace *place = watcher->place;
     const double slack = 1e-6 * mesh->diameter;
     const double half_width = watcher->given->size.x / 2, half_height = watcher->given->size.y / 2;
     const Vec3 axis = narrow(place->direction);
-    if (vec3_dot(t->normal, axis) >= -1e-6f ||
-        !reaches_between(watcher, t, place->direction, -slack, INFINITY) ||
-        !reaches_between(watcher, t, place->across, -half_width, half_width) ||
-        !reaches_between(watcher, t, place->up, -half_height, half_height))
-        return false;
-    const Vector centre = vector_step(vector_step(t->corner, t->edge1, 1.0 / 3), t->edge2, 1.0 / 3);
-    const double depth = fmax(0, vector_dot(vector_sub(centre, watcher->position), widen(axis)));
-    return search_ray(mesh, vector_step(centre, widen(axis), -depth), axis, slack).distance >= depth - slack;
+    return vec3_dot(t->normal, axis) < -1e-6f &&
+           reaches_between(watcher, t, place->direction, -slack, INFINITY) &&
+           reaches_between(watcher, t, place->across, -half_width, half_width) &&
+           reaches_between(watcher, t, place->up, -half_height, half_height);
 }
 
 static bool watches(const MeshView *mesh, const Watcher *watcher, uint32_t triangle) {
@@ -58,8 +56,8 @@ static tetmc_status place_detector(const Scene *scene, Watcher *watcher, tetmc_e
     const Vector asked = geometry_local(scene->geometry, given->position);
     const Contact contact = search_nearest(&scene->view.mesh, asked, INFINITY);
     watcher->position = given->snap ? contact.point : asked;
-    watcher->normal = scene->view.mesh.triangles[contact.triangle].normal;
-    place->distance = contact.distance;
+    watcher->normal = narrow(surface_normal(&scene->view.mesh, contact));
+    *(given->snap ? &place->moved : &place->distance) = contact.distance;
     place->position = geometry_world(scene->geometry, watcher->position);
     place->direction =
         vector_unit(section_has(&given->section, "direction") ? given->direction
@@ -114,6 +112,9 @@ static tetmc_status list_watchers(Scene *scene, const Watcher *watchers, tetmc_e
             list[length++] = (uint16_t)i;
             watchers[i].place->triangle_count++;
             recorders += view->detectors[i].keeps_records;
+            if (view->detectors[i].is_camera &&
+                !clears_horizon(view, (int32_t)triangle, vec3_scale(view->detectors[i].axis, -1)))
+                view->features |= FEATURE_SHADOWS;
         }
         if (recorders > scene->records_per_photon) scene->records_per_photon = recorders;
         starts[triangle + 1] = (uint32_t)length;
@@ -136,6 +137,7 @@ static tetmc_status add_detectors(Scene *scene, Watcher *watchers, tetmc_error *
         watchers[i] = (Watcher){.given = given, .place = &scene->detector_places[i]};
         TRY(place_detector(scene, &watchers[i], err));
         detectors[i] = describe_detector(scene, i, &watchers[i]);
+        if (detectors[i].is_camera) TRY(scene_add_horizons(scene, err));
         const bool replays = detector_has_jacobian(&detectors[i]),
                    saves = given->save_photons && scene_has_arrays(scene);
         detectors[i].keeps_records = replays || saves;

@@ -1,6 +1,7 @@
 #include "scene/geometry.h"
 
 #include "base/memory.h"
+#include "scene/horizon.h"
 #include "scene/spatial_order.h"
 
 enum { TETS_PER_LEAF = 16, TRIANGLES_PER_LEAF = 4, CACHE_LINE = 64 };
@@ -138,9 +139,12 @@ static tetmc_status flatten_tets(Geometry *geometry, const Order *tets, const Or
     return box_tree_fill(&geometry->view.tet_tree, tet_box, geometry, err);
 }
 
+/* A face at 45 degrees goes to the earlier axis, whichever way rounding has tipped it. */
 static uint8_t side_of(Vec3 normal) {
-    const float x = fabsf(normal.x), y = fabsf(normal.y), z = fabsf(normal.z);
-    return x >= y && x >= z ? normal.x > 0 : y >= z ? 2 + (normal.y > 0) : 4 + (normal.z > 0);
+    const float x = fabsf(normal.x), y = fabsf(normal.y), z = fabsf(normal.z), tie = 1e-5f;
+    return x + tie >= y && x + tie >= z ? normal.x > 0
+           : y + tie >= z               ? 2 + (normal.y > 0)
+                                        : 4 + (normal.z > 0);
 }
 
 static tetmc_status flatten_triangles(Geometry *geometry, const Order *tets, tetmc_error *err) {
@@ -191,9 +195,19 @@ tetmc_status geometry_create(const Mesh *mesh, Geometry *geometry, tetmc_error *
     return status;
 }
 
+tetmc_status geometry_find_horizons(Geometry *geometry, tetmc_error *err) {
+    if (geometry->horizons) return TETMC_OK;
+    TRY(ALLOCATE(geometry->horizons, geometry->view.triangle_count, err));
+#pragma omp parallel for schedule(dynamic, 256)
+    for (uint32_t i = 0; i < geometry->view.triangle_count; i++)
+        geometry->horizons[i] = triangle_horizon(&geometry->view, i);
+    return TETMC_OK;
+}
+
 void geometry_free(Geometry *geometry) {
     const MeshView *view = &geometry->view;
     free(geometry->plane_memory);
+    free(geometry->horizons);
     free((void *)view->links);
     free((void *)view->regions);
     free((void *)view->triangles);

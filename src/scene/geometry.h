@@ -11,11 +11,15 @@ typedef struct {
     Vector centre;
     int32_t *input_tets, *input_triangles; /* The mesh's index of each of the view's. */
     void *plane_memory;
+    float *horizons; /* Of each triangle; null until they are needed. */
 } Geometry;
 
 /* It must be freed after a failure too. */
 tetmc_status geometry_create(const Mesh *mesh, Geometry *geometry, tetmc_error *err);
 void geometry_free(Geometry *geometry);
+
+/* Does nothing if it has them already. */
+tetmc_status geometry_find_horizons(Geometry *geometry, tetmc_error *err);
 
 /* Of the view's arrays. */
 double geometry_bytes(const Mesh *mesh);

@@ -9,30 +9,45 @@
 /* A clear medium scatters once in this many mm, which keeps flights finite. */
 #define CLEAR_FREE_PATH 1e18
 
+/* A Medium has 27 bits for its table's place. */
+enum { MAX_PHASE_CELLS = 1 << 27 };
+
 /* The pause keeps the float sum of a visit's flights accurate, and lets roulette end a walk in a large tet.
  */
 static float pause_of(double mua, double free_path) {
     return (float)fmin(1024 * free_path, fmax(4 / mua, 16 * free_path));
 }
 
+static tetmc_status append_cells(Scene *scene, const PhaseTable *table, Location at, Medium *medium,
+                                 tetmc_error *err) {
+    const size_t start = scene->lengths.phase_cells, end = start + ((size_t)1 << phase_table_bits(table));
+    PhaseCell *cells = (PhaseCell *)scene->view.phase_cells;
+    float *cuts = (float *)scene->view.phase_cuts;
+    if (end > MAX_PHASE_CELLS)
+        return BAD_INPUT(err, at, "use fewer or shorter tables",
+                         "the phase functions have over 30 million rows in all");
+    TRY(RESIZE(cells, end, err));
+    scene->view.phase_cells = cells;
+    TRY(RESIZE(cuts, end, err));
+    scene->view.phase_cuts = cuts;
+    scene->lengths.phase_cells = end;
+    *medium =
+        (Medium){.g = (float)table->mean_cosine, .table = (uint32_t)start << 5 | phase_table_bits(table)};
+    return phase_table_fill_cells(table, cells + start, cuts + start, err);
+}
+
 static tetmc_status add_phase_table(Scene *scene, const RegionSettings *region, Medium *medium,
                                     tetmc_error *err) {
     PhaseTable table = {0};
     NumberTable given;
-    const size_t start = scene->lengths.phase_nodes;
+    const Location at = section_place(&region->section, "phase_function");
+
     TRY(section_table(&region->section, "phase_function", &given, err));
-    tetmc_status status =
-        given.values
-            ? phase_table_create(given, section_place(&region->section, "phase_function"), &table, err)
-            : phase_table_read(region->phase_function, &table, err);
-    PhaseNode *nodes = (PhaseNode *)scene->view.phase_nodes;
-    if (status == TETMC_OK) status = RESIZE(nodes, start + table.count, err);
+    tetmc_status status = given.values ? phase_table_create(given, at, &table, err)
+                                       : phase_table_read(region->phase_function, &table, err);
+    if (status == TETMC_OK) status = append_cells(scene, &table, at, medium, err);
     if (status == TETMC_OK) {
-        memcpy(nodes + start, table.nodes, table.count * sizeof *nodes);
-        scene->view.phase_nodes = nodes;
-        scene->lengths.phase_nodes += table.count;
-        *medium = (Medium){
-            .g = (float)table.mean_cosine, .table_start = (uint32_t)start, .table_size = table.count};
+        scene_add_to_digest(scene, table.nodes, table.count * sizeof *table.nodes);
         arrays_put(&scene->inputs, array_path("/inputs/region.%s.phase_function", region->section.name).text,
                    TETMC_FLOAT64, h5_table(table.count, 2), table.rows, "1");
     }
@@ -43,11 +58,11 @@ static tetmc_status add_phase_table(Scene *scene, const RegionSettings *region, 
 /* A table's place and mean cosine are in `medium` already. */
 static tetmc_status set_region(const Settings *settings, Medium *medium, tetmc_error *err) {
     const RegionSettings *region = &settings->regions[medium->region];
-    if (!medium->table_size) medium->g = (float)region->g;
+    if (!medium->table) medium->g = (float)region->g;
     medium->g2 = (float)region->g2;
     medium->g2_share = (float)region->g2_share;
     const double mean_cosine =
-        medium->table_size ? medium->g : region->g + region->g2_share * (region->g2 - region->g);
+        medium->table ? medium->g : region->g + region->g2_share * (region->g2 - region->g);
     const double mus = region->musp > 0 ? region->musp / (1 - mean_cosine) : region->mus;
     if (!(mus <= 1e9))
         return BAD_INPUT(err, section_place(&region->section, "musp"),
@@ -65,12 +80,10 @@ static void set_sides(const AmbientSettings *ambient, Medium sides[SIDE_COUNT]) 
     static const Wall walls[] = {[BOUNDARY_FRESNEL] = WALL_FRESNEL,
                                  [BOUNDARY_ABSORBING] = WALL_MATCHED,
                                  [BOUNDARY_MIRROR] = WALL_MIRROR};
-    const double n[] = {ambient->n_xmin, ambient->n_xmax, ambient->n_ymin,
-                        ambient->n_ymax, ambient->n_zmin, ambient->n_zmax};
-    const int boundary[] = {ambient->boundary_xmin, ambient->boundary_xmax, ambient->boundary_ymin,
-                            ambient->boundary_ymax, ambient->boundary_zmin, ambient->boundary_zmax};
-    for (int side = 0; side < SIDE_COUNT; side++)
-        sides[side] = (Medium){.absorber.n = (float)n[side], .wall = (int32_t)walls[boundary[side]]};
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const AmbientSide given = ambient_side(ambient, side);
+        sides[side] = (Medium){.absorber.n = (float)given.n, .wall = (int32_t)walls[given.boundary]};
+    }
 }
 
 static tetmc_status set_point(Scene *scene, const Settings *settings, uint32_t point, Medium *media,
@@ -85,7 +98,8 @@ static tetmc_status set_point(Scene *scene, const Settings *settings, uint32_t p
         row[i].region = i;
         row[i].point = (int32_t)point;
         TRY(set_region(settings, &row[i], err));
-        if (row[i].table_size || row[i].g2_share > 0) scene->view.features |= FEATURE_PHASE_FUNCTIONS;
+        if (row[i].table) scene->view.features |= FEATURE_TABLES;
+        if (row[i].g2_share > 0) scene->view.features |= FEATURE_TWO_TERMS;
     }
     set_sides(&settings->ambient, row + settings->region_count);
     return TETMC_OK;

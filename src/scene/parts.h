@@ -11,6 +11,16 @@ tetmc_status scene_check_sources(const Scene *scene, const SceneRequest *request
 tetmc_status scene_add_grid(Scene *scene, tetmc_error *err);
 tetmc_status scene_add_detectors(Scene *scene, tetmc_error *err);
 
+tetmc_status scene_check_detectors(const Scene *scene, const tetmc_log *log, tetmc_error *err);
+
+/* Last, as the digest does not cover it. */
+tetmc_status scene_share_photons(Scene *scene, const tetmc_log *log, tetmc_error *err);
+
+void scene_add_to_digest(Scene *scene, const void *bytes, size_t size);
+
+/* Gives the view the horizons of the mesh. */
+tetmc_status scene_add_horizons(Scene *scene, tetmc_error *err);
+
 /* The first point of a walk, when given that of the walk before. */
 static inline int request_next_walk(const SceneRequest *request, int walk, int first_point) {
     return first_point + (request->walk_sizes ? request->walk_sizes[walk] : 1);

@@ -57,8 +57,6 @@ static tetmc_status parse_rows(char *text, const char *path, PhaseRow *rows, uin
     return TETMC_OK;
 }
 
-static double row_cosine(const PhaseRow *row) { return cos(row->degrees * TETMC_PI / 180); }
-
 /* Integrates a density that is linear in the cosine between rows, from 180 degrees to 0. */
 static tetmc_status integrate(const char *path, PhaseTable *table, tetmc_error *err) {
     const PhaseRow *rows = table->rows;
@@ -67,7 +65,7 @@ static tetmc_status integrate(const char *path, PhaseTable *table, tetmc_error *
                          "the phase function ends at %g degrees", rows[table->count - 1].degrees);
     double total = 0, moment = 0, peak = rows[0].intensity;
     for (const PhaseRow *to = rows; to + 1 < rows + table->count; to++) {
-        const double a = row_cosine(to + 1), b = row_cosine(to);
+        const double a = phase_row_cosine(to + 1), b = phase_row_cosine(to);
         total += (b - a) * (to[1].intensity + to->intensity) / 2;
         moment += (b - a) * (to[1].intensity * (2 * a + b) + to->intensity * (a + 2 * b)) / 6;
         peak = fmax(peak, to[1].intensity);
@@ -80,9 +78,11 @@ static tetmc_status integrate(const char *path, PhaseTable *table, tetmc_error *
     double sum = 0;
     for (uint32_t i = 0; i < table->count; i++) {
         const PhaseRow *row = &rows[table->count - 1 - i];
-        if (i > 0) sum += (row_cosine(row) - row_cosine(row + 1)) * (row[1].intensity + row->intensity) / 2;
+        if (i > 0)
+            sum +=
+                (phase_row_cosine(row) - phase_row_cosine(row + 1)) * (row[1].intensity + row->intensity) / 2;
         table->nodes[i] =
-            (PhaseNode){(float)row_cosine(row), (float)(row->intensity / peak), (float)(sum / total)};
+            (PhaseNode){(float)phase_row_cosine(row), (float)(row->intensity / peak), (float)(sum / total)};
     }
     return TETMC_OK;
 }

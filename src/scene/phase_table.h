@@ -9,6 +9,13 @@ typedef struct {
     double degrees, intensity;
 } PhaseRow;
 
+static inline double phase_row_cosine(const PhaseRow *row) { return cos(row->degrees * TETMC_PI / 180); }
+
+/* The rows by ascending cosine. A result's checksum of its tables is taken over these. */
+typedef struct {
+    float cosine, density, cumulative;
+} PhaseNode;
+
 typedef struct {
     PhaseRow *rows;
     PhaseNode *nodes;
@@ -20,5 +27,9 @@ typedef struct {
 tetmc_status phase_table_read(const char *path, PhaseTable *table, tetmc_error *err);
 tetmc_status phase_table_create(NumberTable given, Location at, PhaseTable *table, tetmc_error *err);
 void phase_table_free(PhaseTable *table);
+
+/* The walk's form of the table has 2 to this power cells. */
+uint32_t phase_table_bits(const PhaseTable *table);
+tetmc_status phase_table_fill_cells(const PhaseTable *table, PhaseCell *cells, float *cuts, tetmc_error *err);
 
 #endif

@@ -1,6 +1,7 @@
 #include "scene/parts.h"
 
 #include "base/memory.h"
+#include "scene/resolution.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -32,25 +33,28 @@ KeyKind scene_key_kind(const char *dotted_key) {
     return per_walk ? KEY_SHARES_LAUNCH : KEY_SHARES_NOTHING;
 }
 
-uint64_t scene_digest(const Scene *scene) {
-    const SceneView *view = &scene->view;
-    const Lattice *lattice = &scene->lattice;
-    const struct {
-        const void *bytes;
-        size_t size;
-    } parts[] = {{view->phase_nodes, scene->lengths.phase_nodes * sizeof *view->phase_nodes},
-                 {view->thresholds, scene->lengths.thresholds * sizeof *view->thresholds},
-                 {lattice->size, sizeof lattice->size},
-                 {&lattice->origin, sizeof lattice->origin},
-                 {lattice->step, sizeof lattice->step}};
-    uLong digest = 0;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (parts[i].size) digest = crc32_z(digest, parts[i].bytes, parts[i].size);
-    return digest;
+void scene_add_to_digest(Scene *scene, const void *bytes, size_t size) {
+    if (size) scene->digest = crc32_z(scene->digest, bytes, size);
 }
 
-tetmc_status scene_create(const Geometry *geometry, const SceneRequest *request, const tetmc_log *log,
-                          Scene *scene, tetmc_error *err) {
+/* The phase tables are in it already. */
+static void finish_digest(Scene *scene) {
+    const Lattice *lattice = &scene->lattice;
+    scene_add_to_digest(scene, scene->view.thresholds, scene->lengths.thresholds * sizeof(uint32_t));
+    scene_add_to_digest(scene, lattice->size, sizeof lattice->size);
+    scene_add_to_digest(scene, &lattice->origin, sizeof lattice->origin);
+    scene_add_to_digest(scene, lattice->step, sizeof lattice->step);
+}
+
+tetmc_status scene_add_horizons(Scene *scene, tetmc_error *err) {
+    TRY(geometry_find_horizons(scene->geometry, err));
+    scene->view.horizons = scene->geometry->horizons;
+    scene->lengths.horizons = scene->view.mesh.triangle_count;
+    return TETMC_OK;
+}
+
+tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const tetmc_log *log, Scene *scene,
+                          tetmc_error *err) {
     const Settings *settings = request->points[0];
     *scene = (Scene){.geometry = geometry, .settings = settings};
     SceneView *view = &scene->view;
@@ -59,6 +63,7 @@ tetmc_status scene_create(const Geometry *geometry, const SceneRequest *request,
     view->roulette = (float)fmax(settings->run.roulette, FAINTEST_WEIGHT);
     view->gate_count = (uint32_t)settings->time.gates;
     view->gate_length = (float)(settings->time.stop * LIGHT_MM_PER_NS / view->gate_count);
+    view->least_step = 1e-7f * view->mesh.diameter;
     view->region_count = (uint32_t)settings->region_count;
     view->source_count = (uint32_t)settings->source_count;
     view->sources_apart = settings->run.separate_sources;
@@ -67,6 +72,8 @@ tetmc_status scene_create(const Geometry *geometry, const SceneRequest *request,
     const bool reentry = section_has(&settings->ambient.section, "reentry") ? settings->ambient.reentry
                                                                             : geometry->mesh->had_air;
     if (reentry) view->features |= FEATURE_REENTRY;
+    if (reentry) TRY(scene_add_horizons(scene, err));
+    if (resolution_needs_fine_walk(geometry->mesh, settings)) view->features |= FEATURE_FINE;
 
     TRY(scene_add_media(scene, request, err));
     TRY(scene_add_sources(scene, request, err));
@@ -79,14 +86,18 @@ tetmc_status scene_create(const Geometry *geometry, const SceneRequest *request,
                                            (uint32_t)request->point_count,
                                            request->maps},
                            &scene->table, err));
-    return scene_add_detectors(scene, err);
+    TRY(scene_add_detectors(scene, err));
+    TRY(scene_check_detectors(scene, log, err));
+    resolution_warn(scene, log);
+    finish_digest(scene);
+    return scene_share_photons(scene, log, err);
 }
 
 void scene_free(Scene *scene) {
     const SceneView *view = &scene->view;
-    const void *const arrays[] = {view->media,      view->phase_nodes, view->sources,
-                                  view->thresholds, view->detectors,   view->watch_starts,
-                                  view->watchers,   view->frequencies, scene->detector_places};
+    const void *const arrays[] = {
+        view->media,     view->phase_cells,  view->phase_cuts, view->sources,     view->thresholds,
+        view->detectors, view->watch_starts, view->watchers,   view->frequencies, scene->detector_places};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free((void *)arrays[i]);
     tally_table_free(&scene->table);
     arrays_free(&scene->inputs);

@@ -21,13 +21,15 @@ typedef struct {
 typedef struct {
     Vector position, direction; /* After snapping. */
     Vector across, up;          /* Of a camera: the unit vectors along a row and towards row 0. */
-    double distance;            /* From the outer surface, before snapping. */
+    double distance;            /* From the outer surface, after snapping. */
+    double moved;               /* By snapping. */
     uint32_t triangle_count;
 } DetectorPlace;
 
-/* Owns the arrays of its view but for the mesh; borrows the geometry and the settings. */
+/* Owns the arrays of its view but for the mesh; borrows the geometry, to which it may add the horizons, and
+ * the settings. */
 typedef struct {
-    const Geometry *geometry;
+    Geometry *geometry;
     const Settings *settings; /* Of the first point. */
     SceneView view;
     SceneLengths lengths;
@@ -35,21 +37,25 @@ typedef struct {
     ArraySet inputs; /* The phase tables and patterns, as a result keeps them. */
     Lattice lattice; /* With FEATURE_GRID. */
     DetectorPlace *detector_places;
+    uint64_t digest;             /* Of what it took from files other than the mesh and the config. */
     uint32_t records_per_photon; /* The most that one photon can leave. */
     bool saves_photons, has_jacobians;
 } Scene;
 
 /* It must be freed after a failure too. */
-tetmc_status scene_create(const Geometry *geometry, const SceneRequest *request, const tetmc_log *log,
-                          Scene *scene, tetmc_error *err);
+tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const tetmc_log *log, Scene *scene,
+                          tetmc_error *err);
 void scene_free(Scene *scene);
 
 /* What points can still share when they differ in a key. */
 typedef enum { KEY_SHARES_WALK, KEY_SHARES_LAUNCH, KEY_SHARES_NOTHING } KeyKind;
 KeyKind scene_key_kind(const char *dotted_key);
 
-/* Of what the scene took from files other than the mesh and the config. */
-uint64_t scene_digest(const Scene *scene);
+/* The chance that a photon is of this source. */
+double scene_source_chance(const Scene *scene, uint32_t source);
+
+/* Gives the sources photons in proportion to their power, as they have unless a weak one is tallied apart. */
+static inline void scene_share_by_power(Scene *scene) { scene->view.source_table = 0; }
 
 static inline bool scene_has_arrays(const Scene *scene) {
     return scene->table.layout.stores[STORE_MAPS].row_length;
@@ -59,7 +65,9 @@ static inline bool scene_has_arrays(const Scene *scene) {
 typedef struct {
     Vector position, direction; /* The centre and the axis, after snapping. */
     double distance;            /* Of the centre from the outer surface. */
-    uint32_t sampled, inside, entering;
+    double moved;               /* By snapping. */
+    uint32_t sampled, inside, entering,
+        reflected;  /* The last met the body, and none of their light went in. */
     Vector entry;   /* Where the first photon that reached the mesh did so... */
     int32_t region; /* ...and in which region; -1 if none did. */
 } SourceSurvey;

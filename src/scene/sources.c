@@ -2,13 +2,16 @@
 #include "scene/parts.h"
 
 #include "base/memory.h"
+#include "base/name_list.h"
 #include "formats/grey_image.h"
+#include "scene/standoff.h"
 #include "transport/start.h"
 
 typedef struct {
     const Scene *scene;
     int region;
     const float *levels;
+    double floor; /* W */
 } Weighing;
 
 typedef double (*Weight)(const Weighing *weighing, uint32_t item);
@@ -139,7 +142,7 @@ static tetmc_status place_source(const Scene *scene, const SourceSettings *given
     if (given->snap) {
         const Contact contact = search_nearest(mesh, source->position, INFINITY);
         source->position = contact.point;
-        if (!aimed) axis = vector_scale(widen(mesh->triangles[contact.triangle].normal), -1);
+        if (!aimed) axis = vector_scale(surface_normal(mesh, contact), -1);
     }
     if (source->shape == SHAPE_LINE || source->shape == SHAPE_CYLINDER) {
         const Vector run = vector_sub(geometry_local(scene->geometry, given->end), source->position);
@@ -152,6 +155,7 @@ static tetmc_status place_source(const Scene *scene, const SourceSettings *given
     source->axis = narrow(axis);
     source->up = narrow(up);
     source->across = narrow(vector_cross(up, axis));
+    if (given->snap) source->position = vector_step(source->position, axis, -source_standoff(mesh, source));
     return TETMC_OK;
 }
 
@@ -159,7 +163,7 @@ static tetmc_status place_source(const Scene *scene, const SourceSettings *given
 static tetmc_status open_fiber(const Scene *scene, uint32_t row_start, const SourceSettings *given,
                                Source *source, tetmc_error *err) {
     const SceneView *view = &scene->view;
-    const int32_t tet = start_tet(&view->mesh, source->position, source->axis);
+    const int32_t tet = outset_at(view, row_start, source->position, source->axis).tet;
     const Medium *ahead =
         tet >= 0 ? &view->media[row_start + view->mesh.regions[tet]]
                  : medium_beyond(view, row_start,
@@ -174,13 +178,23 @@ static tetmc_status open_fiber(const Scene *scene, uint32_t row_start, const Sou
     return TETMC_OK;
 }
 
+/* Of a pencil whose reflection is followed back to the body. */
+static bool enters_by_chance(const SceneView *view, uint32_t row_start, const Source *pencil) {
+    const Vec3 direction = vec3_renormalise(pencil->axis);
+    const Outset outset = outset_at(view, row_start, pencil->position, direction);
+    if (outset.tet >= 0 || outset.contact.triangle < 0) return false;
+    return reflection_contact(view, outset.contact,
+                              fresnel_entry(view, row_start, outset.contact.triangle, direction))
+               .triangle >= 0;
+}
+
 tetmc_status scene_add_sources(Scene *scene, const SceneRequest *request, tetmc_error *err) {
     SceneView *view = &scene->view;
     Source *sources = NULL, all = {0};
     TRY(ALLOCATE(sources, (size_t)view->walk_count * view->source_count, err));
     view->sources = sources;
     TRY(add_table(scene, source_power, (Weighing){.scene = scene}, view->source_count, NOWHERE, &all, err));
-    view->starts_alike = view->source_count == 1 && !(view->features & FEATURE_REENTRY);
+    view->starts_alike = view->source_count == 1;
     Source *source = sources;
     for (int walk = 0, first = 0; walk < request->walk_count;
          first = request_next_walk(request, walk++, first)) {
@@ -190,12 +204,52 @@ tetmc_status scene_add_sources(Scene *scene, const SceneRequest *request, tetmc_
             TRY(place_source(scene, given, source, err));
             if (given->type == SOURCE_FIBER)
                 TRY(open_fiber(scene, media_row(view, (uint32_t)first), given, source, err));
-            if (given->type != SOURCE_PENCIL) view->starts_alike = false;
+            if (given->type != SOURCE_PENCIL ||
+                enters_by_chance(view, media_row(view, (uint32_t)first), source))
+                view->starts_alike = false;
             if (walk == 0) TRY(add_source_table(scene, given, source, err));
             source->table_start = sources[i].table_start;
             source->table_size = sources[i].table_size;
             source->columns = sources[i].columns;
         }
     }
+    return TETMC_OK;
+}
+
+/* A source that is tallied apart counts as at least this part of an equal share of the power. */
+#define LEAST_SHARE 0.25
+enum { ENOUGH_PHOTONS = 100 };
+
+static double least_power(const Settings *settings) {
+    return LEAST_SHARE * settings_power(settings) / settings->source_count;
+}
+
+static double raised_power(const Weighing *w, uint32_t i) { return fmax(source_power(w, i), w->floor); }
+
+double scene_source_chance(const Scene *scene, uint32_t source) {
+    const uint32_t *thresholds = scene->view.thresholds + scene->view.source_table;
+    return (thresholds[source] - (source ? thresholds[source - 1] : 0)) / (double)UINT32_MAX;
+}
+
+tetmc_status scene_share_photons(Scene *scene, const tetmc_log *log, tetmc_error *err) {
+    const Settings *settings = scene->settings;
+    const Weighing weighing = {.scene = scene, .floor = least_power(settings)};
+    bool any_weak = false;
+    for (int i = 0; i < settings->source_count; i++) any_weak |= settings->sources[i].power < weighing.floor;
+    if (any_weak && scene->view.sources_apart) {
+        Source all = {0};
+        TRY(add_table(scene, raised_power, weighing, scene->view.source_count, NOWHERE, &all, err));
+        scene->view.source_table = all.table_start;
+    }
+    NameList starved = {0};
+    for (uint32_t i = 0; i < scene->view.source_count && settings->source_count > 1; i++)
+        if (scene_source_chance(scene, i) * (double)settings->run.photons < ENOUGH_PHOTONS)
+            name_list_add(&starved, "`%s`", settings->sources[i].section.name);
+    if (starved.count)
+        log_warn(log, "%s can expect fewer than %d photons, too few to trust what it lights; launch more%s",
+                 name_list_text(&starved, "source").text, ENOUGH_PHOTONS,
+                 any_weak && !scene->view.sources_apart
+                     ? ", or set run.separate_sources = true, which gives weak sources more"
+                     : "");
     return TETMC_OK;
 }

@@ -90,7 +90,10 @@ bool identity_difference(const json_t *before, const json_t *now, char *text, si
         const char *name = NULL;
         json_t *value = NULL;
         json_object_foreach((json_t *)sides[side], name, value) {
-            if (json_equal(value, json_object_get(sides[!side], name))) continue;
+            /* A journal outlasts the release that wrote it. */
+            if (strcmp(name, "the version of tetmc") == 0 ||
+                json_equal(value, json_object_get(sides[!side], name)))
+                continue;
             const char *was = json_string_value(json_object_get(before, name));
             const char *is = json_string_value(json_object_get(now, name));
             snprintf(text, size, "%s was %s, and is now %s", name, was ? was : "not given",

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "scene/scene.h"
+#include "scene/resolution.h"
 
 #include <string.h>
 
@@ -32,14 +32,19 @@ static bool note_difference(void *user, const char *key, const char *first_value
     return true;
 }
 
-static tetmc_status describe_point(const Settings *first, const Settings *settings, SweepPoint *point,
-                                   tetmc_error *err) {
+static tetmc_status describe_point(const Mesh *mesh, const Settings *first, const Settings *settings,
+                                   SweepPoint *point, tetmc_error *err) {
     size_t sizes[2];
     KeyStreams streams = {open_memstream(&point->launch_key, &sizes[0]),
                           open_memstream(&point->walk_key, &sizes[1])};
-    if (streams.launch && streams.walk) settings_compare(first, settings, note_difference, &streams);
+    if (streams.launch && streams.walk) {
+        settings_compare(first, settings, note_difference, &streams);
+        if (resolution_needs_fine_walk(mesh, settings)) note_difference(&streams, "fine walk", "", "");
+    }
     if (streams.launch) point->launch_key = text_close_stream(streams.launch, &point->launch_key);
     if (streams.walk) point->walk_key = text_close_stream(streams.walk, &point->walk_key);
+    point->cells =
+        (double)tally_row_length(&(TallyRequest){.settings = settings, .mesh = mesh}, STORE_SUMMARY);
     point->alone |=
         settings->run.precision > 0 || settings->run.time_limit > 0 || settings->run.separate_sources;
     return point->launch_key && point->walk_key ? TETMC_OK : OUT_OF_MEMORY(err);
@@ -77,9 +82,10 @@ static void fill_launch(PointGroups *groups, SweepPoint *points, int count, int 
     }
 }
 
-static tetmc_status group_points(const Settings *settings, SweepPoint *points, int count, int first_wanted,
-                                 double launch_photons, PointGroups *groups, tetmc_error *err) {
-    for (int i = 0; i < count; i++) TRY(describe_point(&settings[0], &settings[i], &points[i], err));
+static tetmc_status group_points(const Mesh *mesh, const Settings *settings, SweepPoint *points, int count,
+                                 int first_wanted, double launch_photons, PointGroups *groups,
+                                 tetmc_error *err) {
+    for (int i = 0; i < count; i++) TRY(describe_point(mesh, &settings[0], &settings[i], &points[i], err));
     TRY(ALLOCATE(groups->points, count, err));
     TRY(ALLOCATE(groups->walk_sizes, count, err));
     TRY(ALLOCATE(groups->launches, count, err));
@@ -104,13 +110,9 @@ tetmc_status point_groups_create(const Mesh *mesh, const Settings *settings, int
     *groups = (PointGroups){0};
     SweepPoint *points = NULL;
     TRY(ALLOCATE(points, count, err));
-    for (int i = 0; i < count; i++) {
-        points[i].alone = all_alone;
-        points[i].cells =
-            (double)tally_row_length(&(TallyRequest){.settings = &settings[i], .mesh = mesh}, STORE_SUMMARY);
-    }
+    for (int i = 0; i < count; i++) points[i].alone = all_alone;
     const tetmc_status status =
-        group_points(settings, points, count, first_wanted, launch_photons, groups, err);
+        group_points(mesh, settings, points, count, first_wanted, launch_photons, groups, err);
     for (int i = 0; i < count; i++) {
         free(points[i].launch_key);
         free(points[i].walk_key);

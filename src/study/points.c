@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/guest.h"
 #include "base/memory.h"
+#include "result/review.h"
 #include "run/job.h"
 #include "run/precision.h"
 #include "run/team.h"
@@ -119,7 +120,7 @@ static tetmc_status summarise_launch(Sweep *sweep, const Launch *launch, const T
         sweep->failed_point = sweep->first + (size_t)point;
         TRY(team_share_summary(&engine->team, &sweep->summaries[point], err));
         /* Each row says whether its detectors are reliable; one warning a launch is enough. */
-        TRY(summary_review(sweep->summaries[point], i == 0 ? &engine->options.log : NULL, err));
+        TRY(outcome_review(&outcome, sweep->summaries[point], i == 0 ? &engine->options.log : NULL, err));
     }
     return TETMC_OK;
 }
@@ -128,9 +129,9 @@ static tetmc_status trace_launch(Sweep *sweep, const Launch *launch, Tracer *tra
     const uint64_t photons = (uint64_t)tracer->scene->settings->run.photons;
     TRY(tracer_begin(tracer, err));
     while (tracer->done < photons && !tracer->interrupted) TRY(tracer_advance(tracer, photons, 0, err));
+    if (tracer->done == photons) TRY(tracer_gather(tracer, false, err));
     sweep->interrupted = tracer->interrupted;
-    if (tracer->done < photons) return TETMC_OK;
-    TRY(tracer_gather(tracer, false, err));
+    if (tracer->done < photons || tracer->has_cut) return TETMC_OK;
     return summarise_launch(sweep, launch, tracer, err);
 }
 
@@ -140,8 +141,8 @@ static tetmc_status run_shared(Sweep *sweep, const Launch *launch, tetmc_error *
     Harvest harvest = {0};
     Tracer tracer = {
         .engine = sweep->engine, .scene = &scene, .harvest = &harvest, .portion = portion_of(sweep, launch)};
-    tetmc_status status = scene_create(&sweep->engine->geometry, &request,
-                                       sweep->finished ? NULL : &sweep->engine->options.log, &scene, err);
+    tetmc_status status =
+        scene_create(&sweep->engine->geometry, &request, &sweep->engine->options.log, &scene, err);
     if (status == TETMC_OK) status = harvest_create(&scene.table, scene.settings, &harvest, err);
     if (status == TETMC_OK) status = trace_launch(sweep, launch, &tracer, err);
     harvest_free(&harvest);

@@ -9,6 +9,7 @@
 typedef struct {
     const Settings *settings; /* Borrowed. */
     Store stores[STORES];
+    Loss loss;
     /* The photons saved, in no order. */
     Record *records;
     RegionVisit *record_visits;
@@ -30,6 +31,11 @@ tetmc_status harvest_create(const TallyTable *table, const Settings *settings, H
 void harvest_free(Harvest *harvest);
 
 tetmc_status harvest_reserve_records(Harvest *harvest, size_t count, tetmc_error *err);
+
+/* Keeps the loss of the lower photon number. */
+static inline void harvest_add_loss(Harvest *harvest, Loss loss) {
+    if (loss.inverted_number > harvest->loss.inverted_number) harvest->loss = loss;
+}
 
 /* Keeps those of the records whose detectors save their photons. */
 tetmc_status harvest_add_records(Harvest *harvest, const Record *records, const RegionVisit *visits,

@@ -3,8 +3,8 @@
 #include "base/memory.h"
 
 tetmc_status store_create(StoreLayout layout, Store *store, tetmc_error *err) {
-    *store = (Store){.layout = layout};
-    return ALLOCATE(store->lows, store_length(&layout), err);
+    *store = (Store){.layout = layout, .lit = {1}};
+    return ALLOCATE(store->lows, layout.tiers * store_tier_length(&layout), err);
 }
 
 void store_free(Store *store) {
@@ -17,20 +17,20 @@ static bool needs_carry(int64_t low) { return low >= TALLY_CARRY || low <= -TALL
 
 tetmc_status store_set_cell(Store *store, uint64_t cell, WideSum value, tetmc_error *err) {
     const bool small = value < TALLY_CARRY && value > -TALLY_CARRY;
-    if (!small && !store->highs) TRY(ALLOCATE(store->highs, store_length(&store->layout), err));
+    if (!small && !store->highs)
+        TRY(ALLOCATE(store->highs, store->layout.tiers * store_tier_length(&store->layout), err));
     store->lows[cell] = (int64_t)(small ? value : value % TALLY_CARRY);
     if (store->highs) store->highs[cell] = small ? 0 : (int32_t)(value / TALLY_CARRY);
     return TETMC_OK;
 }
 
-static tetmc_status carry(Store *store, uint64_t first, uint64_t count, tetmc_error *err) {
-    for (uint64_t cell = first; cell < first + count; cell++)
-        if (needs_carry(store->lows[cell])) TRY(store_set_cell(store, cell, store_cell(store, cell), err));
-    return TETMC_OK;
-}
-
 tetmc_status store_carry(Store *store, tetmc_error *err) {
-    return carry(store, 0, store_length(&store->layout), err);
+    const uint64_t length = store_tier_length(&store->layout);
+    for (uint32_t tier = 0; tier < store->layout.tiers; tier++)
+        for (uint64_t cell = tier * length; store->lit[tier] && cell < (tier + 1) * length; cell++)
+            if (needs_carry(store->lows[cell]))
+                TRY(store_set_cell(store, cell, store_cell(store, cell), err));
+    return TETMC_OK;
 }
 
 tetmc_status store_add(Store *store, uint64_t first, const int64_t *amounts, size_t count, tetmc_error *err) {
@@ -51,10 +51,17 @@ tetmc_status store_add(Store *store, uint64_t first, const int64_t *amounts, siz
     return TETMC_OK;
 }
 
-void store_read(const Store *store, uint64_t first, size_t count, double factor, double *restrict values) {
+static void read_tier(const Store *store, uint64_t first, size_t count, double factor,
+                      double *restrict values) {
     const int64_t *lows = store->lows + first;
     if (store->highs)
         for (size_t i = 0; i < count; i++) values[i] += factor * (double)store_cell(store, first + i);
     else
         for (size_t i = 0; i < count; i++) values[i] += factor * (double)lows[i];
+}
+
+void store_read(const Store *store, uint64_t first, size_t count, double factor, double *values) {
+    for (uint32_t tier = 0; tier < store->layout.tiers; tier++, factor /= TIER_GAIN)
+        if (store->lit[tier])
+            read_tier(store, first + tier * store_tier_length(&store->layout), count, factor, values);
 }

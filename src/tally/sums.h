@@ -16,7 +16,8 @@ __extension__ typedef __int128 WideSum;
 typedef struct {
     StoreLayout layout;
     int64_t *lows;
-    int32_t *highs; /* Null while all are zero. */
+    int32_t *highs;          /* Null while all are zero. */
+    uint32_t lit[MAX_TIERS]; /* 0 for a tier that is all zero, and so need not be looked at. */
 } Store;
 
 /* It must be freed after a failure too. */
@@ -24,7 +25,7 @@ tetmc_status store_create(StoreLayout layout, Store *store, tetmc_error *err);
 void store_free(Store *store);
 
 static inline double store_bytes(const StoreLayout *layout) {
-    return 8.0 * layout->batches * layout->rows * (double)layout->row_length;
+    return 8.0 * layout->tiers * layout->batches * layout->rows * (double)layout->row_length;
 }
 
 tetmc_status store_carry(Store *store, tetmc_error *err);
@@ -40,7 +41,7 @@ tetmc_status store_set_cell(Store *store, uint64_t cell, WideSum value, tetmc_er
 /* Adds any amounts to the cells from `first` on. */
 tetmc_status store_add(Store *store, uint64_t first, const int64_t *amounts, size_t count, tetmc_error *err);
 
-/* Adds `factor` times each of the cells from `first` on to `values`. */
+/* Adds `factor` times each of the cells from `first` on, with its deeper tiers, to `values`. */
 void store_read(const Store *store, uint64_t first, size_t count, double factor, double *values);
 
 #endif

@@ -64,6 +64,27 @@ static void list_all(Lister *lister) {
     }
 }
 
+/* What the deeper tiers of one point's store may take. Most are never touched. */
+static const double tier_bytes[STORES] = {256 * MEGABYTE, 128 * MEGABYTE};
+
+static uint32_t tiers_of(StoreId store, double cells) {
+    return 1 + (uint32_t)fmin(MAX_TIERS - 1, tier_bytes[store] / (8 * cells));
+}
+
+/* Below this weight even a whole photon makes few units. */
+#define FAINT_WEIGHT 0x1p-24f
+
+/* In a very small, clear region any photon's track makes few. */
+static float faint_weight_of(const TallyRequest *request) {
+    for (int i = 0; i < request->mesh->region_count; i++) {
+        const MeshRegion *region = &request->mesh->regions[i];
+        if (cbrt(region->volume / region->tet_count) * tally_track_scale(request->settings, i) <
+            4 * TIER_LEAST_UNITS)
+            return INFINITY;
+    }
+    return FAINT_WEIGHT;
+}
+
 tetmc_status tally_table_create(const TallyRequest *request, TallyTable *table, tetmc_error *err) {
     const Settings *settings = request->settings;
     *table = (TallyTable){.count = JOB_TALLIES + (size_t)settings->detector_count * DETECTOR_TALLIES,
@@ -71,11 +92,14 @@ tetmc_status tally_table_create(const TallyRequest *request, TallyTable *table, 
     TRY(ALLOCATE(table->tallies, table->count, err));
     Lister lister = {.job = request, .next = table->tallies};
     list_all(&lister);
-    for (StoreId store = 0; store < STORES; store++)
-        table->layout.stores[store] = (StoreLayout){
-            .batches = store == STORE_SUMMARY ? SUMMARY_BATCHES : (uint32_t)settings->run.batches,
-            .rows = request->points * table->lights,
-            .row_length = lister.row_lengths[store]};
+    for (StoreId store = 0; store < STORES; store++) {
+        const uint32_t batches = store == STORE_SUMMARY ? SUMMARY_BATCHES : (uint32_t)settings->run.batches;
+        const uint64_t length = lister.row_lengths[store];
+        table->layout.stores[store] =
+            (StoreLayout){length ? tiers_of(store, (double)length * batches * table->lights) : 1, batches,
+                          request->points * table->lights, length};
+    }
+    if (table->layout.stores[STORE_MAPS].tiers > 1) table->layout.faint_weight = faint_weight_of(request);
     for (JobTally id = 0; id < JOB_TALLIES; id++) table->layout.first[id] = job_tally(table, id)->first;
     return TETMC_OK;
 }

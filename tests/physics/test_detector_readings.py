@@ -168,5 +168,5 @@ def test_a_detector_with_few_photons_says_so(simulate):
     assert 0 == readings["dark"]["count"] < readings["faint"]["count"] < 30
     assert [readings[name]["reliable"] for name in ("bright", "faint", "dark")] == [True, False, False]
     assert "faint" in result.warnings and "dark" in result.warnings and "bright" not in result.warnings
-    assert result.quantity("detectors.dark.power") == Estimate(0, 0)
+    assert result.quantity("detectors.dark.power") == Estimate(0, 1 / 20_000)
     assert len(result.photons("dark")["number"]) == 0

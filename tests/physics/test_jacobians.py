@@ -37,23 +37,29 @@ def test_absorption_matches_differences_over_the_same_paths(simulate):
 
 
 def test_scattering_matches_differences_between_runs(simulate):
-    """A step of a tenth leaves a curvature error under 1%."""
-    mesh, config = phantom(simulate.photons(1e5))
-    job = mesh, merged(config, {"detector.a": DETECTOR})
+    """Transmission through a cube of about one free path. A step of a fifth leaves a curvature error under 1%."""
+    config = {
+        "run": {"photons": simulate.photons(6e5), "batches": 256},
+        "region.1": medium(0.01, 0.1, 0, 1.1),
+        "source": pencil((1, 2, -1)),
+        "detector.a": {"position": (1, 2, 10), "radius": 3},
+    }
+    job = cube(1), config
     sums = region_sums(simulate(*job, "--set", "detector.a.jacobian=mus"), "jacobian_mus.a")
-    slope = difference(simulate, job, "region.1.mus", 1, 0.1, seeds=(2, 3))
-    assert_agrees(Estimate(sums.value[0], sums.error[0]), slope, slack=0.01 * abs(slope.value))
+    slope = difference(simulate, job, "region.1.mus", 0.1, 0.02, seeds=(2, 3))
+    assert_agrees(sums[0], slope, slack=0.01 * abs(slope.value), sees=0.05)
 
 
 def test_both_match_differences_of_the_slab_solver(simulate):
-    layers = [Layer(0.5, 0.2, 2, 0.5, 1.4), Layer(1, 0.4, 1, 0, 1.3)]
+    """Thin layers, in which a scatter changes much and so the slopes stand well clear of their noise."""
+    layers = [Layer(0.5, 0.2, 0.5, 0.2, 1.1), Layer(1, 0.4, 0.4, 0, 1.05)]
     mesh, config = slab(layers, 1000)
     faces = {"r_total": 0, "t_total": 1.5}
     detectors = {
         f"detector.{name}": {"position": (0, 0, z), "radius": 100, "jacobian": "mua mus"}
         for name, z in faces.items()
     }
-    run = {"photons": simulate.photons(1e5), "batches": 256, "roulette": 0.05}
+    run = {"photons": simulate.photons(6e5), "batches": 256, "roulette": 0.05}
     result = simulate(mesh, merged(config, detectors, {"run": run}))
     for key in ("mua", "mus"):
         for index, layer in enumerate(layers):
@@ -61,7 +67,8 @@ def test_both_match_differences_of_the_slab_solver(simulate):
             high, low = (solve([*layers[:index], each, *layers[index + 1 :]], order=16) for each in changed)
             for name in faces:
                 slope = (getattr(high, name) - getattr(low, name)) / 2e-3
-                assert_agrees(region_sums(result, f"jacobian_{key}.{name}")[index], slope, slack=1e-5)
+                measured = region_sums(result, f"jacobian_{key}.{name}")[index]
+                assert_agrees(measured, slope, slack=1e-5, sees=0.05)
 
 
 def test_each_tet_gets_its_own_paths_and_scatters(simulate):

@@ -75,10 +75,12 @@ def test_avx2_and_avx512_give_the_same_bits(simulate_cpu, job):
 
 @jobs
 def test_the_portable_path_agrees(simulate_cpu, job):
-    portable = run_with(simulate_cpu, job(5003), "portable", "processor")
+    portable = run_with(simulate_cpu, job(100_003), "portable", "processor")
     assert_ledger_closes(portable)
-    usual = simulate_cpu(*job(20_000), "--seed", 2)
-    assert_agrees(portable.paths, usual.paths)
+    usual = simulate_cpu(*job(200_000), "--seed", 2)
+    assert_agrees(portable.paths, usual.paths, sees=0.05)
+    bright = usual.sides.value > 0.1
+    assert_agrees(portable.sides[bright], usual.sides[bright], sees=0.05)
     assert_agrees(portable.sides, usual.sides)
 
 

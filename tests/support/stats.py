@@ -49,11 +49,14 @@ def mean_of(samples: ArrayLike) -> Estimate:
     return Estimate(rows.mean(axis=0), rows.std(axis=0, ddof=1) / np.sqrt(len(rows)))
 
 
-def assert_agrees(measured: Estimate, expected: Estimate | ArrayLike, slack: ArrayLike = 0.0) -> None:
+def assert_agrees(
+    measured: Estimate, expected: Estimate | ArrayLike, slack: ArrayLike = 0.0, sees: float | None = None
+) -> None:
     """Within four standard errors, plus rounding and `slack`, the absolute uncertainty of `expected`.
 
     An `expected` estimate must be independent of `measured`. The elements of an array share the one chance
     of a false alarm, which puts the limit at 4.5 standard errors for 10 of them and 5.4 for 1,000.
+    With `sees`, that limit must itself be within this share of the expected value.
     """
     other = expected if isinstance(expected, Estimate) else Estimate(np.asarray(expected, dtype=float), 0.0)
     value, target, error, margin = map(
@@ -62,7 +65,10 @@ def assert_agrees(measured: Estimate, expected: Estimate | ArrayLike, slack: Arr
     )
     assert value.size > 0
     sigmas = -special.ndtri(FALSE_ALARM / 2 / value.size)
-    excess = np.abs(value - target) - (sigmas * error + ROUNDING * np.abs(target) + margin)
+    limit = sigmas * error + ROUNDING * np.abs(target) + margin
+    if sees is not None:
+        assert np.all(limit <= sees * np.abs(target)), f"too noisy: it accepts {limit / np.abs(target)}"
+    excess = np.abs(value - target) - limit
     worst = int(np.argmax(excess))  # A NaN counts as the largest.
     assert excess[worst] <= 0, (
         f"{np.sum(~(excess <= 0))} of {value.size} disagree; "

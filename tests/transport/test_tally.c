@@ -14,7 +14,7 @@ static void test_a_cell_holds_its_share_of_1e15_photons(void **state) {
     (void)state;
     for (int64_t sign = -1; sign <= 1; sign += 2) {
         Store store;
-        assert_int_equal(store_create((StoreLayout){1, 1, 1}, &store, NULL), TETMC_OK);
+        assert_int_equal(store_create((StoreLayout){1, 1, 1, 1}, &store, NULL), TETMC_OK);
         const int64_t photons = 500000000000000, at_once = 3 * TALLY_CARRY_PHOTONS + 12345,
                       unit = sign * (int64_t)UNITS_PER_PHOTON;
         for (int64_t done = 0; done < photons; done += at_once) {

@@ -1,6 +1,6 @@
 /* Union-find. Each entry holds its parent's index; a set is named by its lowest member. */
-#ifndef TETMC_MESHING_DISJOINT_SETS_H
-#define TETMC_MESHING_DISJOINT_SETS_H
+#ifndef TETMC_BASE_DISJOINT_SETS_H
+#define TETMC_BASE_DISJOINT_SETS_H
 
 #include "base/memory.h"
 

@@ -1,0 +1,95 @@
+/* What becomes of a photon at the edge of its region, and outside the body. */
+#ifndef TETMC_TRANSPORT_BORDER_H
+#define TETMC_TRANSPORT_BORDER_H
+
+#include "transport/detector.h"
+#include "transport/launch.h"
+
+/* Reflects the photon, or refracts it and sets `beyond` to the next medium or returns its side. */
+TETMC_FN int32_t photon_meet_border(Walk walk, Photon *photon, uint32_t *beyond) {
+    const SceneView *scene = walk.scene;
+    const int32_t link = photon->link, tet = link & ~LINK_BORDER;
+    if (link == LINK_NONE) return FATE_LOST;
+    if (walk.features & FEATURE_FINE) photon_touch_face(photon, link);
+    const uint32_t place =
+        link < 0 ? scene->region_count + scene->mesh.sides[~link] : scene->mesh.regions[tet];
+    const uint32_t next = photon_row_start(scene, photon) + place;
+    const int32_t wall = scene->media[next].wall;
+    const float ratio = index_ratio(photon->absorber.n, scene->media[next].absorber.n, wall);
+    if (ratio != 1.0f || wall == WALL_MIRROR) {
+        const Vec3 normal = tet_normal(&photon->planes, face_of_link(&photon->links, link));
+        const Split split = fresnel_split(photon->direction, normal, ratio);
+        const bool reflects =
+            wall == WALL_MIRROR || uniform(photon_draw(scene, photon).a) < split.reflectance;
+        photon->direction = reflects ? split.reflected : split.refracted;
+        if (reflects) return FATE_ALIVE;
+    }
+    if (link < 0) return FATE_ESCAPED + (int32_t)(place - scene->region_count);
+    *beyond = next;
+    photon_enter_tet(scene, photon, tet);
+    return FATE_ALIVE;
+}
+
+/* Follows a photon outside the body until it enters again, or leaves for good from the triangle in its link.
+ */
+TETMC_FN int32_t photon_fly_outside(Walk walk, Photon *photon) {
+    const SceneView *scene = walk.scene;
+    const uint32_t row_start = photon_row_start(scene, photon);
+    for (int bounce = 0; bounce < MAX_OUTSIDE_BOUNCES; bounce++) {
+        const int32_t triangle = ~photon->link, escape = FATE_ESCAPED + scene->mesh.sides[triangle];
+        const Medium *outside = medium_beyond(scene, row_start, triangle);
+        if (outside->wall == WALL_MATCHED) return escape;
+        const Vec3 direction = vec3_renormalise(photon->direction);
+        if (clears_horizon(scene, triangle, direction)) return escape;
+        if (walk.features & FEATURE_DETECTORS && detectors_catch(walk, photon, triangle, outside->absorber.n))
+            return escape;
+        const Contact contact = surface_return(&scene->mesh, photon_place(walk.features, photon), direction);
+        if (contact.triangle < 0) return escape;
+        photon_set_place(walk.features, photon, narrow(contact.point), rounding_remainder(contact.point));
+        photon_pass_time(photon, (float)contact.distance, outside->absorber.n);
+        if (photon->clock >= scene->gate_length * (float)scene->gate_count) return FATE_TIMED_OUT;
+        const Split split = fresnel_entry(scene, row_start, contact.triangle, direction);
+        const bool reflects = uniform(photon_draw(scene, photon).a) < split.reflectance;
+        photon->direction = reflects ? split.reflected : split.refracted;
+        photon->link = ~contact.triangle;
+        if (reflects) continue;
+        const int32_t tet = scene->mesh.triangles[contact.triangle].tet;
+        photon_enter_medium(scene, photon, row_start + scene->mesh.regions[tet]);
+        return photon_arrive(walk, photon, tet, photon->link);
+    }
+    return FATE_LOST;
+}
+
+TETMC_FN void tally_exitance(Walk walk, const Photon *photon) {
+    const float weight = carried_weight(walk, photon, 0);
+    if (tally_has_maps(walk.tally) && !(walk.features & FEATURE_REPLAY))
+        tally_map(walk, photon,
+                  map_row(walk, photon) + walk.tally->layout.first[TALLY_EXITANCE] + ~photon->link, weight,
+                  UNITS_PER_PHOTON, weight);
+}
+
+/* Whether a photon that has just left the body needs photon_leave. Most do not. */
+TETMC_FN bool leaving_takes_work(Walk walk, const Photon *photon) {
+    const SceneView *scene = walk.scene;
+    const int32_t triangle = ~photon->link;
+    return (walk.features & FEATURE_DETECTORS &&
+            scene->watch_starts[triangle] != scene->watch_starts[triangle + 1]) ||
+           (walk.features & FEATURE_REENTRY && !clears_horizon(scene, triangle, photon->direction));
+}
+
+/* For PHASE_LEAVE. Leaves the photon in PHASE_RESUME or PHASE_ENDED. */
+TETMC_FN void photon_leave(Walk walk, Photon *photon) {
+    const SceneView *scene = walk.scene;
+    const int32_t fate = walk.features & FEATURE_REENTRY ? photon_fly_outside(walk, photon)
+                                                         : FATE_ESCAPED + scene->mesh.sides[~photon->link];
+    if (fate >= FATE_ESCAPED) tally_exitance(walk, photon);
+    if (fate >= FATE_ESCAPED && walk.features & FEATURE_DETECTORS && !(walk.features & FEATURE_REPLAY)) {
+        const Medium *outside = medium_beyond(scene, photon_row_start(scene, photon), ~photon->link);
+        detectors_read(walk, photon, ~photon->link,
+                       outside->wall == WALL_MATCHED ? photon->absorber.n : outside->absorber.n);
+    }
+    stay_begin(photon);
+    photon_settle(walk, photon, fate);
+}
+
+#endif

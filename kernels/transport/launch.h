@@ -1,0 +1,77 @@
+/* The two ends of a photon's life, and its coming into the mesh. */
+#ifndef TETMC_TRANSPORT_LAUNCH_H
+#define TETMC_TRANSPORT_LAUNCH_H
+
+#include "transport/ledger.h"
+#include "transport/start.h"
+
+/* For a photon that appears in the mesh, at launch or after a flight outside. `entry` is as a Start's. */
+TETMC_FN int32_t photon_arrive(Walk walk, Photon *photon, int32_t tet, int32_t entry) {
+    const float gate = photon->clock * reciprocal(walk.scene->gate_length);
+    if (!(gate < (float)walk.scene->gate_count)) return FATE_TIMED_OUT;
+    tally_open_gate(walk, photon, (uint32_t)gate);
+    photon_enter_tet(walk.scene, photon, tet);
+    if (walk.features & FEATURE_FINE) photon_touch_face(photon, entry);
+    if (walk.features & FEATURE_GRID)
+        photon->voxel = grid_voxel_at(&walk.scene->grid, photon_place(walk.features, photon));
+    return FATE_ALIVE;
+}
+
+/* Lets the photon go on, or ends it. */
+TETMC_FN void photon_settle(Walk walk, Photon *photon, int32_t fate) {
+    photon->phase = fate == FATE_ALIVE ? PHASE_RESUME : PHASE_ENDED;
+    photon->room = photon_room(photon);
+    if (fate == FATE_ALIVE) return;
+    tally_ledger(walk, photon, fate, 1.0f);
+    /* A replay that ends with another weight took another path, and must not pass unnoticed. */
+    const bool lost = walk.features & FEATURE_REPLAY
+                          ? carried_weight(walk, photon, 0) != photon->detected_weight
+                          : fate == FATE_LOST;
+    if (lost) tally_loss(walk, photon);
+}
+
+/* `replayed` is the photon's record in a replay, and is not read otherwise. */
+TETMC_FN void photon_launch(Walk walk, Photon *photon, Halves number, Start start, const Record *replayed) {
+    const SceneView *scene = walk.scene;
+    photon->number = number;
+    photon->row = start.row;
+    photon->draw = photon->stalls = photon->scatters = 0;
+    photon_set_place(walk.features, photon, start.position, start.remainder);
+    photon->direction = start.direction;
+    photon->clock = start.clock;
+    photon->weight = photon->half_path = 1.0f;
+    photon->debt = photon->path = photon->clock_carry = 0.0f;
+    photon->flight = halvings_until_event(photon_draw(scene, photon).a);
+    photon_enter_medium(scene, photon, start.medium);
+    if (walk.features & FEATURE_COMPANIONS)
+        for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
+            *companion_weight(walk, k) = 1.0f;
+    if (walk.features & FEATURE_REPLAY) {
+        photon->detected_weight = replayed->weight;
+        photon->detector = replayed->detector;
+    } else {
+        const RegionTotal none = {0.0, 0};
+        if (walk.features & FEATURE_DETECTORS)
+            for (uint32_t region = 0; region < scene->region_count; region++)
+                *region_total(walk, region) = none;
+        if (scene->sources_apart) tally_count(walk, photon, TALLY_LAUNCHES);
+    }
+    if (start.reflected > 0.0f) {
+        tally_ledger(walk, photon, FATE_SPECULAR, start.reflected);
+        scale_weights(walk, photon, 1.0f - start.reflected);
+    }
+    stay_begin(photon);
+    photon_settle(walk, photon,
+                  start.fate == FATE_ALIVE ? photon_arrive(walk, photon, start.tet, start.entry)
+                                           : start.fate);
+}
+
+/* Ends a photon in any phase, for a run that must stop. Its weight counts as timed out. */
+TETMC_FN void photon_cut_short(Walk walk, Photon *photon) {
+    stay_end(walk, photon);
+    tally_ledger(walk, photon, FATE_TIMED_OUT, 1.0f);
+    tally_count(walk, photon, TALLY_CUT_PHOTONS);
+    photon->phase = PHASE_ENDED;
+}
+
+#endif

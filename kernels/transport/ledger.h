@@ -1,0 +1,97 @@
+/* The weights that a photon carries, and the summary's account of what becomes of them. */
+#ifndef TETMC_TRANSPORT_LEDGER_H
+#define TETMC_TRANSPORT_LEDGER_H
+
+#include "transport/tally.h"
+
+/* A walk carries one weight, or with companions one for each of their points. The photon's own weight then
+ * has the least absorption of them all and serves only the roulette, so that no companion meets roulette
+ * early. */
+TETMC_FN int32_t carried_count(Walk walk, const Photon *photon) {
+    return walk.features & FEATURE_COMPANIONS ? walk.scene->media[photon->medium].companions : 1;
+}
+
+TETMC_FN float *companion_weight(Walk walk, int32_t k) {
+    return &walk.tally->companion_weights[(size_t)k * walk.tally->slot_count + walk.slot];
+}
+
+TETMC_FN float carried_weight(Walk walk, const Photon *photon, int32_t k) {
+    return walk.features & FEATURE_COMPANIONS ? *companion_weight(walk, k) : photon->weight - photon->debt;
+}
+
+TETMC_FN RegionTotal *region_total(Walk walk, uint32_t region) {
+    return &walk.tally->totals[(size_t)region * walk.tally->slot_count + walk.slot];
+}
+
+TETMC_FN void tally_count(Walk walk, const Photon *photon, JobTally tally) {
+    for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
+        shared_add(summary_cells(walk, photon, k, tally), 1);
+}
+
+/* Adds a multiple of each carried weight to its ledger. */
+TETMC_FN void tally_ledger(Walk walk, const Photon *photon, int32_t fate, float multiple) {
+    if (walk.features & FEATURE_REPLAY) return;
+    for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
+        tally_weight(walk, photon, summary_cells(walk, photon, k, TALLY_LEDGER) + fate,
+                     multiple * carried_weight(walk, photon, k));
+}
+
+/* Keeps the lowest number of a lost photon, so that it can be traced alone. The place is that photon's if no
+ * other was lost. */
+TETMC_FN void tally_loss(Walk walk, const Photon *photon) {
+    tally_count(walk, photon, TALLY_LOST_PHOTONS);
+    if (shared_max(&walk.tally->loss->inverted_number, ~joined(photon->number)) == 0)
+        walk.tally->loss->place = photon_place(walk.features, photon);
+}
+
+/* Only between two stays. */
+TETMC_FN void scale_weights(Walk walk, Photon *photon, float factor) {
+    photon->weight *= factor;
+    photon->debt *= factor;
+    if (!(walk.features & FEATURE_COMPANIONS)) return;
+    for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
+        *companion_weight(walk, k) *= factor;
+}
+
+/* A stay is a photon's time in one region with no change of weight but absorption. Its path and its track
+ * follow from the clock and the weight at its two ends, so the visits within it add up nothing. */
+TETMC_FN void stay_begin(Photon *photon) {
+    const Stay stay = {photon->weight - photon->debt, photon->clock, photon->clock_carry};
+    photon->stay = stay;
+}
+
+TETMC_FN float stay_track(const Photon *photon, float path) {
+    const float x = photon->absorber.mua * path;
+    if (x <= SHORT_OPTICAL_PATH) return photon->stay.weight * path * mean_transmission(x);
+    return ((photon->stay.weight - photon->weight) + photon->debt) * reciprocal(photon->absorber.mua);
+}
+
+/* Enters the stay in the summary, and brings the companions up to date. */
+TETMC_FN void stay_end(Walk walk, Photon *photon) {
+    if (walk.features & FEATURE_REPLAY) return;
+    const SceneView *scene = walk.scene;
+    const Medium *medium = &scene->media[photon->medium];
+    const int32_t region = medium->region;
+    const float time =
+        (photon->clock - photon->stay.clock) + (photon->clock_carry - photon->stay.clock_carry);
+    const float path = greater(time, 0.0f) * reciprocal(photon->absorber.n);
+    for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++) {
+        float track = stay_track(photon, path), scale = photon->absorber.track_scale, debt = 0.0f;
+        if (walk.features & FEATURE_COMPANIONS) {
+            const Absorber own =
+                scene->media[media_row(scene, (uint32_t)(medium->point + k)) + (uint32_t)region].absorber;
+            track = attenuate(own.mua, path, companion_weight(walk, k), &debt);
+            scale = own.track_scale;
+        }
+        tally_add(walk, photon, STORE_SUMMARY, summary_cells(walk, photon, k, TALLY_TRACK) + region, track,
+                  scale);
+    }
+    if (walk.features & FEATURE_DETECTORS) {
+        RegionTotal *total = region_total(walk, (uint32_t)region);
+        total->path += path;
+        total->scatters += photon->scatters;
+        photon->scatters = 0;
+    }
+}
+
+#endif

@@ -1,0 +1,104 @@
+#include "result/review.h"
+
+#include "base/name_list.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static json_int_t count_in(const json_t *object, const char *key) {
+    return json_integer_value(json_object_get(object, key));
+}
+
+static void list_unreliable(json_t *readings, const char *source, NameList *list) {
+    const char *name = NULL;
+    json_t *detector = NULL;
+    json_object_foreach(json_object_get(readings, "detectors"), name, detector) {
+        if (json_is_false(json_object_get(detector, "reliable")))
+            name_list_add(list, "`%s` with %lld%s%s", name, count_in(detector, "count"),
+                          *source ? " from source " : "", source);
+    }
+}
+
+static void review_detectors(const tetmc_summary *summary, const tetmc_log *log) {
+    NameList unreliable = {0};
+    const char *name = NULL;
+    json_t *source = NULL;
+    list_unreliable(summary->tree, "", &unreliable);
+    json_object_foreach(json_object_get(summary->tree, "sources"), name, source)
+        list_unreliable(source, name, &unreliable);
+    if (unreliable.count)
+        log_warn(log, "too few photons for a reliable error at %s; launch more, or widen the detector",
+                 name_list_text(&unreliable, "detector").text);
+}
+
+/* Whether all the light of a summary cell makes only a few units in the deepest tier of the arrays. */
+static bool is_too_faint(const Outcome *outcome, const Tally *tally, uint64_t cell) {
+    const Store *store = &outcome->harvest->stores[STORE_SUMMARY];
+    const double tiers = fmin(store->layout.tiers, outcome->table->layout.stores[STORE_MAPS].tiers);
+    double units = 0;
+    for (uint64_t row = 0; row < (uint64_t)store->layout.batches * store->layout.rows; row++)
+        store_read(store, row * store->layout.row_length + tally->first + cell, 1, 1, &units);
+    return units > 0 && units * pow(TIER_GAIN, tiers - 1) < 4 * TIER_LEAST_UNITS;
+}
+
+static void review_faint_light(const Outcome *outcome, const tetmc_log *log) {
+    const Settings *settings = outcome->harvest->settings;
+    const TallyTable *table = outcome->table;
+    NameList faint = {0};
+    if (!table->layout.stores[STORE_MAPS].row_length) return;
+    for (int i = 0; i < settings->region_count; i++)
+        if (is_too_faint(outcome, job_tally(table, TALLY_TRACK), (uint64_t)i))
+            name_list_add(&faint, "region %s", settings->regions[i].section.name);
+    for (uint64_t side = 0; side < SIDE_COUNT; side++)
+        if (is_too_faint(outcome, job_tally(table, TALLY_LEDGER), FATE_ESCAPED + side))
+            name_list_add(&faint, "side %c%s", "xyz"[side / 2], side % 2 ? "max" : "min");
+    for (int i = 0; i < settings->detector_count; i++)
+        if ((detector_tally(table, i, DETECTED_IMAGE)->length || settings->detectors[i].jacobian) &&
+            is_too_faint(outcome, detector_tally(table, i, DETECTED_POWER), 0))
+            name_list_add(&faint, "detector %s", settings->detectors[i].section.name);
+    if (faint.count)
+        log_warn(log,
+                 "the light at %s is too faint for maps of this size, which may show 0 there, though the "
+                 "summary is "
+                 "right; lower time.gates, run.batches or the number of tets",
+                 name_list_text(&faint, "place").text);
+}
+
+static tetmc_status review_losses(const Outcome *outcome, const tetmc_summary *summary, const tetmc_log *log,
+                                  tetmc_error *err) {
+    const json_int_t lost = count_in(summary->tree, "lost_photons"),
+                     photons = count_in(summary->tree, "photons");
+    const Loss loss = outcome->harvest->loss;
+    char remedy[256] = "look for faulty tets with `tetmc check`", place[128] = "";
+    if (!lost) return TETMC_OK;
+    if (loss.inverted_number && photons > 1)
+        snprintf(remedy, sizeof remedy,
+                 "`--set run.only_photon=%" PRIu64 " --no-output` traces the first alone, and says where",
+                 ~loss.inverted_number);
+    if (loss.inverted_number && photons == 1) {
+        const Vector at = geometry_world(outcome->scene->geometry, widen(loss.place));
+        snprintf(place, sizeof place, "; photon %" PRIu64 " ended at %.7g %.7g %.7g mm",
+                 ~loss.inverted_number, at.x, at.y, at.z);
+    }
+    if (lost > photons / 1000000)
+        return FAILURE(err, NOWHERE, remedy,
+                       "%lld of %lld photons got stuck, which is more than 1 in a million%s", lost, photons,
+                       place);
+    log_warn(log, "%lld of %lld photons got stuck, and are counted as lost; %s", lost, photons, remedy);
+    return TETMC_OK;
+}
+
+tetmc_status outcome_review(const Outcome *outcome, const tetmc_summary *summary, const tetmc_log *log,
+                            tetmc_error *err) {
+    TRY(review_losses(outcome, summary, log, err));
+    if (!log) return TETMC_OK;
+    if (count_in(summary->tree, "cut_photons"))
+        log_warn(log,
+                 "%lld of %lld photons were still in flight when the run had to stop, and count as timed "
+                 "out, so the other "
+                 "readings are too low; if light is trapped in a clear body, lower time.stop",
+                 count_in(summary->tree, "cut_photons"), count_in(summary->tree, "photons"));
+    review_detectors(summary, log);
+    review_faint_light(outcome, log);
+    return TETMC_OK;
+}
