@@ -2,6 +2,7 @@
 #include "cuda/gpu.h"
 
 #include "cuda/walk.h"
+#include "transport/family.h"
 
 #include <algorithm>
 #include <cstdio>
@@ -16,6 +17,12 @@
 namespace {
 
 constexpr uint32_t MAX_COPIES = 32;
+
+/* About 40 ms, which a GPU that also drives a display can spare. */
+constexpr uint32_t LAUNCH_CYCLES = 1u << 26;
+
+/* The last families of an aimed round are shared out anew after each of these. */
+constexpr uint32_t SHARING_CYCLES = 1u << 19;
 
 /* Lays arrays out in one allocation. The same code runs twice: to measure, and then to place and fill. */
 struct Arena {
@@ -83,9 +90,8 @@ struct Gpu {
     int64_t *staging; /* Pinned. */
     Arena mesh_arena, job_arena;
     MeshView mesh;
-    Launch launch;
+    Launch launch, replay;
     GpuMarks *marks;
-    bool starts_ready;
 
     cudaError_t read(void *to, const void *from, size_t bytes) const {
         const cudaError_t error = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream);
@@ -164,13 +170,27 @@ static void lay_out_mesh(Arena &arena, MeshView &mesh) {
     arena.upload(mesh.triangle_tree.boxes, (size_t)2 << mesh.triangle_tree.depth);
 }
 
-static void lay_out_job(Arena &arena, Gpu *gpu, const SceneLengths &lengths, size_t record_capacity) {
+/* What the photons and their replays each have their own of. */
+static void lay_out_slots(Arena &arena, Launch &launch, size_t starts) {
+    const size_t slots = launch.tally.slot_count;
+    arena.reserve(launch.starts, launch.scene.starts_alike ? launch.scene.walk_count : starts);
+    arena.reserve(launch.parked, slots);
+    arena.reserve(launch.watched, slots);
+    arena.reserve(launch.tally.families, slots * launch.tally.family_layout.slot_words);
+    arena.reserve(launch.progress, 1);
+}
+
+static void lay_out_job(Arena &arena, Gpu *gpu, const GpuJob &job) {
+    const SceneLengths &lengths = *job.lengths;
+    const size_t record_capacity = job.record_capacity;
     Launch &launch = gpu->launch;
     SceneView &scene = launch.scene;
     arena.upload(scene.media, lengths.media);
     arena.upload(scene.phase_cells, lengths.phase_cells);
     arena.upload(scene.phase_cuts, lengths.phase_cells);
     arena.upload(scene.horizons, lengths.horizons);
+    arena.upload(scene.targets.weights, lengths.targets);
+    arena.upload(scene.listed, lengths.listed);
     arena.upload(scene.sources, (size_t)scene.walk_count * scene.source_count);
     arena.upload(scene.thresholds, lengths.thresholds);
     arena.upload(scene.detectors, lengths.detectors);
@@ -189,17 +209,26 @@ static void lay_out_job(Arena &arena, Gpu *gpu, const SceneLengths &lengths, siz
     arena.reserve(tally.companion_weights, scene.features & FEATURE_COMPANIONS ? slots * MAX_COMPANIONS : 0);
     arena.reserve(tally.records, record_capacity);
     arena.reserve(tally.record_visits, record_capacity * scene.region_count);
-    arena.reserve(tally.record_count, 1);
-    arena.reserve(launch.starts,
-                  scene.starts_alike ? scene.walk_count : std::max<size_t>(GPU_MAX_STARTS, record_capacity));
-    arena.reserve(launch.parked, slots);
-    arena.reserve(launch.progress, 1);
-    arena.reserve(launch.watched, slots);
+    arena.reserve(tally.record_lineages, record_capacity * tally.family_layout.lineage_bytes);
+    arena.reserve(launch.room, 1);
+    arena.reserve(launch.idle, slots);
     arena.reserve(gpu->marks, 1);
+    if (arena.base) {
+        tally.record_count = &launch.room->count;
+        tally.loss = &gpu->marks->loss;
+        for (int store = 0; store < STORES; store++) tally.lit_tiers[store] = gpu->marks->lit_tiers[store];
+    }
+    lay_out_slots(arena, launch, GPU_MAX_STARTS);
+    if (!job.replays) return;
+    gpu->replay = launch;
+    gpu->replay.features |= FEATURE_REPLAY;
+    if (tally.family_layout.slot_words)
+        gpu->replay.tally.family_layout.slot_words = sizeof(Family) / sizeof(uint32_t);
+    lay_out_slots(arena, gpu->replay, record_capacity);
 }
 
-GpuFault gpu_begin(Gpu *gpu, const SceneView *scene, const SceneLengths *lengths, const TallyLayout *layout,
-                   size_t record_capacity, double spare_bytes) {
+GpuFault gpu_begin(Gpu *gpu, const GpuJob *job) {
+    const SceneView *scene = job->scene;
     CHECK(cudaSetDevice(gpu->index));
     if (!gpu->mesh_arena.base) {
         gpu->mesh = scene->mesh;
@@ -209,63 +238,74 @@ GpuFault gpu_begin(Gpu *gpu, const SceneView *scene, const SceneLengths *lengths
     launch.scene = *scene;
     launch.scene.mesh = gpu->mesh;
     launch.features = scene->features;
-    gpu->starts_ready = false;
+    launch.record_capacity = job->record_capacity;
+    launch.records_per_photon = job->records_per_photon;
 
     TallyView &tally = launch.tally;
     int slots = 0;
     CHECK(walk_slots_per_processor(scene->features, &slots));
-    tally.layout = *layout;
-    tally.slot_count = (uint32_t)(slots * gpu->processors);
-    const StoreLayout &maps = layout->stores[STORE_MAPS];
+    tally.layout = *job->layout;
+    tally.family_layout = family_layout(scene, job->replays && scene->features & FEATURE_AIMED);
+    const double affordable =
+        job->family_bytes / (4.0 * tally.family_layout.slot_words * WALK_BLOCK_THREADS + 1);
+    tally.slot_count =
+        WALK_BLOCK_THREADS *
+        (uint32_t)std::clamp(affordable, 1.0, (double)(slots / WALK_BLOCK_THREADS * gpu->processors));
+    const StoreLayout &maps = tally.layout.stores[STORE_MAPS];
     const double copy_bytes = 8.0 * maps.batches * maps.rows * scene->mesh.tet_count;
-    for (uint32_t copies = 2; maps.row_length && copies <= MAX_COPIES && copies * copy_bytes <= spare_bytes;
+    for (uint32_t copies = 2;
+         tally_has_maps(&tally) && copies <= MAX_COPIES && copies * copy_bytes <= job->spare_bytes;
          copies *= 2)
         tally.copy_count = copies;
-    CHECK(gpu->job_arena.fill(gpu->stream,
-                              [&](Arena &arena) { lay_out_job(arena, gpu, *lengths, record_capacity); }));
-    tally.loss = &gpu->marks->loss;
-    for (int store = 0; store < STORES; store++) tally.lit_tiers[store] = gpu->marks->lit_tiers[store];
-
+    CHECK(gpu->job_arena.fill(gpu->stream, [&](Arena &arena) { lay_out_job(arena, gpu, *job); }));
     return nullptr;
 }
 
-static GpuFault start_round(Gpu *gpu, Round round, int32_t features, bool finish) {
-    Launch &launch = gpu->launch;
+static GpuFault start_round(Gpu *gpu, Launch &launch, Round round, bool finish) {
+    const bool starts_are_ready = launch.scene.starts_alike && launch.round.batches;
     launch.round = round;
-    launch.features = features;
+    launch.tally.replayed = round.replayed;
     launch.finish = finish;
     CHECK(cudaSetDevice(gpu->index));
-    if (!gpu->starts_ready) CHECK(walk_prepare_starts(launch, gpu->stream));
-    gpu->starts_ready = launch.scene.starts_alike;
+    if (!starts_are_ready) CHECK(walk_prepare_starts(launch, gpu->stream));
     CHECK(cudaMemsetAsync(launch.progress, 0, sizeof(Progress), gpu->stream));
     return nullptr;
 }
 
 GpuFault gpu_start_photons(Gpu *gpu, uint64_t first, uint32_t count, bool finish) {
-    const SceneView &scene = gpu->launch.scene;
-    return start_round(gpu, round_of_photons(&scene, &gpu->launch.tally.layout, first, count), scene.features,
+    Launch &launch = gpu->launch;
+    return start_round(gpu, launch, round_of_photons(&launch.scene, &launch.tally.layout, first, count),
                        finish);
 }
 
 GpuFault gpu_start_replay(Gpu *gpu, uint32_t count) {
-    const Launch &launch = gpu->launch;
-    return start_round(gpu, round_of_records(launch.tally.records, count),
-                       launch.scene.features | FEATURE_REPLAY, true);
+    return start_round(gpu, gpu->replay,
+                       round_of_records(gpu->launch.tally.records, gpu->launch.tally.record_lineages, count),
+                       true);
 }
 
-GpuFault gpu_launch(Gpu *gpu, bool cutting, bool *done) {
-    const Launch &launch = gpu->launch;
+GpuFault gpu_launch(Gpu *gpu, GpuWork work, bool cutting, GpuStep *step) {
+    Launch &launch = work == GPU_REPLAY ? gpu->replay : gpu->launch;
+    const bool shares = work == GPU_PHOTONS && launch.features & FEATURE_AIMED && launch.finish;
+    launch.cycles = shares && !cutting ? SHARING_CYCLES : LAUNCH_CYCLES;
+    launch.tally.stops_splitting = cutting;
     CHECK(walk_launch(launch, gpu->stream));
     if (cutting) CHECK(walk_cut_short(launch, gpu->stream));
-    CHECK(gpu->read(gpu->staging, launch.progress, sizeof(Progress)));
-    *done = !reinterpret_cast<const Progress *>(gpu->staging)->out_of_time;
-    if (!*done) CHECK(cudaMemsetAsync(&launch.progress->out_of_time, 0, sizeof(uint32_t), gpu->stream));
+    if (shares) CHECK(walk_share_copies(launch, gpu->stream));
+    Progress *progress = reinterpret_cast<Progress *>(gpu->staging);
+    RecordRoom *room = reinterpret_cast<RecordRoom *>(progress + 1);
+    CHECK(cudaMemcpyAsync(room, launch.room, sizeof *room, cudaMemcpyDeviceToHost, gpu->stream));
+    CHECK(gpu->read(progress, launch.progress, sizeof *progress));
+    *step = GpuStep{!progress->out_of_time, work == GPU_PHOTONS && room->reserved > launch.record_capacity};
+    if (!step->done)
+        CHECK(cudaMemsetAsync(&launch.progress->out_of_time, 0,
+                              sizeof(Progress) - offsetof(Progress, out_of_time), gpu->stream));
     return nullptr;
 }
 
 GpuFault gpu_take_records(Gpu *gpu, uint64_t *count) {
     CHECK(gpu->read(count, gpu->launch.tally.record_count, sizeof *count));
-    CHECK(cudaMemsetAsync(gpu->launch.tally.record_count, 0, sizeof *count, gpu->stream));
+    CHECK(cudaMemsetAsync(gpu->launch.room, 0, sizeof(RecordRoom), gpu->stream));
     return nullptr;
 }
 

@@ -31,20 +31,37 @@ const char *gpu_name(const Gpu *gpu);
 /* Drops the last job, and the mesh too unless `keep_mesh`; `free_bytes` gets the memory that is then free. */
 GpuFault gpu_release(Gpu *gpu, bool keep_mesh, double *free_bytes);
 
-/* Uploads a job, and its mesh unless that was kept. Hot cells are copied within `spare_bytes`. */
-GpuFault gpu_begin(Gpu *gpu, const SceneView *scene, const SceneLengths *lengths, const TallyLayout *layout,
-                   size_t record_capacity, double spare_bytes);
+typedef struct {
+    const SceneView *scene;
+    const SceneLengths *lengths;
+    const TallyLayout *layout;
+    size_t record_capacity;
+    uint32_t records_per_photon; /* The most that one exit can leave. */
+    bool replays;
+    double spare_bytes;  /* For copies of the hot cells. */
+    double family_bytes; /* For the slots' waiting copies; there are fewer slots if they need more. */
+} GpuJob;
+
+/* Uploads a job, and its mesh unless that was kept. */
+GpuFault gpu_begin(Gpu *gpu, const GpuJob *job);
+
+/* The photons' round goes on from where it was after a replay. */
+typedef enum { GPU_PHOTONS, GPU_REPLAY } GpuWork;
 
 /* A round is done when all its photons are launched, or with `finish` when none is left in flight. */
 GpuFault gpu_start_photons(Gpu *gpu, uint64_t first, uint32_t count, bool finish);
 GpuFault gpu_start_replay(Gpu *gpu, uint32_t count);
 
-/* Works on the round for some tens of milliseconds. With `cutting`, it then ends the photons that have been
- * in flight since the last such call. */
-GpuFault gpu_launch(Gpu *gpu, bool cutting, bool *done);
+typedef struct {
+    bool done;
+    bool records_full; /* Photons wait until the records are taken. */
+} GpuStep;
 
-/* These two need a finished round. The records stay until the next round of photons, which starts with none.
- */
+/* Works on a round for some tens of milliseconds. With `cutting`, it splits no photon, and then ends those
+ * that have been in flight since the last such call. */
+GpuFault gpu_launch(Gpu *gpu, GpuWork work, bool cutting, GpuStep *step);
+
+/* The records stay until the next launch of photons, which starts with none. */
 GpuFault gpu_take_records(Gpu *gpu, uint64_t *count);
 GpuFault gpu_read_records(Gpu *gpu, uint64_t count, Record *records, RegionVisit *visits);
 

@@ -6,11 +6,8 @@
 
 namespace {
 
-constexpr int BLOCK_THREADS = 128;
+constexpr int BLOCK_THREADS = WALK_BLOCK_THREADS;
 constexpr unsigned WHOLE_WARP = 0xFFFFFFFFu;
-
-/* About 40 ms, which a GPU that also drives a display can spare. */
-constexpr uint32_t LAUNCH_CYCLES = 1u << 26;
 
 /* Lanes wait for their rare events until the passes that they have sat out would have paid for one. */
 constexpr int PATIENCE = 32;
@@ -37,7 +34,7 @@ __device__ __forceinline__ void take_ticket(const Launch &launch, Walk walk, Pho
     const Ticket ticket = round_ticket(walk.scene, walk.features, &launch.round, index);
     if (!ticket.valid) return;
     const Start start = launch.starts[launch.scene.starts_alike ? ticket.walk : index];
-    photon_launch(walk, &photon, ticket.number, start, launch.round.replayed + index);
+    photon_launch(walk, &photon, ticket.number, start, index);
 }
 
 /* Searches and detectors need many registers. The whole warp puts its photons aside for this call, so that
@@ -45,7 +42,10 @@ __device__ __forceinline__ void take_ticket(const Launch &launch, Walk walk, Pho
 __device__ __noinline__ void leave_aside(const Launch &launch, Photon *photon) {
     const Walk walk = {&launch.scene, &launch.tally, launch.features,
                        blockIdx.x * BLOCK_THREADS + threadIdx.x};
-    if (photon->phase == PHASE_LEAVE) photon_leave(walk, photon);
+    if (photon->phase != PHASE_LEAVE) return;
+    const uint32_t records = walk.features & FEATURE_REPLAY ? 0 : launch.records_per_photon;
+    if (records && shared_add(&launch.room->reserved, records) + records > launch.record_capacity) return;
+    photon_leave(walk, photon);
 }
 
 /* INSTANCE has the features that the kernel can serve, and ALWAYS those that it need not test for. */
@@ -73,22 +73,25 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __gr
                 photon_enter_tet(scene, &photon, photon.link);
                 photon.phase = PHASE_RESUME;
             }
-            if (tally_has_maps(walk.tally)) tally_visit(walk, &photon, deposit);
+            if (tally_takes_visits(walk.tally, features)) tally_visit(walk, &photon, deposit);
         }
         idle_passes += 33 - active;
         bool stop = false;
         if (idle_passes >= PATIENCE) {
             idle_passes = 0;
-            if (photon.phase >= PHASE_BORDER && photon.phase < PHASE_ENDED) photon_event(walk, &photon);
+            if (photon.phase >= PHASE_BORDER && photon.phase < PHASE_LEAVE) photon_event(walk, &photon);
             if (INSTANCE & FEATURES_RARE && __any_sync(WHOLE_WARP, photon.phase == PHASE_LEAVE)) {
                 Photon aside;
                 copy_photon<INSTANCE>(aside, photon);
                 leave_aside(launch, &aside);
                 copy_photon<INSTANCE>(photon, aside);
             }
-            if (photon.phase == PHASE_ENDED) take_ticket(launch, walk, photon);
+            if (photon.phase == PHASE_ENDED && !family_take_next(walk, &photon))
+                take_ticket(launch, walk, photon);
             stop = lanes_where(photon.phase == PHASE_RETIRED) >= (launch.finish ? 32 : 1);
-            if (!stop && __any_sync(WHOLE_WARP, (uint32_t)clock() - began > LAUNCH_CYCLES)) {
+            if (!stop &&
+                __any_sync(WHOLE_WARP, (uint32_t)clock() - began > launch.cycles ||
+                                           (INSTANCE & FEATURES_RARE && photon.phase == PHASE_LEAVE))) {
                 launch.progress->out_of_time = 1;
                 stop = true;
             }
@@ -114,8 +117,25 @@ __global__ void cut_short(const __grid_constant__ Launch launch) {
                        blockIdx.x * BLOCK_THREADS + threadIdx.x};
     Photon *photon = &launch.parked[walk.slot];
     if (photon->draw == 0 || photon->phase >= PHASE_ENDED) return;
-    if (launch.watched[walk.slot] == joined(photon->number) + 1) photon_cut_short(walk, photon);
-    launch.watched[walk.slot] = joined(photon->number) + 1;
+    const uint64_t seen = (uint64_t)photon_identity(walk.features, photon) + 1;
+    if (launch.watched[walk.slot] == seen) photon_cut_short(walk, photon);
+    launch.watched[walk.slot] = seen;
+}
+
+__global__ void list_idle_slots(const __grid_constant__ Launch launch) {
+    const uint32_t slot = blockIdx.x * BLOCK_THREADS + threadIdx.x;
+    if (launch.parked[slot].phase == PHASE_RETIRED)
+        launch.idle[atomicAdd(&launch.progress->idle_slots, 1u)] = slot;
+}
+
+__global__ void feed_idle_slots(const __grid_constant__ Launch launch) {
+    const uint32_t slot = blockIdx.x * BLOCK_THREADS + threadIdx.x;
+    Family *family = family_of_slot(&launch.tally, slot);
+    while (launch.parked[slot].phase != PHASE_RETIRED && family_has_waiting(family)) {
+        const uint32_t taken = atomicAdd(&launch.progress->slots_fed, 1u);
+        if (taken >= launch.progress->idle_slots) return;
+        family_give(&launch.tally.family_layout, family, family_of_slot(&launch.tally, launch.idle[taken]));
+    }
 }
 
 using Kernel = void (*)(Launch);
@@ -153,5 +173,11 @@ cudaError_t walk_launch(const Launch &launch, cudaStream_t stream) {
 
 cudaError_t walk_cut_short(const Launch &launch, cudaStream_t stream) {
     cut_short<<<launch.tally.slot_count / BLOCK_THREADS, BLOCK_THREADS, 0, stream>>>(launch);
+    return cudaGetLastError();
+}
+
+cudaError_t walk_share_copies(const Launch &launch, cudaStream_t stream) {
+    list_idle_slots<<<launch.tally.slot_count / BLOCK_THREADS, BLOCK_THREADS, 0, stream>>>(launch);
+    feed_idle_slots<<<launch.tally.slot_count / BLOCK_THREADS, BLOCK_THREADS, 0, stream>>>(launch);
     return cudaGetLastError();
 }

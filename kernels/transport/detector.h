@@ -2,7 +2,7 @@
 #ifndef TETMC_TRANSPORT_DETECTOR_H
 #define TETMC_TRANSPORT_DETECTOR_H
 
-#include "transport/ledger.h"
+#include "transport/family.h"
 #include "transport/surface.h"
 
 /* The ring or pixel that takes light which leaves at `place`, or -1. `n` is the index of the medium that it
@@ -76,11 +76,6 @@ TETMC_FN void detector_tally_arrays(Walk walk, const Detector *detector, const P
                   UNITS_PER_PHOTON, weight);
 }
 
-TETMC_FN RegionVisit region_visit(Walk walk, uint32_t region) {
-    const RegionVisit visit = {(float)region_total(walk, region)->path, region_total(walk, region)->scatters};
-    return visit;
-}
-
 TETMC_FN void detector_record(Walk walk, uint32_t detector, const Photon *photon) {
     const uint64_t index = shared_add(walk.tally->record_count, 1);
     const Record record = {joined(photon->number),
@@ -88,8 +83,14 @@ TETMC_FN void detector_record(Walk walk, uint32_t detector, const Photon *photon
                            carried_weight(walk, photon, 0),
                            photon->clock,
                            photon_place(walk.features, photon),
-                           photon->direction};
+                           photon->direction,
+                           walk.features & FEATURE_AIMED ? photon->stream : 0};
     walk.tally->records[index] = record;
+    if (walk.features & FEATURE_AIMED) {
+        Family *family = family_of_slot(walk.tally, walk.slot);
+        for (uint32_t i = 0; i < family->splits; i++)
+            walk.tally->record_lineages[index * MAX_LINEAGE + i] = family_lineage(family)[i];
+    }
     for (uint32_t region = 0; region < walk.scene->region_count; region++)
         walk.tally->record_visits[index * walk.scene->region_count + region] = region_visit(walk, region);
 }

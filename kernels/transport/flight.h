@@ -9,7 +9,7 @@
 #include "transport/grid.h"
 #include "transport/photon.h"
 #include "transport/scatter.h"
-#include "transport/tet.h"
+#include "transport/targets.h"
 
 /* A photon is reviewed whenever this bit of its stalls comes on. */
 enum { STALL_REVIEW = 64 };
@@ -58,7 +58,7 @@ TETMC_HOT void photon_scatter(const SceneView *scene, int32_t features, Photon *
 
 /* One draw feeds two scatters. Its second half is dropped when the first flight ends the visit. */
 TETMC_HOT void photon_scatter_twice(const SceneView *scene, int32_t features, Photon *photon) {
-    const Random r = photon_draw(scene, photon);
+    const Random r = photon_draw(scene, features, photon);
     photon_scatter(scene, features, photon, photon_cosine(scene, features, photon, r.b), r.a, r.b);
     if (photon->phase == PHASE_SCATTER)
         photon_scatter(scene, features, photon, photon_cosine(scene, features, photon, r.d), r.c, r.d);
@@ -110,7 +110,9 @@ TETMC_HOT Deposit photon_move(const SceneView *scene, int32_t features, Photon *
     float step = lesser(lesser(exit.distance, to_tick), photon->flight);
     photon->link = exit.link;
     photon->phase = (uint32_t)exit.link < LINK_BORDER ? PHASE_CROSS : PHASE_BORDER;
-    photon->phase = step == to_tick ? PHASE_TICK : photon->phase;
+    /* An aimed walk pauses often, only to look at its target. */
+    const bool only_looks = features & FEATURE_AIMED && photon->room == photon->absorber.pause;
+    photon->phase = step != to_tick ? photon->phase : only_looks ? PHASE_RESUME : PHASE_TICK;
     Deposit deposit = {0.0f, 0.0f, photon->tet, -1};
     if (features & FEATURE_GRID) {
         Vec3 next;
@@ -141,8 +143,15 @@ TETMC_HOT Deposit photon_move(const SceneView *scene, int32_t features, Photon *
 
 /* Goes on after a visit's end. A review comes first, and sets the room again. */
 TETMC_HOT void photon_resume(const SceneView *scene, int32_t features, Photon *photon) {
-    const bool needs_review = (photon->weight < scene->roulette) | ((photon->stalls & STALL_REVIEW) != 0);
     if (features & FEATURE_FINE) photon_anchor(photon);
+    bool needs_review = (photon->stalls & STALL_REVIEW) != 0;
+    if (features & FEATURE_AIMED) {
+        const float target = photon_target(scene, features, photon);
+        needs_review |=
+            (photon->weight * TARGET_SLACK < target) | (photon->weight > photon->ceiling * target);
+    } else {
+        needs_review |= photon->weight < scene->roulette;
+    }
     photon->room = needs_review ? 0.0f : photon->room;
     photon_fly(scene, features, photon);
     photon->phase = needs_review ? PHASE_REVIEW : photon->phase;

@@ -2,8 +2,12 @@
 #ifndef TETMC_TRANSPORT_LAUNCH_H
 #define TETMC_TRANSPORT_LAUNCH_H
 
-#include "transport/ledger.h"
+#include "transport/family.h"
 #include "transport/start.h"
+
+/* A pilot counts work in draws of random numbers. A photon's start and end take about as long as this many.
+ */
+enum { DRAWS_LIKE_AN_END = 8 };
 
 /* For a photon that appears in the mesh, at launch or after a flight outside. `entry` is as a Start's. */
 TETMC_FN int32_t photon_arrive(Walk walk, Photon *photon, int32_t tet, int32_t entry) {
@@ -23,6 +27,8 @@ TETMC_FN void photon_settle(Walk walk, Photon *photon, int32_t fate) {
     photon->room = photon_room(photon);
     if (fate == FATE_ALIVE) return;
     tally_ledger(walk, photon, fate, 1.0f);
+    if (tally_is_pilot(walk.tally, walk.features))
+        shared_add(summary_cells(walk, photon, 0, TALLY_WORK), photon->draw + DRAWS_LIKE_AN_END);
     /* A replay that ends with another weight took another path, and must not pass unnoticed. */
     const bool lost = walk.features & FEATURE_REPLAY
                           ? carried_weight(walk, photon, 0) != photon->detected_weight
@@ -30,31 +36,39 @@ TETMC_FN void photon_settle(Walk walk, Photon *photon, int32_t fate) {
     if (lost) tally_loss(walk, photon);
 }
 
-/* `replayed` is the photon's record in a replay, and is not read otherwise. */
-TETMC_FN void photon_launch(Walk walk, Photon *photon, Halves number, Start start, const Record *replayed) {
+/* `record` is the photon's among those of a replay, and is not read otherwise. */
+TETMC_FN void photon_launch(Walk walk, Photon *photon, Halves number, Start start, uint32_t record) {
     const SceneView *scene = walk.scene;
     photon->number = number;
     photon->row = start.row;
+    photon->stream = STREAM_WALK;
     photon->draw = photon->stalls = photon->scatters = 0;
     photon_set_place(walk.features, photon, start.position, start.remainder);
     photon->direction = start.direction;
     photon->clock = start.clock;
     photon->weight = photon->half_path = 1.0f;
     photon->debt = photon->path = photon->clock_carry = 0.0f;
-    photon->flight = halvings_until_event(photon_draw(scene, photon).a);
-    photon_enter_medium(scene, photon, start.medium);
+    photon->flight = halvings_until_event(photon_draw(scene, walk.features, photon).a);
+    photon_enter_medium(scene, walk.features, photon, start.medium);
     if (walk.features & FEATURE_COMPANIONS)
         for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
             *companion_weight(walk, k) = 1.0f;
     if (walk.features & FEATURE_REPLAY) {
-        photon->detected_weight = replayed->weight;
-        photon->detector = replayed->detector;
+        photon->detected_weight = walk.tally->replayed.records[record].weight;
+        photon->detector = walk.tally->replayed.records[record].detector;
     } else {
         const RegionTotal none = {0.0, 0};
         if (walk.features & FEATURE_DETECTORS)
             for (uint32_t region = 0; region < scene->region_count; region++)
                 *region_total(walk, region) = none;
         if (scene->sources_apart) tally_count(walk, photon, TALLY_LAUNCHES);
+    }
+    if (walk.features & FEATURE_AIMED) {
+        const Family founded = {0, 0, 0, record};
+        *family_of_slot(walk.tally, walk.slot) = founded;
+        photon->ceiling = scene->targets.most_depth ? TARGET_SLACK : INFINITY;
+        if (scene->targets.starts_on_target)
+            photon->weight = scene->targets.weights[target_cell(&scene->targets, start.position)];
     }
     if (start.reflected > 0.0f) {
         tally_ledger(walk, photon, FATE_SPECULAR, start.reflected);

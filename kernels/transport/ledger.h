@@ -23,6 +23,11 @@ TETMC_FN RegionTotal *region_total(Walk walk, uint32_t region) {
     return &walk.tally->totals[(size_t)region * walk.tally->slot_count + walk.slot];
 }
 
+TETMC_FN RegionVisit region_visit(Walk walk, uint32_t region) {
+    const RegionVisit visit = {(float)region_total(walk, region)->path, region_total(walk, region)->scatters};
+    return visit;
+}
+
 TETMC_FN void tally_count(Walk walk, const Photon *photon, JobTally tally) {
     for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
         shared_add(summary_cells(walk, photon, k, tally), 1);

@@ -12,7 +12,7 @@ typedef enum {
     PHASE_RESUME,  /* It goes on with its flight. */
     PHASE_BORDER,  /* It is on a face of its region. This and the next two are the rare events. */
     PHASE_TICK,    /* It has reached a gate's edge or a pause. */
-    PHASE_REVIEW,  /* It is faint, or stuck. */
+    PHASE_REVIEW,  /* It is too faint, too heavy, or stuck. */
     PHASE_LEAVE,   /* It has left the body where a detector watches, or where it may come back. */
     PHASE_ENDED,
     PHASE_RETIRED /* No photons are left to launch in its place. */
@@ -26,8 +26,9 @@ typedef struct {
     uint32_t slot;
 } Walk;
 
-TETMC_HOT Random photon_draw(const SceneView *scene, Photon *photon) {
-    return rng_draw(&scene->key, photon->number, STREAM_WALK, photon->draw++);
+TETMC_HOT Random photon_draw(const SceneView *scene, int32_t features, Photon *photon) {
+    return rng_draw(&scene->key, photon->number,
+                    features & FEATURE_AIMED ? photon->stream : (uint32_t)STREAM_WALK, photon->draw++);
 }
 
 TETMC_FN void photon_enter_tet(const SceneView *scene, Photon *photon, int32_t tet) {
@@ -37,7 +38,7 @@ TETMC_FN void photon_enter_tet(const SceneView *scene, Photon *photon, int32_t t
 }
 
 /* The flight keeps its optical depth. */
-TETMC_FN void photon_enter_medium(const SceneView *scene, Photon *photon, uint32_t index) {
+TETMC_FN void photon_enter_medium(const SceneView *scene, int32_t features, Photon *photon, uint32_t index) {
     const Medium *medium = &scene->media[index];
     photon->flight *= medium->half_path * reciprocal(photon->half_path);
     photon->medium = index;
@@ -47,6 +48,8 @@ TETMC_FN void photon_enter_medium(const SceneView *scene, Photon *photon, uint32
     photon->g2 = medium->g2;
     photon->g2_share = medium->g2_share;
     photon->table = medium->table;
+    photon->lead = medium->lead;
+    if (features & FEATURE_AIMED) photon->absorber.pause = medium->stride;
 }
 
 /* The sum's rounding is carried forward (Kahan), so the clock does not drift over many short visits. */
@@ -54,6 +57,15 @@ TETMC_HOT void photon_pass_time(Photon *photon, float path, float n) {
     const float added = mad(path, n, photon->clock_carry), clock = photon->clock + added;
     photon->clock_carry = added - (clock - photon->clock);
     photon->clock = clock;
+}
+
+TETMC_FN uint32_t photon_gates_opened(const SceneView *scene, const Photon *photon) {
+    return (uint32_t)mad(photon->gate_end, reciprocal(scene->gate_length), 0.5f);
+}
+
+/* Tells a photon, and a copy of it, from the next in its slot. */
+TETMC_FN uint32_t photon_identity(int32_t features, const Photon *photon) {
+    return photon->number.low + (features & FEATURE_AIMED ? photon->stream : 0);
 }
 
 TETMC_FN uint32_t photon_row_start(const SceneView *scene, const Photon *photon) {

@@ -42,24 +42,31 @@ typedef struct {
     FIELD(uint32_t, draw,      0) \
     FIELD(uint32_t, scatters,  FEATURE_DETECTORS) /* In this stay; in a replay, in this visit. */
 
-/* What only events and tallies change. */
-#define PHOTON_EVENT_FIELDS(FIELD) \
+/* What only events change. */
+#define PHOTON_OWN_FIELDS(FIELD) \
+    FIELD(Halves,   number,      0) \
+    FIELD(uint32_t, stream,      FEATURE_AIMED) /* Of its random numbers; see family.h. */ \
+    FIELD(uint32_t, row,         0) /* Of the tallies. */ \
     FIELD(uint32_t, medium,      0) \
-    FIELD(Absorber, absorber,    0) /* This and the next five are of `medium`. */ \
+    FIELD(float,    gate_end,    0) \
+    FIELD(uint32_t, detector,    FEATURE_REPLAY) /* The one that saw it... */ \
+    FIELD(float,    detected_weight, FEATURE_REPLAY) /* ...with this weight. */
+
+/* What events derive from the rest, so that a waiting copy need not keep it. */
+#define PHOTON_DERIVED_FIELDS(FIELD) \
+    FIELD(Absorber, absorber,    0) /* This and the next six are of `medium`. */ \
     FIELD(float,    half_path,   0) \
     FIELD(float,    g,           0) \
     FIELD(float,    g2,          FEATURE_TWO_TERMS) \
     FIELD(float,    g2_share,    FEATURE_TWO_TERMS) \
     FIELD(uint32_t, table,       FEATURE_TABLES) \
-    FIELD(float,    gate_end,    0) \
-    FIELD(Halves,   number,      0) \
-    FIELD(uint32_t, row,         0) /* Of the tallies. */ \
+    FIELD(float,    lead,        FEATURE_AIMED) \
+    FIELD(float,    ceiling,     FEATURE_AIMED) /* The multiple of its target over which it is split. */ \
     FIELD(Stay,     stay,        0) \
     FIELD(Cells,    tet_cells,   0) /* Of its batch, row and gate. */ \
-    FIELD(Cells,    voxel_cells, FEATURE_GRID) \
-    FIELD(uint32_t, detector,    FEATURE_REPLAY) /* The one that saw it... */ \
-    FIELD(float,    detected_weight, FEATURE_REPLAY) /* ...with this weight. */
+    FIELD(Cells,    voxel_cells, FEATURE_GRID)
 
+#define PHOTON_EVENT_FIELDS(FIELD) PHOTON_OWN_FIELDS(FIELD) PHOTON_DERIVED_FIELDS(FIELD)
 #define PHOTON_FIELDS(FIELD) PHOTON_TET_FIELDS(FIELD) PHOTON_FLIGHT_FIELDS(FIELD) PHOTON_EVENT_FIELDS(FIELD)
 
 /* The scalars of each type, for vector lanes: PART(type, flat name, member). */

@@ -9,6 +9,7 @@
 #endif
 
 enum { STREAM_WALK, STREAM_SOURCE };
+#define STREAM_OF_COPY 0x80000000u /* The other bits tell the copies of one photon apart. */
 
 typedef struct {
     uint32_t a, b, c, d;

@@ -9,18 +9,18 @@ typedef struct {
     uint64_t first;
     uint32_t count;
     uint32_t batches, per_walk, per_batch; /* Tickets: `per_walk` for each walk of each batch. */
-    const Record *replayed;
+    Replayed replayed;
 } Round;
 
 TETMC_FN Round round_of_photons(const SceneView *scene, const TallyLayout *layout, uint64_t first,
                                 uint32_t count) {
     const uint32_t batches = layout->stores[STORE_MAPS].batches, per_walk = (count + batches - 1) / batches;
-    const Round round = {first, count, batches, per_walk, per_walk * scene->walk_count, NULL};
+    const Round round = {first, count, batches, per_walk, per_walk * scene->walk_count, {NULL, NULL}};
     return round;
 }
 
-TETMC_FN Round round_of_records(const Record *records, uint32_t count) {
-    const Round round = {0, count, 1, count, count, records};
+TETMC_FN Round round_of_records(const Record *records, const uint8_t *lineages, uint32_t count) {
+    const Round round = {0, count, 1, count, count, {records, lineages}};
     return round;
 }
 
@@ -34,7 +34,7 @@ typedef struct {
 
 TETMC_FN Ticket round_ticket(const SceneView *scene, int32_t features, const Round *round, uint32_t index) {
     if (features & FEATURE_REPLAY) {
-        const Record *record = &round->replayed[index];
+        const Record *record = &round->replayed.records[index];
         const Ticket ticket = {detector_has_jacobian(&scene->detectors[record->detector]),
                                halves(record->number), 0};
         return ticket;

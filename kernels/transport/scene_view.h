@@ -20,7 +20,8 @@ enum {
     FEATURE_SHADOWS = 64, /* The body can hide part of itself from a camera. */
     FEATURE_REPLAY = 128, /* Detected photons walk again, and tally only their Jacobians. */
     FEATURE_FINE = 256,   /* See place.h. */
-    /* These act only at rare events. */
+    FEATURE_AIMED = 512,  /* Photons are split and play roulette by their targets; see targets.h. */
+                          /* These act only at rare events. */
     FEATURES_RARE = FEATURE_DETECTORS | FEATURE_REENTRY | FEATURE_SHADOWS,
     /* A walk may serve these and find them off. The others must be among its `always`. */
     FEATURES_OPTIONAL = FEATURES_RARE | FEATURE_GRID | FEATURE_COMPANIONS | FEATURE_TWO_TERMS |
@@ -94,7 +95,8 @@ typedef struct {
     int32_t companions; /* With FEATURE_COMPANIONS: the walk carries so many points, from `point` on. */
     int32_t wall;       /* Of a side. */
     float g2, g2_share;
-    uint32_t table; /* 0 for none; else its first cell times 32, plus the bits of its count of cells. */
+    float lead, stride; /* In an aimed run, mm: how far ahead a photon looks for its target, and its pause. */
+    uint32_t table;     /* 0 for none; else its first cell times 32, plus the bits of its count of cells. */
 } Medium;
 
 /* A tabulated phase function is linear in the cosine between its rows, and so a mixture of triangles, whose
@@ -114,7 +116,8 @@ typedef enum {
     SHAPE_LINE,
     SHAPE_CYLINDER,
     SHAPE_VOLUME,
-    SHAPE_SURFACE
+    SHAPE_SURFACE,
+    SHAPE_LISTED /* One of the scene's `listed` points, for a pilot. */
 } SourceShape;
 
 typedef enum {
@@ -156,6 +159,22 @@ typedef struct {
     uint64_t voxel_count;
 } GridView;
 
+/* Cubic cells, x fastest. */
+typedef struct {
+    const float *weights;
+    Vec3 shift, last; /* The coordinates of the mesh's centre, and of the last cell. */
+    float cells_per_mm;
+    int32_t columns, rows;
+    uint32_t most_depth;   /* Of a stack of copies; 0 for no splitting. */
+    bool starts_on_target; /* Photons are launched with their place's weight, not with 1. */
+} TargetView;
+
+typedef struct {
+    Vector position;
+    Vec3 direction;
+    int32_t tet, triangle; /* -1 unless the source itself picks one. */
+} Emission;
+
 typedef struct {
     MeshView mesh;
     RngKey key;
@@ -181,11 +200,13 @@ typedef struct {
     const float *frequencies; /* Cycles per mm. */
     const float *horizons;    /* Of each triangle, with FEATURE_REENTRY or a camera; see horizon.h. */
     GridView grid;
+    TargetView targets;
+    const Emission *listed;
 } SceneView;
 
 /* Of the arrays of a SceneView whose lengths photons never need. */
 typedef struct {
-    size_t media, phase_cells, thresholds, detectors, watchers, frequencies, horizons;
+    size_t media, phase_cells, thresholds, detectors, watchers, frequencies, horizons, targets, listed;
 } SceneLengths;
 
 TETMC_FN uint32_t media_row(const SceneView *scene, uint32_t row) {

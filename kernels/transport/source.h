@@ -5,12 +5,6 @@
 #include "transport/scatter.h"
 #include "transport/tet.h"
 
-typedef struct {
-    Vector position;
-    Vec3 direction;
-    int32_t tet, triangle; /* -1 unless the source itself picks one. */
-} Emission;
-
 /* The draws of STREAM_SOURCE. */
 enum { DRAW_DIRECTION, DRAW_POSITION, DRAW_ENTRY };
 
@@ -124,6 +118,7 @@ TETMC_FN Emission source_emit(const SceneView *scene, const Source *source, Halv
         emission.position = point_on_triangle(&scene->mesh.triangles[item], r);
         emission.direction = vec3_scale(scene->mesh.triangles[item].normal, -1.0f);
     }
+    if (source->shape == SHAPE_LISTED) emission = scene->listed[item];
     const Random turn = rng_draw(&scene->key, number, STREAM_SOURCE, DRAW_DIRECTION);
     emission.direction = vec3_renormalise(source_direction(source, emission.direction, offset, turn));
     return emission;

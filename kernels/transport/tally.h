@@ -108,10 +108,26 @@ TETMC_FN void tally_faint_visit(Walk walk, const Photon *photon, Deposit deposit
                   walk.scene->grid.track_scale);
 }
 
-/* For a job with maps. */
+/* Light of one radiance has a fluence that goes with n squared, so that is divided out. A visit is counted
+ * about where its middle was. */
+TETMC_FN void tally_survey(Walk walk, const Photon *photon, Deposit deposit) {
+    const TargetView *targets = &walk.scene->targets;
+    const Vec3 place = vec3_step(photon_place(walk.features, photon), photon->direction,
+                                 -0.5f * lesser(deposit.path, photon->lead));
+    if (!targets_cover(targets, place)) return;
+    const int32_t cell = target_cell(targets, place);
+    const float n = photon->absorber.n, hits = deposit.track * targets->cells_per_mm *
+                                               reciprocal(SURVEY_HIT_CELLS * n * n * targets->weights[cell]);
+    shared_add(map_row(walk, photon) + walk.tally->layout.first[TALLY_SURVEY] + cell,
+               to_units(walk.scene, photon, lesser(hits, 0x1p20f), UNITS_PER_HIT));
+}
+
+/* If tally_takes_visits. */
 TETMC_HOT void tally_visit(Walk walk, Photon *photon, Deposit deposit) {
     if (walk.features & FEATURE_REPLAY) {
         tally_jacobian(walk, photon, deposit);
+    } else if (tally_is_pilot(walk.tally, walk.features)) {
+        tally_survey(walk, photon, deposit);
     } else if (__builtin_expect(photon->weight < walk.tally->layout.faint_weight, 0)) {
         tally_faint_visit(walk, photon, deposit);
     } else {

@@ -4,7 +4,7 @@
 
 #include "transport/scene_view.h"
 
-enum { MAX_COMPANIONS = 32 };
+enum { MAX_COMPANIONS = 32, MAX_LINEAGE = 496 };
 
 /* A photon as a detector saw it. */
 typedef struct {
@@ -12,6 +12,7 @@ typedef struct {
     uint32_t detector;
     float weight, clock;
     Vec3 position, direction;
+    uint32_t stream; /* Tells the copies of one photon apart. */
 } Record;
 
 typedef struct {
@@ -24,6 +25,18 @@ typedef struct {
     double path;
     uint32_t scatters;
 } RegionTotal;
+
+/* Records that walk again. */
+typedef struct {
+    const Record *records;
+    const uint8_t *lineages;
+} Replayed;
+
+/* Of the memory in which each slot of an aimed run keeps its family; see family.h. */
+typedef struct {
+    uint32_t lineage_bytes;
+    uint32_t first_level, level_words, slot_words;
+} FamilyLayout;
 
 /* Zero bytes stand for none. */
 typedef struct {
@@ -40,16 +53,29 @@ typedef struct {
      * [batch][row][copy][tet]. The count is 0 or a power of two. */
     uint64_t *copies;
     uint32_t copy_count;
-    uint32_t slot_count;        /* Photons in flight at once. */
-    RegionTotal *totals;        /* [region][slot] */
-    float *companion_weights;   /* [companion][slot] */
-    Record *records;            /* With room for every photon of a round, at every detector it can reach. */
+    uint32_t slot_count;      /* Photons in flight at once. */
+    RegionTotal *totals;      /* [region][slot] */
+    float *companion_weights; /* [companion][slot] */
+    uint32_t *families;       /* [slot][word] */
+    FamilyLayout family_layout;
+    bool stops_splitting;       /* For a run that must stop. */
+    Record *records;            /* The back end sees to it that there is room before each photon_leave. */
+    uint8_t *record_lineages;   /* [record][MAX_LINEAGE], if they are kept. */
     RegionVisit *record_visits; /* [record][region] */
     uint64_t *record_count;
+    Replayed replayed;
 } TallyView;
 
 TETMC_FN bool tally_has_maps(const TallyView *tally) {
-    return tally->layout.stores[STORE_MAPS].row_length != 0;
+    return tally->layout.first[TALLY_FLUENCE] != NO_CELLS;
+}
+
+TETMC_FN bool tally_is_pilot(const TallyView *tally, int32_t features) {
+    return features & FEATURE_AIMED && tally->layout.first[TALLY_SURVEY] != NO_CELLS;
+}
+
+TETMC_FN bool tally_takes_visits(const TallyView *tally, int32_t features) {
+    return tally_has_maps(tally) || tally_is_pilot(tally, features);
 }
 
 #endif

@@ -19,17 +19,19 @@ tetmc_status backend_open(DeviceChoice choice, Backend **backend, PassedOver *pa
     return *backend ? TETMC_OK : cpu_open(choice.threads, backend, err);
 }
 
-static double record_bytes(const Scene *scene) {
-    return scene->records_per_photon *
-           (sizeof(Record) + sizeof(Start) + (double)scene->view.region_count * sizeof(RegionVisit));
+size_t backend_record_capacity(const Scene *scene) {
+    const double lineage = scene->has_jacobians && scene->view.features & FEATURE_AIMED ? MAX_LINEAGE : 0;
+    const double bytes =
+        sizeof(Record) + sizeof(Start) + lineage + (double)scene->view.region_count * sizeof(RegionVisit);
+    return scene->records_per_photon ? (size_t)fmax(scene->records_per_photon, RECORD_BUFFER_BYTES / bytes)
+                                     : 0;
 }
 
 uint32_t backend_round_limit(const Scene *scene, uint64_t most_tickets) {
     /* Each walk's tickets are rounded up to whole batches. */
     const uint32_t batches = scene->table.layout.stores[STORE_MAPS].batches;
     const uint64_t per_walk = most_tickets / scene->view.walk_count / batches * batches;
-    double limit = fmin((double)per_walk, TALLY_CARRY_PHOTONS);
-    if (scene->records_per_photon) limit = fmin(limit, RECORD_BUFFER_BYTES / record_bytes(scene));
+    const double limit = fmin((double)per_walk, TALLY_CARRY_PHOTONS);
     return (uint32_t)fmax(limit, 1);
 }
 
@@ -38,10 +40,13 @@ double backend_gpu_job_bytes(const Scene *scene) {
     const StoreLayout *stores = scene->table.layout.stores;
     const double tally = store_bytes(&stores[STORE_SUMMARY]) + store_bytes(&stores[STORE_MAPS]);
     const double slot =
-        sizeof(Photon) + MAX_COMPANIONS * sizeof(float) +
+        (scene->has_jacobians ? 2 : 1) * sizeof(Photon) + MAX_COMPANIONS * sizeof(float) +
         (view->features & FEATURE_DETECTORS ? (double)view->region_count * sizeof(RegionTotal) : 0);
     const double tables =
-        (double)scene->lengths.thresholds * sizeof(uint32_t) + (double)scene->lengths.media * sizeof(Medium);
+        (double)(scene->lengths.thresholds + scene->lengths.targets + scene->lengths.horizons) *
+            sizeof(uint32_t) +
+        (double)scene->lengths.phase_cells * (sizeof(PhaseCell) + sizeof(float)) +
+        (double)scene->lengths.media * sizeof(Medium);
     return tally + tables + TYPICAL_GPU_SLOTS * slot +
            (view->starts_alike ? 0 : (double)GPU_MAX_STARTS * sizeof(Start)) +
            (scene->records_per_photon ? RECORD_BUFFER_BYTES : 0);

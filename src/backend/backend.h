@@ -41,8 +41,10 @@ tetmc_status cuda_open(const DeviceChoice *choice, Backend **backend, PassedOver
 double backend_gpu_bytes(const Scene *scene);
 double backend_gpu_job_bytes(const Scene *scene);
 
-/* The most photon numbers in a round whose tickets may be `most_tickets`, and whose records fit their buffer.
- */
+/* How many records a GPU holds before they are taken. */
+size_t backend_record_capacity(const Scene *scene);
+
+/* The most photon numbers in a round whose tickets may be `most_tickets`. */
 uint32_t backend_round_limit(const Scene *scene, uint64_t most_tickets);
 
 #endif

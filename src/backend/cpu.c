@@ -19,20 +19,40 @@ typedef struct {
     InstructionSet instructions;
     const Scene *scene;
     Harvest *harvest;
-    TallyView view; /* Its slots are those of all threads. */
+    CpuWorker *workers;
     Start *starts;
-    CpuRound *round; /* While one runs. */
-    uint64_t record_count, photons_since_carry;
+    uint64_t photons_since_carry;
 } Cpu;
 
 static void release_job(Cpu *cpu) {
+    for (int i = 0; cpu->workers && i < cpu->threads; i++) {
+        const TallyView *view = &cpu->workers[i].tally;
+        void *const arrays[] = {view->totals,  view->companion_weights, view->families,
+                                view->records, view->record_visits,     view->record_lineages};
+        for (size_t k = 0; k < COUNT_OF(arrays); k++) free(arrays[k]);
+    }
+    free(cpu->workers);
     free(cpu->starts);
-    free(cpu->view.totals);
-    free(cpu->view.companion_weights);
-    free(cpu->view.records);
-    free(cpu->view.record_visits);
+    cpu->workers = NULL;
     cpu->starts = NULL;
-    cpu->view = (TallyView){0};
+}
+
+static tetmc_status equip(const Cpu *cpu, CpuWorker *worker, tetmc_error *err) {
+    const Scene *scene = cpu->scene;
+    TallyView *view = &worker->tally;
+    *view = (TallyView){.layout = scene->table.layout,
+                        .loss = &cpu->harvest->loss,
+                        .slot_count = CPU_SLOTS,
+                        .family_layout = family_layout(
+                            &scene->view, scene->has_jacobians && scene->view.features & FEATURE_AIMED),
+                        .record_count = &worker->record_count};
+    for (StoreId id = 0; id < STORES; id++) {
+        view->stores[id] = (uint64_t *)cpu->harvest->stores[id].lows;
+        view->lit_tiers[id] = cpu->harvest->stores[id].lit;
+    }
+    TRY(ALLOCATE(view->totals, CPU_SLOTS * scene->view.region_count, err));
+    TRY(ALLOCATE(view->companion_weights, CPU_SLOTS * MAX_COMPANIONS, err));
+    return ALLOCATE(view->families, (size_t)CPU_SLOTS * view->family_layout.slot_words, err);
 }
 
 static tetmc_status begin(Backend *backend, const Scene *scene, Harvest *harvest, tetmc_error *err) {
@@ -40,23 +60,12 @@ static tetmc_status begin(Backend *backend, const Scene *scene, Harvest *harvest
     release_job(cpu);
     cpu->scene = scene;
     cpu->harvest = harvest;
-    cpu->record_count = cpu->photons_since_carry = 0;
+    cpu->photons_since_carry = 0;
     backend->round_limit = backend_round_limit(scene, scene->records_per_photon ? 1u << 18 : 1u << 30);
-    TallyView *view = &cpu->view;
-    *view = (TallyView){.layout = scene->table.layout,
-                        .loss = &harvest->loss,
-                        .slot_count = CPU_SLOTS,
-                        .record_count = &cpu->record_count};
-    for (StoreId id = 0; id < STORES; id++) {
-        view->stores[id] = (uint64_t *)harvest->stores[id].lows;
-        view->lit_tiers[id] = harvest->stores[id].lit;
-    }
-    const size_t slots = (size_t)cpu->threads * CPU_SLOTS, regions = scene->view.region_count;
-    const size_t records = (size_t)backend->round_limit * scene->records_per_photon;
-    TRY(ALLOCATE(view->totals, slots * regions, err));
-    TRY(ALLOCATE(view->companion_weights, slots * MAX_COMPANIONS, err));
-    TRY(ALLOCATE(view->records, records, err));
-    TRY(ALLOCATE(view->record_visits, records * regions, err));
+    cpu->workers = aligned_alloc(_Alignof(CpuWorker), (size_t)cpu->threads * sizeof(CpuWorker));
+    if (!cpu->workers) return OUT_OF_MEMORY(err);
+    memset(cpu->workers, 0, (size_t)cpu->threads * sizeof(CpuWorker));
+    for (int i = 0; i < cpu->threads; i++) TRY(equip(cpu, &cpu->workers[i], err));
     TRY(ALLOCATE(cpu->starts, scene->view.walk_count, err));
     for (uint32_t walk = 0; scene->view.starts_alike && walk < scene->view.walk_count; walk++)
         cpu->starts[walk] = start_of_photon(&scene->view, walk, halves(0));
@@ -64,23 +73,46 @@ static tetmc_status begin(Backend *backend, const Scene *scene, Harvest *harvest
 }
 
 static void work(Crew *crew, int member, void *user) {
-    Cpu *cpu = user;
-    const size_t first_slot = (size_t)member * CPU_SLOTS;
-    CpuWorker worker = {.shared = cpu->round,
-                        .crew = crew,
-                        .tally = cpu->view,
-                        .batch = (uint32_t)member * cpu->round->round.batches / (uint32_t)cpu->threads};
-    worker.tally.totals += first_slot * cpu->scene->view.region_count;
-    worker.tally.companion_weights += first_slot * MAX_COMPANIONS;
-    cpu->instructions.trace(&worker);
+    const Cpu *cpu = user;
+    CpuWorker *worker = &cpu->workers[member];
+    CpuRound *round = worker->shared;
+    const bool shares = round->features & FEATURE_AIMED && !(round->features & FEATURE_REPLAY);
+    worker->crew = crew;
+    worker->batch = (uint32_t)member * round->round.batches / (uint32_t)cpu->threads;
+    worker->batches_emptied = 0;
+    round->busy_workers++;
+    do cpu->instructions.trace(worker);
+    while (shares && cpu_wait_for_copies(worker));
 }
 
-static void run_round(Cpu *cpu, Round round, int32_t features) {
-    CpuRound shared = {
-        .scene = &cpu->scene->view, .features = features, .round = round, .starts = cpu->starts};
-    cpu->round = &shared;
+static void run_round(Cpu *cpu, CpuRound *round) {
+    round->workers = cpu->workers;
+    round->worker_count = cpu->threads;
+    round->scene = &cpu->scene->view;
+    round->starts = cpu->starts;
+    for (int i = 0; i < cpu->threads; i++) {
+        cpu->workers[i].shared = round;
+        cpu->workers[i].tally.replayed = round->round.replayed;
+    }
     crew_run(cpu->backend.watch, cpu->threads, work, cpu);
-    cpu->round = NULL;
+}
+
+/* Moves all threads' records to the first. */
+static tetmc_status pool_records(const Cpu *cpu, tetmc_error *err) {
+    CpuWorker *first = cpu->workers;
+    const size_t regions = cpu->scene->view.region_count, lineage = first->tally.family_layout.lineage_bytes;
+    for (CpuWorker *other = first + 1; other < first + cpu->threads; other++) {
+        const size_t start = first->record_count, count = other->record_count;
+        if (other->lacks_memory || !cpu_reserve_records(first, count)) return OUT_OF_MEMORY(err);
+        if (!count) continue;
+        memcpy(first->tally.records + start, other->tally.records, count * sizeof(Record));
+        memcpy(first->tally.record_visits + start * regions, other->tally.record_visits,
+               count * regions * sizeof(RegionVisit));
+        memcpy(first->tally.record_lineages + start * lineage, other->tally.record_lineages, count * lineage);
+        first->record_count += count;
+        other->record_count = 0;
+    }
+    return first->lacks_memory ? OUT_OF_MEMORY(err) : TETMC_OK;
 }
 
 static tetmc_status collect(Backend *backend, StoreId store, tetmc_error *err) {
@@ -95,12 +127,19 @@ static tetmc_status trace(Backend *backend, uint64_t first, uint32_t count, tetm
         cpu->photons_since_carry = 0;
     }
     cpu->photons_since_carry += count;
-    run_round(cpu, round_of_photons(&scene->view, &scene->table.layout, first, count), scene->view.features);
-    const uint32_t records = (uint32_t)cpu->record_count;
-    cpu->record_count = 0;
+    CpuRound round = {.features = scene->view.features,
+                      .records_per_photon = scene->records_per_photon,
+                      .round = round_of_photons(&scene->view, &scene->table.layout, first, count)};
+    run_round(cpu, &round);
+    TRY(pool_records(cpu, err));
+    const TallyView *pooled = &cpu->workers->tally;
+    const uint32_t records = (uint32_t)cpu->workers->record_count;
+    cpu->workers->record_count = 0;
     if (records && scene->has_jacobians)
-        run_round(cpu, round_of_records(cpu->view.records, records), scene->view.features | FEATURE_REPLAY);
-    return harvest_add_records(cpu->harvest, cpu->view.records, cpu->view.record_visits, records, err);
+        run_round(cpu,
+                  &(CpuRound){.features = scene->view.features | FEATURE_REPLAY,
+                              .round = round_of_records(pooled->records, pooled->record_lineages, records)});
+    return harvest_add_records(cpu->harvest, pooled->records, pooled->record_visits, records, err);
 }
 
 /* A round leaves no photon in flight. */

@@ -84,15 +84,15 @@ TETMC_HOT void lanes_gather(const float *table, const int32_t *indices, float *v
 #endif
 }
 
-/* rng_draw from the walk's stream. In vectors, the even lanes and the odd ones each run in the low halves of
+/* rng_draw for each lane. In vectors, the even lanes and the odd ones each run in the low halves of
  * 64-bit elements, which is where the widening multiply reads them. */
 TETMC_HOT void lanes_draw(const RngKey *keys, const uint32_t *number_low, const uint32_t *number_high,
-                          const uint32_t *draw, uint32_t words[4][CPU_LANES]) {
+                          const uint32_t *stream, const uint32_t *draw, uint32_t words[4][CPU_LANES]) {
 #ifdef VECTOR
     const Words first_factor = VECTOR(set1_epi32)((int)PHILOX_FIRST_FACTOR);
     const Words second_factor = VECTOR(set1_epi32)((int)PHILOX_SECOND_FACTOR);
     for (int lane = 0; lane < CPU_LANES; lane += VECTOR_LANES) {
-        Words r[2][4] = {{*(const Words *)(draw + lane), VECTOR(set1_epi32)(STREAM_WALK),
+        Words r[2][4] = {{*(const Words *)(draw + lane), *(const Words *)(stream + lane),
                           *(const Words *)(number_low + lane), *(const Words *)(number_high + lane)}};
         for (int k = 0; k < 4; k++) r[1][k] = VECTOR(srli_epi64)(r[0][k], 32);
 #pragma GCC unroll 10
@@ -113,7 +113,7 @@ TETMC_HOT void lanes_draw(const RngKey *keys, const uint32_t *number_low, const 
 #else
     for (int lane = 0; lane < CPU_LANES; lane++) {
         const Random r =
-            rng_draw(keys, (Halves){number_low[lane], number_high[lane]}, STREAM_WALK, draw[lane]);
+            rng_draw(keys, (Halves){number_low[lane], number_high[lane]}, stream[lane], draw[lane]);
         words[0][lane] = r.a, words[1][lane] = r.b, words[2][lane] = r.c, words[3][lane] = r.d;
     }
 #endif

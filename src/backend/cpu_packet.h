@@ -13,6 +13,8 @@ enum { SCATTER_QUORUM = CPU_LANES / 2 };
  * patience. */
 enum { PASSES_BETWEEN_LOOKS = 1 << 16 };
 
+enum { TURNS_BETWEEN_SHARES = 8 };
+
 #define DECLARE_PART(type, name, member) type name[CPU_LANES];
 #define DECLARE(type, name, features) PARTS_##type(DECLARE_PART, name, name)
 
@@ -21,10 +23,10 @@ typedef struct __attribute__((aligned(64))) {
     /* The last move's deposits, which wait for their cells to reach the cache. The tet is -1 for none. */
     float deposit_track[CPU_LANES], deposit_path[CPU_LANES];
     int32_t deposit_tet[CPU_LANES], deposit_voxel[CPU_LANES];
-    uint32_t depositing; /* A bit for each lane. */
-    int retired;
-    uint32_t watched[CPU_LANES]; /* While photons are being cut short: the low half of the number that each
-                                    lane had at the last look. */
+    uint32_t depositing;         /* A bit for each lane. */
+    uint32_t retired;            /* Likewise. */
+    uint32_t watched[CPU_LANES]; /* While photons are being cut short: the photon that each lane had at the
+                                    last look. */
     bool is_watched;
 } Packet;
 
@@ -88,7 +90,7 @@ TETMC_HOT void table_cosines(const SceneView *restrict scene, const Packet *rest
 TETMC_HOT void scatter_pass(const SceneView *restrict scene, int32_t features, Packet *restrict packet) {
     _Alignas(64) uint32_t words[4][CPU_LANES];
     _Alignas(64) float cosines[CPU_LANES];
-    lanes_draw(&scene->key, packet->number_low, packet->number_high, packet->draw, words);
+    lanes_draw(&scene->key, packet->number_low, packet->number_high, packet->stream, packet->draw, words);
 #pragma GCC unroll 1
     for (int lane = 0; lane < CPU_LANES; lane++) packet->draw[lane] += packet->phase[lane] == PHASE_SCATTER;
 #pragma GCC unroll 1
@@ -181,17 +183,19 @@ static void launch_next(Walk walk, CpuWorker *worker, Photon *photon) {
     if (!ticket.valid) return;
     const Start start = walk.scene->starts_alike ? shared->starts[ticket.walk]
                                                  : start_of_photon(walk.scene, ticket.walk, ticket.number);
-    photon_launch(walk, photon, ticket.number, start,
-                  shared->round.replayed ? shared->round.replayed + index : NULL);
+    photon_launch(walk, photon, ticket.number, start, index);
 }
 
 static __attribute__((noinline)) void lane_event(Walk walk, CpuWorker *worker, Packet *packet, int lane) {
     Photon photon = lane_photon(packet, lane);
     walk.slot += (uint32_t)lane;
     if (photon.phase != PHASE_ENDED) photon_event(walk, &photon);
+    if (photon.phase == PHASE_LEAVE && !cpu_reserve_records(worker, worker->shared->records_per_photon))
+        photon.phase = PHASE_ENDED;
     if (photon.phase == PHASE_LEAVE) photon_leave(walk, &photon);
-    while (photon.phase == PHASE_ENDED) launch_next(walk, worker, &photon);
-    packet->retired += photon.phase == PHASE_RETIRED;
+    while (photon.phase == PHASE_ENDED && !family_take_next(walk, &photon))
+        launch_next(walk, worker, &photon);
+    packet->retired |= (uint32_t)(photon.phase == PHASE_RETIRED) << lane;
     packet->tet[lane] = photon.tet; /* cross_pass loads its planes and links. */
     PHOTON_FLIGHT_FIELDS(STORE)
     PHOTON_EVENT_FIELDS(STORE)
@@ -207,15 +211,28 @@ static __attribute__((noinline)) bool cut_pass(Walk walk, Packet *packet) {
     bool any = false;
     for (int lane = 0; lane < CPU_LANES; lane++, walk.slot++) {
         Photon photon = lane_photon(packet, lane);
-        if (packet->is_watched && packet->watched[lane] == photon.number.low && photon.phase < PHASE_ENDED) {
+        if (packet->is_watched && packet->watched[lane] == photon_identity(walk.features, &photon) &&
+            photon.phase < PHASE_ENDED) {
             photon_cut_short(walk, &photon);
             packet->phase[lane] = photon.phase;
             any = true;
         }
-        packet->watched[lane] = photon.number.low;
+        packet->watched[lane] = photon_identity(walk.features, &photon);
     }
     packet->is_watched = true;
     return any;
+}
+
+/* A retired lane that is given copies takes them up as if its photon had just ended. */
+static void share_pass(CpuWorker *worker, Packet *packets) {
+    _Static_assert(CPU_PACKETS == 2 && CPU_LANES == 32, "a slot has a bit");
+    for (uint64_t fed =
+             cpu_share_copies(worker, (uint64_t)packets[1].retired << CPU_LANES | packets[0].retired);
+         fed; fed &= fed - 1) {
+        const int slot = __builtin_ctzll(fed), lane = slot % CPU_LANES;
+        packets[slot / CPU_LANES].phase[lane] = PHASE_ENDED;
+        packets[slot / CPU_LANES].retired &= ~(1u << lane);
+    }
 }
 
 /* The packets take turns, so one's memory arrives while the other computes. `features` is what the passes in
@@ -225,18 +242,23 @@ TETMC_HOT void trace_packets(CpuWorker *worker, int32_t features) {
     Packet packets[CPU_PACKETS] = {0};
     for (int p = 0; p < CPU_PACKETS; p++)
         for (int lane = 0; lane < CPU_LANES; lane++) packets[p].phase[lane] = PHASE_ENDED;
+    uint32_t turns = 0;
     int passes = 0, between_looks = PASSES_BETWEEN_LOOKS;
     for (bool busy = true; busy;) {
         const bool looking = passes >= between_looks && crew_is_cutting(worker->crew);
         passes = passes < between_looks ? passes + CPU_PACKETS : 0;
         busy = false;
+        worker->tally.stops_splitting |= looking;
+        if (features & FEATURE_AIMED && !(worker->shared->features & FEATURE_REPLAY) &&
+            ++turns % TURNS_BETWEEN_SHARES == 0)
+            share_pass(worker, packets);
         for (int p = 0; p < CPU_PACKETS; p++) {
             Packet *packet = &packets[p];
-            if (packet->retired == CPU_LANES) continue;
+            if (packet->retired == UINT32_MAX) continue;
             busy = true;
             const Walk walk = {worker->shared->scene, &worker->tally, worker->shared->features,
                                (uint32_t)p * CPU_LANES};
-            if (tally_has_maps(walk.tally)) deposit_pass(walk, packet);
+            if (tally_takes_visits(walk.tally, features)) deposit_pass(walk, packet);
             if (looking && cut_pass(walk, packet)) between_looks = PASSES_BETWEEN_LOOKS / 16;
             event_pass(walk, worker, packet);
             cross_pass(&scene.mesh, packet);
@@ -251,7 +273,7 @@ TETMC_HOT void trace_packets(CpuWorker *worker, int32_t features) {
 
 /* Of a walk's features, these change the passes in vector lanes. Counting scatters is too cheap to need two
  * walks. */
-#define LANE_FEATURES(serves) (((serves) & (FEATURE_GRID | FEATURE_FINE)) | FEATURE_DETECTORS)
+#define LANE_FEATURES(serves) (((serves) & (FEATURE_GRID | FEATURE_FINE | FEATURE_AIMED)) | FEATURE_DETECTORS)
 
 static void trace_tickets(CpuWorker *worker) {
     int32_t chosen = -1;

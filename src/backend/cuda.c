@@ -11,6 +11,9 @@
 /* Memory that may go to copies of the first gate. */
 #define COPY_BYTES (600 * MEGABYTE)
 
+/* Memory that may go to the waiting copies of an aimed run. */
+#define FAMILY_BYTES (1500 * MEGABYTE)
+
 typedef struct {
     Backend backend;
     Gpu *gpus[MAX_GPUS];
@@ -45,10 +48,15 @@ static tetmc_status begin(Backend *backend, const Scene *scene, Harvest *harvest
             return BAD_INPUT(err, IN_FILE(scene->settings->run.section.at.file),
                              harvest_remedy(&scene->table), "the job needs %s of GPU memory, and %s are free",
                              memory_size_text(need).text, memory_size_text(available).text);
-        TRY(checked(gpu_begin(cuda->gpus[i], &scene->view, &scene->lengths, &scene->table.layout,
-                              (size_t)limit * scene->records_per_photon,
-                              fmin(COPY_BYTES, (available - need) / 2)),
-                    err));
+        const GpuJob job = {.scene = &scene->view,
+                            .lengths = &scene->lengths,
+                            .layout = &scene->table.layout,
+                            .record_capacity = backend_record_capacity(scene),
+                            .records_per_photon = scene->records_per_photon,
+                            .replays = scene->has_jacobians,
+                            .spare_bytes = fmin(COPY_BYTES, (available - need) / 3),
+                            .family_bytes = fmin(FAMILY_BYTES, (available - need) / 2)};
+        TRY(checked(gpu_begin(cuda->gpus[i], &job), err));
     }
     cuda->has_mesh = true;
     cuda->mesh_digest = scene->geometry->mesh->digest;
@@ -109,26 +117,29 @@ typedef struct {
     tetmc_error *err;
 } SharedRound;
 
-static tetmc_status launch_until_done(Crew *crew, Gpu *gpu, tetmc_error *err) {
-    for (bool done = false; !done;) TRY(checked(gpu_launch(gpu, crew_is_cutting(crew), &done), err));
+static tetmc_status take_records(Crew *crew, Cuda *cuda, Gpu *gpu, tetmc_error *err) {
+    uint64_t records = 0;
+    TRY(checked(gpu_take_records(gpu, &records), err));
+    if (cuda->scene->saves_photons) TRY(save_records(cuda, gpu, records, err));
+    if (!records || !cuda->scene->has_jacobians) return TETMC_OK;
+    TRY(checked(gpu_start_replay(gpu, (uint32_t)records), err));
+    for (GpuStep step = {0}; !step.done;)
+        TRY(checked(gpu_launch(gpu, GPU_REPLAY, crew_is_cutting(crew), &step), err));
     return TETMC_OK;
 }
 
 static tetmc_status trace_share(Crew *crew, const SharedRound *round, uint64_t member, tetmc_error *err) {
     Cuda *cuda = round->cuda;
     Gpu *gpu = cuda->gpus[member];
-    const Scene *scene = cuda->scene;
     const uint64_t from = round->count * member / (uint64_t)cuda->count,
                    to = round->count * (member + 1) / (uint64_t)cuda->count;
     TRY(checked(gpu_start_photons(gpu, round->first + from, (uint32_t)(to - from), round->finishing), err));
-    TRY(launch_until_done(crew, gpu, err));
-    if (!scene->records_per_photon) return TETMC_OK;
-    uint64_t records = 0;
-    TRY(checked(gpu_take_records(gpu, &records), err));
-    if (scene->saves_photons) TRY(save_records(cuda, gpu, records, err));
-    if (!records || !scene->has_jacobians) return TETMC_OK;
-    TRY(checked(gpu_start_replay(gpu, (uint32_t)records), err));
-    return launch_until_done(crew, gpu, err);
+    for (GpuStep step = {0}; !step.done;) {
+        TRY(checked(gpu_launch(gpu, GPU_PHOTONS, crew_is_cutting(crew), &step), err));
+        if (step.records_full || (step.done && round->finishing && cuda->scene->records_per_photon))
+            TRY(take_records(crew, cuda, gpu, err));
+    }
+    return TETMC_OK;
 }
 
 static void work(Crew *crew, int member, void *user) {
@@ -153,8 +164,7 @@ static tetmc_status trace(Backend *backend, uint64_t first, uint32_t count, tetm
     Cuda *cuda = (Cuda *)backend;
     if (cuda->photons_since_check + count > TALLY_CARRY_PHOTONS) TRY(collect(backend, STORES, err));
     cuda->photons_since_check += count;
-    /* The buffer of records has room for one round only. */
-    return run_round(cuda, first, count, cuda->scene->records_per_photon > 0, err);
+    return run_round(cuda, first, count, false, err);
 }
 
 static tetmc_status finish(Backend *backend, tetmc_error *err) {

@@ -55,6 +55,14 @@ static void print_estimate(int indent, const char *name, const json_t *estimate,
     printf("%s%s\n", estimate_text(estimate).text, unit);
 }
 
+static void print_aims(const json_t *aims) {
+    enum { MOST_SHOWN = 4 };
+    for (size_t i = 0; i < json_array_size(aims) && i < MOST_SHOWN; i++)
+        printf("%s%s", i ? ", " : "Aimed at ", json_string_value(json_array_get(aims, i)));
+    if (json_array_size(aims) > MOST_SHOWN) printf(" and %zu more", json_array_size(aims) - MOST_SHOWN);
+    if (json_array_size(aims)) puts("; the other readings may be noisier than in a plain run.");
+}
+
 static void print_run(const json_t *summary) {
     static const char *const endings[][2] = {
         {"precision", "Stopped at the precision that was asked for."},
@@ -68,9 +76,11 @@ static void print_run(const json_t *summary) {
     printf("%s, on %s (%s)\n", text_of(summary, "seed"), text_of(summary, "device"),
            text_of(summary, "device_name"));
     const double rate = number_of(summary, "photons_per_ms");
-    printf("%.2f s: load %.2f, transport %.2f at %.*f photons/ms, write %.2f\n", number_of(seconds, "total"),
-           number_of(seconds, "load"), number_of(seconds, "transport"), rate < 100 ? 2 : 0, rate,
-           number_of(seconds, "write"));
+    printf("%.2f s: load %.2f, ", number_of(seconds, "total"), number_of(seconds, "load"));
+    if (number_of(seconds, "pilot") > 0) printf("pilots %.2f, ", number_of(seconds, "pilot"));
+    printf("transport %.2f at %.*f photons/ms, write %.2f\n", number_of(seconds, "transport"),
+           rate < 100 ? 2 : 0, rate, number_of(seconds, "write"));
+    print_aims(json_object_get(json_object_get(summary, "importance"), "aimed_at"));
     const char *ended_by = text_of(summary, "ended_by");
     for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
         if (strcmp(ended_by, endings[i][0]) == 0) puts(endings[i][1]);
@@ -124,9 +134,12 @@ static void print_regions(const json_t *regions) {
 
 static void print_detector(const char *name, const json_t *detector, const json_t *regions) {
     const double count = number_of(detector, "count");
-    printf("\nDetector %s: %.0f photons%s\n", name, count,
-           json_is_false(json_object_get(detector, "reliable")) ? " (too few photons for a reliable error)"
-                                                                : "");
+    printf("\nDetector %s: %.0f photons", name, count);
+    if (json_object_get(detector, "effective_photons"))
+        printf(", worth %.0f independent ones", number_of(detector, "effective_photons"));
+    printf("%s\n", json_is_false(json_object_get(detector, "reliable"))
+                       ? " (too few photons for a reliable error)"
+                       : "");
     print_estimate(2, "power", json_object_get(detector, "power"), " W");
     if (count == 0) return;
     print_estimate(2, "mean time", json_object_get(detector, "mean_time"), " ns");

@@ -46,4 +46,9 @@ Section *settings_section(const Settings *settings, SectionKind kind, int index)
 /* The rules between keys. Those that need the mesh's regions apply only `with_mesh`. */
 tetmc_status settings_check(Settings *settings, bool with_mesh, const tetmc_log *log, tetmc_error *err);
 
+tetmc_status settings_check_aim(Settings *settings, bool with_mesh, tetmc_error *err);
+
+tetmc_status settings_require_region(const Settings *settings, const char *name, Location at,
+                                     tetmc_error *err);
+
 #endif

@@ -122,6 +122,14 @@ typedef struct {
 /* Sides count from 0: xmin, xmax, ymin, ymax, zmin, zmax. */
 AmbientSide ambient_side(const AmbientSettings *ambient, int side);
 
+/* What run.importance names. */
+typedef struct {
+    enum { AIM_OFF, AIM_DETECTORS, AIM_REGION, AIM_MAP } kind;
+    int first, count; /* Of the detectors or the regions. */
+} Aim;
+
+Aim settings_aim(const Settings *settings);
+
 /* W, of all sources. */
 double settings_power(const Settings *settings);
 

@@ -106,8 +106,8 @@ static tetmc_status check_axes(const Section *section, Vector direction, Vector 
     return TETMC_OK;
 }
 
-static tetmc_status check_region_exists(const Settings *settings, const char *name, Location at,
-                                        tetmc_error *err) {
+tetmc_status settings_require_region(const Settings *settings, const char *name, Location at,
+                                     tetmc_error *err) {
     if (settings_find_region(settings, name) >= 0) return TETMC_OK;
     Suggestion suggestion = {.typed = name};
     for (const RegionSettings *region = settings->regions;
@@ -129,7 +129,7 @@ static tetmc_status check_source(const Settings *settings, SourceSettings *sourc
     if (section_has(section, "focus") && source->focus == 0)
         return fault(section, "focus", "is zero", "remove it for a parallel beam", err);
     if (source->region && with_mesh)
-        return check_region_exists(settings, source->region, section_place(section, "region"), err);
+        return settings_require_region(settings, source->region, section_place(section, "region"), err);
     return TETMC_OK;
 }
 
@@ -193,7 +193,7 @@ static tetmc_status check_precision_target(Settings *settings, bool with_mesh, t
     char spelt[300];
     if (strncasecmp(target, "region.", 7) == 0) {
         if (with_mesh)
-            TRY(check_region_exists(settings, target + 7, section_place(run, "precision_of"), err));
+            TRY(settings_require_region(settings, target + 7, section_place(run, "precision_of"), err));
         snprintf(spelt, sizeof spelt, "region.%s", target + 7);
         return section_derive_text(run, "precision_of", spelt, err);
     }
@@ -265,5 +265,6 @@ tetmc_status settings_check(Settings *settings, bool with_mesh, const tetmc_log 
         TRY(check_source(settings, &settings->sources[i], with_mesh, log, err));
     for (int i = 0; i < settings->detector_count; i++)
         TRY(check_detector(&settings->time, &settings->detectors[i], log, err));
+    TRY(settings_check_aim(settings, with_mesh, err));
     return check_run(settings, with_mesh, log, err);
 }

@@ -19,7 +19,7 @@ static void list_unreliable(json_t *readings, const char *source, NameList *list
     }
 }
 
-static void review_detectors(const tetmc_summary *summary, const tetmc_log *log) {
+static void review_detectors(const Settings *settings, const tetmc_summary *summary, const tetmc_log *log) {
     NameList unreliable = {0};
     const char *name = NULL;
     json_t *source = NULL;
@@ -27,8 +27,12 @@ static void review_detectors(const tetmc_summary *summary, const tetmc_log *log)
     json_object_foreach(json_object_get(summary->tree, "sources"), name, source)
         list_unreliable(source, name, &unreliable);
     if (unreliable.count)
-        log_warn(log, "too few photons for a reliable error at %s; launch more, or widen the detector",
-                 name_list_text(&unreliable, "detector").text);
+        log_warn(
+            log,
+            "too few photons for a reliable error at %s; launch more, widen the detector, or aim at it%s",
+            name_list_text(&unreliable, "detector").text,
+            settings->run.importance ? " alone with run.importance = detector.NAME"
+                                     : " with run.importance = detectors");
 }
 
 /* Whether all the light of a summary cell makes only a few units in the deepest tier of the arrays. */
@@ -45,7 +49,7 @@ static void review_faint_light(const Outcome *outcome, const tetmc_log *log) {
     const Settings *settings = outcome->harvest->settings;
     const TallyTable *table = outcome->table;
     NameList faint = {0};
-    if (!table->layout.stores[STORE_MAPS].row_length) return;
+    if (!job_tally(table, TALLY_FLUENCE)->length) return;
     for (int i = 0; i < settings->region_count; i++)
         if (is_too_faint(outcome, job_tally(table, TALLY_TRACK), (uint64_t)i))
             name_list_add(&faint, "region %s", settings->regions[i].section.name);
@@ -98,7 +102,7 @@ tetmc_status outcome_review(const Outcome *outcome, const tetmc_summary *summary
                  "out, so the other "
                  "readings are too low; if light is trapped in a clear body, lower time.stop",
                  count_in(summary->tree, "cut_photons"), count_in(summary->tree, "photons"));
-    review_detectors(summary, log);
+    review_detectors(outcome->harvest->settings, summary, log);
     review_faint_light(outcome, log);
     return TETMC_OK;
 }

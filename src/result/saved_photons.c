@@ -8,7 +8,9 @@ static int by_detector_and_number(const void *a, const void *b, void *records) {
     const Record *first = (const Record *)records + *(const size_t *)a,
                  *second = (const Record *)records + *(const size_t *)b;
     if (first->detector != second->detector) return first->detector < second->detector ? -1 : 1;
-    return (first->number > second->number) - (first->number < second->number);
+    if (first->number != second->number) return first->number < second->number ? -1 : 1;
+    if (first->clock != second->clock) return first->clock < second->clock ? -1 : 1;
+    return (first->stream > second->stream) - (first->stream < second->stream);
 }
 
 typedef struct {

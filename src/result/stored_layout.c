@@ -6,7 +6,7 @@
 char *stored_layout_text(const TallyTable *table) {
     static const char *const stores[] = {"summary", "maps"},
                              *const signs[] = {"positive", "negative", "signed", "complex"},
-                             *const scales[] = {"count", "weight", "delay", "track"};
+                             *const scales[] = {"count", "weight", "delay", "track", "hits"};
     json_t *tree = json_object();
     int failures = 0;
     for (const Tally *tally = table->tallies; tally < table->tallies + table->count; tally++)

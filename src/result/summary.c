@@ -127,12 +127,18 @@ static json_t *detector_json(const Reader *reader, int index) {
         set_or_drop(&frequencies, NULL, frequency_json(reader, index, i));
     const Estimate power = unless_unfed(scaled_mean(reader, &weight, reader->power), photon_power(reader));
     const json_int_t count = count_of(detector_series(reader, index, DETECTED_PACKETS, 0));
+    /* The squared sum of what the photons gave, each with all its copies, over the sum of its squares. */
+    const double effective = power.value > 0 && power.error >= 0
+                                 ? 1 / (pow(relative_error(power), 2) + 1 / reader->batches.total)
+                                 : 0;
+    const bool aimed = settings->run.importance != NULL;
     const bool reliable =
-        count >= RELIABLE_COUNT && power.value > 0 && relative_error(power) <= RELIABLE_RELATIVE_ERROR;
-    return json_pack("{s:o, s:I, s:b, s:o, s:o, s:o}", "power", json_estimate(power), "count", count,
-                     "reliable", reliable, "mean_time",
-                     json_estimate(estimate_ratio(&reader->batches, &time, &weight)), "mean_path", paths,
-                     "frequencies", frequencies);
+        count >= RELIABLE_COUNT && power.value > 0 &&
+        (aimed ? effective >= RELIABLE_COUNT : relative_error(power) <= RELIABLE_RELATIVE_ERROR);
+    return json_pack("{s:o, s:I, s:o*, s:b, s:o, s:o, s:o}", "power", json_estimate(power), "count", count,
+                     "effective_photons", aimed ? json_real(effective) : NULL, "reliable", reliable,
+                     "mean_time", json_estimate(estimate_ratio(&reader->batches, &time, &weight)),
+                     "mean_path", paths, "frequencies", frequencies);
 }
 
 /* The part that each source tallied apart has too. */
@@ -179,6 +185,21 @@ static json_t *sources_json(Reader reader) {
     return sources;
 }
 
+static json_t *importance_json(const Settings *settings) {
+    const Aim aim = settings_aim(settings);
+    json_t *lists[2] = {json_array(), json_array()}; /* Not aimed at, and aimed at. */
+    set_or_drop(&lists[aim.kind == AIM_MAP], NULL, json_string("maps"));
+    set_or_drop(&lists[0], NULL, json_string("fractions"));
+    set_or_drop(&lists[0], NULL, json_string("escaped_by_side"));
+    for (int i = 0; i < settings->region_count; i++)
+        set_or_drop(&lists[aim.kind == AIM_REGION && i == aim.first], NULL,
+                    json_sprintf("regions.%s", settings->regions[i].section.name));
+    for (int i = 0; i < settings->detector_count; i++)
+        set_or_drop(&lists[aim.kind == AIM_DETECTORS && i >= aim.first && i < aim.first + aim.count], NULL,
+                    json_sprintf("detectors.%s", settings->detectors[i].section.name));
+    return json_pack("{s:o, s:o}", "aimed_at", lists[1], "not_aimed_at", lists[0]);
+}
+
 static json_t *facts_json(const Reader *reader, const RunFacts *facts) {
     const RunSettings *run = &reader->settings->run;
     json_t *seed =
@@ -189,13 +210,14 @@ static json_t *facts_json(const Reader *reader, const RunFacts *facts) {
         precision = json_pack("{s:s, s:f, s:o}", "of", run->precision_of, "target", run->precision, "reached",
                               json_measured(facts->precision_reached));
     return json_pack(
-        "{s:I, s:o, s:s, s:s, s:s, s:o*, s:o, s:{s:f, s:f, s:f, s:f}, s:I, s:o*}", "photons",
+        "{s:I, s:o, s:s, s:s, s:s, s:o*, s:o, s:{s:f, s:f, s:f, s:f, s:f}, s:I, s:o*}", "photons",
         (json_int_t)outcome_photons(reader->outcome), "seed", seed, "device", facts->device, "device_name",
         facts->device_name, "ended_by", facts->ended_by, "precision", precision, "photons_per_ms",
-        json_measured(facts->photons_per_ms), "seconds", "load", facts->load_seconds, "transport",
-        facts->transport_seconds, "write", facts->write_seconds, "total",
-        facts->load_seconds + facts->transport_seconds + facts->write_seconds, "lost_photons",
-        count_of(job_series(reader, TALLY_LOST_PHOTONS, 0)), "cut_photons", cut ? json_integer(cut) : NULL);
+        json_measured(facts->photons_per_ms), "seconds", "load", facts->load_seconds, "pilot",
+        facts->pilot_seconds, "transport", facts->transport_seconds, "write", facts->write_seconds, "total",
+        facts->load_seconds + facts->pilot_seconds + facts->transport_seconds + facts->write_seconds,
+        "lost_photons", count_of(job_series(reader, TALLY_LOST_PHOTONS, 0)), "cut_photons",
+        cut ? json_integer(cut) : NULL);
 }
 
 tetmc_status summary_create(const Outcome *outcome, const Settings *settings, uint32_t point,
@@ -213,6 +235,8 @@ tetmc_status summary_create(const Outcome *outcome, const Settings *settings, ui
     TRY(ALLOCATE(*summary, 1, err));
     json_t *tree = (*summary)->tree = facts_json(&reader, facts);
     if (json_object_update_new(tree, readings_json(&reader, reader.power)) == 0 &&
+        (!settings->run.importance ||
+         json_object_set_new(tree, "importance", importance_json(settings)) == 0) &&
         (!settings->run.separate_sources || json_object_set_new(tree, "sources", sources_json(reader)) == 0))
         return TETMC_OK;
     summary_free(*summary);

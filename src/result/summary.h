@@ -15,7 +15,7 @@ static inline const json_t *summary_tree(const tetmc_summary *summary) { return 
 
 typedef struct {
     const char *device, *device_name, *ended_by;
-    double photons_per_ms, load_seconds, transport_seconds, write_seconds;
+    double photons_per_ms, load_seconds, pilot_seconds, transport_seconds, write_seconds;
     double precision_reached; /* With run.precision. */
 } RunFacts;
 

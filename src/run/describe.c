@@ -78,7 +78,7 @@ tetmc_status job_describe(const tetmc_mesh *mesh, const tetmc_config *config, co
     tetmc_status status = settings_for_mesh(config, mesh, log, &settings, err);
     if (status == TETMC_OK) status = geometry_create(mesh, &geometry, err);
     if (status == TETMC_OK)
-        status = scene_create(&geometry, &(SceneRequest){&point, 1, NULL, 1, true}, log, &scene, err);
+        status = scene_create(&geometry, &(SceneRequest){&point, 1, NULL, 1, true, 0}, log, &scene, err);
     if (status == TETMC_OK) warn_of_memory(&scene, log);
     if (status == TETMC_OK) *json = scene_json(&scene);
     if (status == TETMC_OK && !*json) status = OUT_OF_MEMORY(err);

@@ -6,6 +6,7 @@
 #include "formats/array_file.h"
 #include "result/assembly.h"
 #include "result/review.h"
+#include "run/aiming.h"
 #include "run/earlier_run.h"
 #include "run/precision.h"
 #include "run/team.h"
@@ -28,6 +29,7 @@ typedef struct {
     Scene scene;
     Harvest harvest;
     Tracer tracer;
+    Aiming aiming;
     Stream stream;
     Earlier earlier;
     Outcome outcome;
@@ -89,8 +91,8 @@ static tetmc_status prepare(Job *job, const Settings *settings, tetmc_error *err
     tetmc_engine *engine = job->engine;
     const char *output = job->plan.output;
     if (output && job->leads) TRY(staged_file_probe(output, err));
-    const SceneRequest request = {&settings, 1, NULL, 1,
-                                  output || job->plan.keeps_arrays || precision_needs_maps(settings)};
+    const SceneRequest request = {
+        &settings, 1, NULL, 1, output || job->plan.keeps_arrays || precision_needs_maps(settings), 0};
     TRY(scene_create(&engine->geometry, &request, &engine->options.log, &job->scene, err));
     TRY(harvest_create(&job->scene.table, settings, &job->harvest, err));
     job->stream.seed = job->run->seed;
@@ -100,6 +102,7 @@ static tetmc_status prepare(Job *job, const Settings *settings, tetmc_error *err
     TRY(team_sum(&engine->team, &job->resumed, 1, err));
     TRY(share_photons(job, err));
     job->tracer.done = job->resumed;
+    if (!job->run->importance) job->aiming.next_stage = UINT64_MAX;
     TRY(tracer_begin(&job->tracer, err));
     job->facts.device = engine->backend->kind;
     job->facts.device_name = engine->backend->name;
@@ -111,6 +114,7 @@ static tetmc_status gather(Job *job, bool with_maps, tetmc_error *err) {
     TRY(tracer_gather(&job->tracer, with_maps, err));
     job->stream.photons = job->tracer.done;
     job->facts.transport_seconds = job->tracer.seconds;
+    job->facts.pilot_seconds = job->tracer.pilot_seconds;
     job->facts.write_seconds = job->tracer.collect_seconds;
     job->facts.photons_per_ms = (double)(job->tracer.done - job->resumed) / (1e3 * job->tracer.seconds);
     if (!(job->run->precision > 0)) return TETMC_OK;
@@ -146,6 +150,20 @@ static tetmc_status write_checkpoint(Job *job, tetmc_error *err) {
     return status;
 }
 
+static tetmc_status begin_stage(Job *job, tetmc_error *err) {
+    if (job->tracer.done > job->resumed) TRY(gather(job, true, err));
+    TRY(aiming_advance(&job->aiming, &job->tracer, &job->scene, err));
+    return tracer_begin(&job->tracer, err);
+}
+
+/* A result needs a photon, so the time limit waits for one. */
+static const char *reason_to_end(const Job *job) {
+    const Tracer *tracer = &job->tracer;
+    if (tracer->done == (uint64_t)job->run->photons) return "photons";
+    if (tracer->interrupted) return INTERRUPT;
+    return tracer->done && tracer_is_out_of_time(tracer) ? "time_limit" : NULL;
+}
+
 /* Traces until one of the stopping rules holds, and notes which. */
 static tetmc_status trace(Job *job, tetmc_error *err) {
     const Settings *settings = job->scene.settings;
@@ -159,20 +177,21 @@ static tetmc_status trace(Job *job, tetmc_error *err) {
             needed = (double)tracer->done * pow(job->facts.precision_reached / run->precision, 2);
             if (job->facts.precision_reached <= run->precision) job->facts.ended_by = "precision";
         }
-        if (!job->facts.ended_by)
-            job->facts.ended_by = tracer->done == most                                        ? "photons"
-                                  : tracer->interrupted                                       ? INTERRUPT
-                                  : run->time_limit > 0 && tracer->seconds >= run->time_limit ? "time_limit"
-                                                                                              : NULL;
+        if (!job->facts.ended_by && !reason_to_end(job) && tracer->done >= job->aiming.next_stage)
+            TRY(begin_stage(job, err));
+        if (!job->facts.ended_by) job->facts.ended_by = reason_to_end(job);
         if (job->facts.ended_by) return TETMC_OK;
         if (job->plan.output && run->checkpoint > 0 && tracer->seconds >= last_checkpoint + run->checkpoint) {
             TRY(write_checkpoint(job, err));
             last_checkpoint = tracer->seconds;
         }
+        uint64_t goal = job->aiming.next_stage < most ? job->aiming.next_stage : most;
         const uint64_t check = run->precision > 0 ? precision_next_check(settings, tracer->done + 1) : most;
+        if (check < goal) goal = check;
         const double progress =
-            fmax((double)tracer->done / needed, run->time_limit > 0 ? tracer->seconds / run->time_limit : 0);
-        TRY(tracer_advance(tracer, check < most ? check : most, progress, err));
+            fmax((double)tracer->done / needed,
+                 run->time_limit > 0 ? (tracer->seconds + tracer->pilot_seconds) / run->time_limit : 0);
+        TRY(tracer_advance(tracer, goal, progress, err));
     }
 }
 
@@ -186,11 +205,27 @@ static bool keeps_batches(const Job *job) {
            (job->run->keep_batches == KEEP_BATCHES_AUTO && small);
 }
 
+static void warn_of_aiming(const Job *job) {
+    const tetmc_log *log = &job->engine->options.log;
+    if (!job->aiming.stage_count) return;
+    if (job->aiming.pilots.stopped && job->aiming.stage_count == 1)
+        log_warn(log, "the run had to stop before its pilots had found the targets, so it was not aimed; "
+                      "allow it more time");
+    else if (!job->aiming.pilots.stopped && !job->aiming.targets.weights)
+        log_warn(log, "the pilots found that aiming gains nothing here, so the plain walk was used; "
+                      "run.importance can be left out");
+    else if (job->tracer.has_cut)
+        log_warn(log, "the last photons were no longer split, so that the run could stop; its errors may be "
+                      "too small, and a "
+                      "run that is resumed from it will not repeat an unbroken one to the bit");
+}
+
 /* A run that lost too many photons writes nothing. */
 static tetmc_status conclude(Job *job, Result *result, tetmc_error *err) {
     const JobPlan *plan = &job->plan;
     TRY(summary_create(&job->outcome, job->scene.settings, 0, &job->facts, &result->summary, err));
     TRY(outcome_review(&job->outcome, result->summary, &job->engine->options.log, err));
+    warn_of_aiming(job);
     if (!plan->output && !plan->keeps_arrays) return TETMC_OK;
     TRY(complete_result(job, keeps_batches(job), (SavePlan){plan->output, .with_views = true, .timed = true},
                         result, err));
@@ -206,6 +241,7 @@ static tetmc_status run_steps(Job *job, const Settings *settings, Result *result
     job->facts.load_seconds += clock_seconds() - began;
     if (job->tracer.interrupted) return TETMC_OK;
     TRY(trace(job, err));
+    if (job->tracer.done == 0) return TETMC_OK;
     TRY(gather(job, true, err));
     if (job->tracer.has_cut) job->facts.ended_by = job->tracer.interrupted ? INTERRUPT : "time_limit";
     if (job->leads) TRY(conclude(job, result, err));
@@ -219,12 +255,16 @@ tetmc_status job_run(tetmc_engine *engine, const Settings *settings, JobPlan pla
                .plan = plan,
                .leads = engine->team.rank == 0,
                .facts.load_seconds = plan.load_seconds};
-    job.tracer =
-        (Tracer){.engine = engine, .scene = &job.scene, .harvest = &job.harvest, .portion = plan.portion};
+    job.tracer = (Tracer){.engine = engine,
+                          .scene = &job.scene,
+                          .harvest = &job.harvest,
+                          .portion = plan.portion,
+                          .first_number = (uint64_t)settings->run.only_photon};
     *result = (Result){0};
     const tetmc_status status = run_steps(&job, settings, result, err);
     if (status != TETMC_OK) result_release(result);
     result_release(&job.earlier.result);
+    aiming_free(&job.aiming);
     harvest_free(&job.harvest);
     scene_free(&job.scene);
     return status;

@@ -38,7 +38,7 @@ static tetmc_status set_up(Merge *merge, const char *path, tetmc_error *err) {
     TRY(earlier_run_settings(arrays, merge->mesh, &merge->settings, err));
     const Lattice grid = arrays_find(arrays, "/grid") ? vtkhdf_read_image(arrays, "/grid") : (Lattice){0};
     const TallyRequest request = {
-        &merge->settings, merge->mesh, {grid.size[0], grid.size[1], grid.size[2]}, 1, true};
+        &merge->settings, merge->mesh, {grid.size[0], grid.size[1], grid.size[2]}, 1, true, 0};
     TRY(tally_table_create(&request, &merge->table, err));
     merge->harvest.settings = &merge->settings;
     merge->outcome = (Outcome){.mesh = merge->mesh,
@@ -85,6 +85,7 @@ static tetmc_status add_run(Merge *merge, Result *run, tetmc_error *err) {
     TRY(state_add_store(arrays, &merge->table, STORE_SUMMARY, &merge->harvest, err));
     if (summary_value(run->summary, "seconds.transport", &seconds, NULL))
         merge->facts.transport_seconds += seconds;
+    if (summary_value(run->summary, "seconds.pilot", &seconds, NULL)) merge->facts.pilot_seconds += seconds;
     const double share = (double)(outcome_photons(outcome) - before) / (double)outcome_photons(outcome);
     pool_source_chances(merge, arrays, share);
     if (arrays == merged) return arrays_status(merged, err);

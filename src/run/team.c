@@ -18,8 +18,8 @@ tetmc_status team_sum(const tetmc_team *team, uint64_t *values, size_t count, te
     return FAILURE(err, NOWHERE, "look for the message of the rank that failed", "the ranks lost touch");
 }
 
-static tetmc_status gather_chunk(const tetmc_team *team, Store *store, uint64_t first, size_t count,
-                                 uint64_t *words, tetmc_error *err) {
+static tetmc_status gather_chunk(const tetmc_team *team, Store *store, bool for_all, uint64_t first,
+                                 size_t count, uint64_t *words, tetmc_error *err) {
     const WideSum half = (WideSum)1 << HALF_BITS;
     for (size_t i = 0; i < count; i++) {
         const WideSum value = store_cell(store, first + i);
@@ -30,7 +30,8 @@ static tetmc_status gather_chunk(const tetmc_team *team, Store *store, uint64_t 
     TRY(team_sum(team, words, WORDS_PER_CELL * count, err));
     for (size_t i = 0; i < count; i++) {
         const uint64_t *parts = words + WORDS_PER_CELL * i;
-        const WideSum sum = team->rank > 0 ? 0 : parts[0] + half * (parts[1] + half * (int64_t)parts[2]);
+        const WideSum sum =
+            team->rank > 0 && !for_all ? 0 : parts[0] + half * (parts[1] + half * (int64_t)parts[2]);
         if (sum != store_cell(store, first + i)) TRY(store_set_cell(store, first + i, sum, err));
     }
     return TETMC_OK;
@@ -59,7 +60,7 @@ static tetmc_status gather_records(const tetmc_team *team, int sender, Harvest *
     return TETMC_OK;
 }
 
-tetmc_status team_gather_store(const tetmc_team *team, Store *store, tetmc_error *err) {
+tetmc_status team_gather_store(const tetmc_team *team, Store *store, bool for_all, tetmc_error *err) {
     if (team->size == 1) return TETMC_OK;
     const uint64_t cells = store_tier_length(&store->layout);
     uint64_t *words = NULL, lit[MAX_TIERS];
@@ -69,7 +70,7 @@ tetmc_status team_gather_store(const tetmc_team *team, Store *store, tetmc_error
     for (uint32_t tier = 0; tier < store->layout.tiers; tier++) {
         store->lit[tier] = lit[tier] > 0;
         for (uint64_t first = 0; lit[tier] && first < cells && status == TETMC_OK; first += CHUNK_CELLS)
-            status = gather_chunk(team, store, tier * cells + first,
+            status = gather_chunk(team, store, for_all, tier * cells + first,
                                   cells - first < CHUNK_CELLS ? cells - first : CHUNK_CELLS, words, err);
     }
     free(words);

@@ -6,8 +6,8 @@
 
 tetmc_status team_sum(const tetmc_team *team, uint64_t *values, size_t count, tetmc_error *err);
 
-/* Moves a carried store of every rank's harvest to rank 0. */
-tetmc_status team_gather_store(const tetmc_team *team, Store *store, tetmc_error *err);
+/* Moves a carried store of every rank's harvest to rank 0, or gives all ranks the sum. */
+tetmc_status team_gather_store(const tetmc_team *team, Store *store, bool for_all, tetmc_error *err);
 
 /* The same for the saved photons. */
 tetmc_status team_gather_records(const tetmc_team *team, Harvest *harvest, tetmc_error *err);

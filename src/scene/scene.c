@@ -61,7 +61,7 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
     view->mesh = geometry->view;
     view->key = rng_key(settings->run.seed);
     view->roulette = (float)fmax(settings->run.roulette, FAINTEST_WEIGHT);
-    view->gate_count = (uint32_t)settings->time.gates;
+    view->gate_count = request->target_cells ? 1 : (uint32_t)settings->time.gates;
     view->gate_length = (float)(settings->time.stop * LIGHT_MM_PER_NS / view->gate_count);
     view->least_step = 1e-7f * view->mesh.diameter;
     view->region_count = (uint32_t)settings->region_count;
@@ -84,13 +84,16 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
                                            geometry->mesh,
                                            {voxels[0], voxels[1], voxels[2]},
                                            (uint32_t)request->point_count,
-                                           request->maps},
+                                           request->maps,
+                                           request->target_cells},
                            &scene->table, err));
     TRY(scene_add_detectors(scene, err));
     TRY(scene_check_detectors(scene, log, err));
     resolution_warn(scene, log);
     finish_digest(scene);
-    return scene_share_photons(scene, log, err);
+    TRY(scene_share_photons(scene, log, err));
+    if (request->target_cells) view->sources_apart = false;
+    return TETMC_OK;
 }
 
 void scene_free(Scene *scene) {

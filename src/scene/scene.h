@@ -15,7 +15,8 @@ typedef struct {
     /* The points, in their order, fall into walks of these sizes. Null gives each its own. */
     const int *walk_sizes;
     int walk_count;
-    bool maps; /* Tally more than the summary; only for one point. */
+    bool maps;           /* Tally more than the summary; only for one point. */
+    size_t target_cells; /* Not 0 for a pilot, which has one gate and one row of tallies. */
 } SceneRequest;
 
 typedef struct {
@@ -58,7 +59,7 @@ double scene_source_chance(const Scene *scene, uint32_t source);
 static inline void scene_share_by_power(Scene *scene) { scene->view.source_table = 0; }
 
 static inline bool scene_has_arrays(const Scene *scene) {
-    return scene->table.layout.stores[STORE_MAPS].row_length;
+    return job_tally(&scene->table, TALLY_FLUENCE)->length;
 }
 
 /* Where a source's light starts, from a sample of its photons. */

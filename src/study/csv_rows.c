@@ -14,7 +14,7 @@ typedef struct {
 
 static bool is_circumstance(const char *key) {
     return strcmp(key, "seconds") == 0 || strcmp(key, "photons_per_ms") == 0 ||
-           strcmp(key, "device_name") == 0;
+           strcmp(key, "device_name") == 0 || strcmp(key, "importance") == 0;
 }
 
 static void walk_tree(Walk *walk, size_t length, const json_t *node);

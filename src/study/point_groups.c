@@ -45,8 +45,8 @@ static tetmc_status describe_point(const Mesh *mesh, const Settings *first, cons
     if (streams.walk) point->walk_key = text_close_stream(streams.walk, &point->walk_key);
     point->cells =
         (double)tally_row_length(&(TallyRequest){.settings = settings, .mesh = mesh}, STORE_SUMMARY);
-    point->alone |=
-        settings->run.precision > 0 || settings->run.time_limit > 0 || settings->run.separate_sources;
+    point->alone |= settings->run.precision > 0 || settings->run.time_limit > 0 ||
+                    settings->run.separate_sources || settings->run.importance;
     return point->launch_key && point->walk_key ? TETMC_OK : OUT_OF_MEMORY(err);
 }
 

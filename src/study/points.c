@@ -60,9 +60,12 @@ static SceneRequest request_of(Sweep *sweep, const Launch *launch) {
     for (int i = 0; i < launch->count; i++)
         sweep->chosen[i] = &sweep->settings[sweep->groups.points[launch->first + i]];
     sweep->failed_point = sweep->first + (size_t)sweep->groups.points[launch->first];
-    return (SceneRequest){sweep->chosen, launch->count, sweep->groups.walk_sizes + launch->first_walk,
+    return (SceneRequest){sweep->chosen,
+                          launch->count,
+                          sweep->groups.walk_sizes + launch->first_walk,
                           launch->walk_count,
-                          sweep->points->outputs || precision_needs_maps(sweep->chosen[0])};
+                          sweep->points->outputs || precision_needs_maps(sweep->chosen[0]),
+                          0};
 }
 
 static tetmc_status check_request(const Sweep *sweep, const SceneRequest *request, tetmc_error *err) {
@@ -81,7 +84,7 @@ static tetmc_status check_launch(Sweep *sweep, const Launch *launch, tetmc_error
     /* To find the point at fault, try each alone. */
     for (int i = 0; status != TETMC_OK && i < launch->count; i++) {
         sweep->failed_point = sweep->first + (size_t)sweep->groups.points[launch->first + i];
-        TRY(check_request(sweep, &(SceneRequest){&sweep->chosen[i], 1, NULL, 1, request.maps}, err));
+        TRY(check_request(sweep, &(SceneRequest){&sweep->chosen[i], 1, NULL, 1, request.maps, 0}, err));
     }
     return status;
 }
@@ -98,14 +101,12 @@ static tetmc_status summarise_launch(Sweep *sweep, const Launch *launch, const T
     Stream stream = {tracer->scene->settings->run.seed, tracer->done};
     const Outcome outcome = outcome_of_run(tracer->scene, tracer->harvest, &stream);
     const double seconds = tracer->seconds / launch->count;
-    const RunFacts facts = {engine->backend->kind,
-                            engine->backend->name,
-                            "photons",
-                            (double)tracer->done / (1e3 * seconds),
-                            sweep->load_seconds,
-                            seconds,
-                            0,
-                            0};
+    const RunFacts facts = {.device = engine->backend->kind,
+                            .device_name = engine->backend->name,
+                            .ended_by = "photons",
+                            .photons_per_ms = (double)tracer->done / (1e3 * seconds),
+                            .load_seconds = sweep->load_seconds,
+                            .transport_seconds = seconds};
     bool enough_memory = true;
 #pragma omp parallel for reduction(&& : enough_memory) if (launch->count > 64)
     for (int i = 0; i < (engine->team.rank == 0 ? launch->count : 0); i++) {
@@ -139,8 +140,11 @@ static tetmc_status run_shared(Sweep *sweep, const Launch *launch, tetmc_error *
     const SceneRequest request = request_of(sweep, launch);
     Scene scene;
     Harvest harvest = {0};
-    Tracer tracer = {
-        .engine = sweep->engine, .scene = &scene, .harvest = &harvest, .portion = portion_of(sweep, launch)};
+    Tracer tracer = {.engine = sweep->engine,
+                     .scene = &scene,
+                     .harvest = &harvest,
+                     .portion = portion_of(sweep, launch),
+                     .first_number = (uint64_t)sweep->chosen[0]->run.only_photon};
     tetmc_status status =
         scene_create(&sweep->engine->geometry, &request, &sweep->engine->options.log, &scene, err);
     if (status == TETMC_OK) status = harvest_create(&scene.table, scene.settings, &harvest, err);

@@ -1,7 +1,7 @@
 #include "tally/tally_table.h"
 
 #include "base/memory.h"
-#include "transport/scene_view.h"
+#include "transport/targets.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -18,7 +18,8 @@ static H5Shape shape_of(TallyPlaces places, const TallyRequest *job, const Detec
                               [PLACES_PIXELS] = h5_table((size_t)own->pixels.y, (size_t)own->pixels.x),
                               [PLACES_TRIANGLES] = h5_list((size_t)job->mesh->surface_count),
                               [PLACES_TETS] = h5_list((size_t)job->mesh->tet_count),
-                              [PLACES_VOXELS] = {3, {nz, ny, nx}}};
+                              [PLACES_VOXELS] = {3, {nz, ny, nx}},
+                              [PLACES_TARGET_CELLS] = h5_list(job->target_cells)};
     return shapes[places];
 }
 
@@ -67,8 +68,11 @@ static void list_all(Lister *lister) {
 /* What the deeper tiers of one point's store may take. Most are never touched. */
 static const double tier_bytes[STORES] = {256 * MEGABYTE, 128 * MEGABYTE};
 
-static uint32_t tiers_of(StoreId store, double cells) {
-    return 1 + (uint32_t)fmin(MAX_TIERS - 1, tier_bytes[store] / (8 * cells));
+static uint32_t tiers_of(const TallyRequest *request, StoreId store, double cells) {
+    if (cells == 0 || (store == STORE_MAPS && request->target_cells)) return 1;
+    const double least =
+        settings_aim(request->settings).kind == AIM_OFF ? 0 : 1; /* That reaches the lowest target. */
+    return 1 + (uint32_t)fmax(least, fmin(MAX_TIERS - 1, tier_bytes[store] / (8 * cells)));
 }
 
 /* Below this weight even a whole photon makes few units. */
@@ -88,15 +92,19 @@ static float faint_weight_of(const TallyRequest *request) {
 tetmc_status tally_table_create(const TallyRequest *request, TallyTable *table, tetmc_error *err) {
     const Settings *settings = request->settings;
     *table = (TallyTable){.count = JOB_TALLIES + (size_t)settings->detector_count * DETECTOR_TALLIES,
-                          .lights = settings->run.separate_sources ? (uint32_t)settings->source_count : 1};
+                          .lights = settings->run.separate_sources && !request->target_cells
+                                        ? (uint32_t)settings->source_count
+                                        : 1};
     TRY(ALLOCATE(table->tallies, table->count, err));
     Lister lister = {.job = request, .next = table->tallies};
     list_all(&lister);
     for (StoreId store = 0; store < STORES; store++) {
-        const uint32_t batches = store == STORE_SUMMARY ? SUMMARY_BATCHES : (uint32_t)settings->run.batches;
+        const uint32_t batches = store == STORE_SUMMARY  ? SUMMARY_BATCHES
+                                 : request->target_cells ? 1
+                                                         : (uint32_t)settings->run.batches;
         const uint64_t length = lister.row_lengths[store];
         table->layout.stores[store] =
-            (StoreLayout){length ? tiers_of(store, (double)length * batches * table->lights) : 1, batches,
+            (StoreLayout){tiers_of(request, store, (double)length * batches * table->lights), batches,
                           request->points * table->lights, length};
     }
     if (table->layout.stores[STORE_MAPS].tiers > 1) table->layout.faint_weight = faint_weight_of(request);
@@ -140,6 +148,7 @@ float tally_track_scale(const Settings *settings, int region) {
 double tally_unit(const Tally *tally, const Settings *settings, int region) {
     const double sign = tally->sign == SIGN_NEGATIVE ? -1 : 1;
     if (tally->scale == SCALE_COUNT) return sign;
+    if (tally->scale == SCALE_HITS) return sign / UNITS_PER_HIT;
     if (tally->scale == SCALE_TRACK) return sign / tally_track_scale(settings, region);
     return sign * (tally->scale == SCALE_DELAY ? settings->time.stop : 1) / UNITS_PER_PHOTON;
 }

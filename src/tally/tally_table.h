@@ -9,7 +9,7 @@
 #include "transport/tally_layout.h"
 
 typedef enum { SIGN_POSITIVE, SIGN_NEGATIVE, SIGN_SIGNED, SIGN_COMPLEX } TallySign;
-typedef enum { SCALE_COUNT, SCALE_WEIGHT, SCALE_DELAY, SCALE_TRACK } TallyScale;
+typedef enum { SCALE_COUNT, SCALE_WEIGHT, SCALE_DELAY, SCALE_TRACK, SCALE_HITS } TallyScale;
 typedef enum {
     PLACES_ONE,
     PLACES_FATES,
@@ -21,6 +21,7 @@ typedef enum {
     PLACES_TRIANGLES,
     PLACES_TETS,
     PLACES_VOXELS,
+    PLACES_TARGET_CELLS,
     PLACES_GATED = 64,
     PLACES_GATED_TETS = PLACES_GATED | PLACES_TETS,
     PLACES_GATED_VOXELS = PLACES_GATED | PLACES_VOXELS
@@ -44,7 +45,8 @@ typedef struct {
     const Mesh *mesh;
     int32_t voxels[3]; /* Along x, y and z; 0 without a grid. */
     uint32_t points;
-    bool arrays; /* More than the summary; only for one point. */
+    bool arrays;         /* More than the summary; only for one point. */
+    size_t target_cells; /* Not 0 for a pilot, which has one row and one batch of maps. */
 } TallyRequest;
 
 /* Borrows the settings. The rows are [point][light]. */
@@ -77,7 +79,7 @@ float tally_track_scale(const Settings *settings, int region);
 /* Stands for a place that may hold any region, and so takes the coarsest of their scales. */
 enum { ANY_REGION = -1 };
 
-/* What 1 in a cell of a region stands for: a photon, its launched weight, or that times ns or mm. */
+/* What 1 in a cell of a region stands for: a photon, its launched weight, that times ns or mm, or a hit. */
 double tally_unit(const Tally *tally, const Settings *settings, int region);
 
 #endif

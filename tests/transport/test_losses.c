@@ -20,6 +20,7 @@ typedef struct {
     Harvest harvest;
     TallyView view;
     RegionTotal total;
+    Record record;
 } Job;
 
 static int set_up(void **state) {
@@ -37,14 +38,15 @@ static int set_up(void **state) {
     assert_int_equal(settings_for_mesh(config, job->mesh, NULL, &job->settings, &err), TETMC_OK);
     config_free(config);
     assert_int_equal(geometry_create(job->mesh, &job->geometry, &err), TETMC_OK);
-    assert_int_equal(
-        scene_create(&job->geometry, &(SceneRequest){&settings, 1, NULL, 1, true}, NULL, &job->scene, &err),
-        TETMC_OK);
+    assert_int_equal(scene_create(&job->geometry, &(SceneRequest){&settings, 1, NULL, 1, true, 0}, NULL,
+                                  &job->scene, &err),
+                     TETMC_OK);
     assert_int_equal(harvest_create(&job->scene.table, settings, &job->harvest, &err), TETMC_OK);
     job->view = (TallyView){.layout = job->scene.table.layout,
                             .loss = &job->harvest.loss,
                             .slot_count = 1,
-                            .totals = &job->total};
+                            .totals = &job->total,
+                            .replayed.records = &job->record};
     for (StoreId id = 0; id < STORES; id++) {
         job->view.stores[id] = (uint64_t *)job->harvest.stores[id].lows;
         job->view.lit_tiers[id] = job->harvest.stores[id].lit;
@@ -64,9 +66,9 @@ static int tear_down(void **state) {
 }
 
 /* Launches a photon and takes it to the face. */
-static Photon at_the_face(Walk walk, uint64_t number, const Record *replayed) {
+static Photon at_the_face(Walk walk, uint64_t number) {
     Photon photon = {0};
-    photon_launch(walk, &photon, halves(number), start_of_photon(walk.scene, 0, halves(number)), replayed);
+    photon_launch(walk, &photon, halves(number), start_of_photon(walk.scene, 0, halves(number)), 0);
     photon_move(walk.scene, walk.features, &photon);
     assert_int_equal(photon.phase, PHASE_BORDER);
     return photon;
@@ -95,7 +97,7 @@ static void test_a_loss_keeps_its_weight_and_fails_a_run_past_one_in_a_million(v
     Job *job = *state;
     const Walk walk = {&job->scene.view, &job->view, job->scene.view.features, 0};
     for (uint64_t number = 9; number >= 7; number -= 2) {
-        Photon photon = at_the_face(walk, number, NULL);
+        Photon photon = at_the_face(walk, number);
         photon.link = LINK_NONE;
         photon_event(walk, &photon);
         assert_int_equal(photon.phase, PHASE_ENDED);
@@ -110,7 +112,7 @@ static void test_a_loss_keeps_its_weight_and_fails_a_run_past_one_in_a_million(v
 static void test_a_stalled_photon_is_shoved_and_then_given_up(void **state) {
     Job *job = *state;
     const Walk walk = {&job->scene.view, &job->view, job->scene.view.features, 0};
-    Photon photon = at_the_face(walk, 7, NULL);
+    Photon photon = at_the_face(walk, 7);
     const Vec3 before = photon.position;
     int reviews = 0;
     for (; photon.phase != PHASE_ENDED; reviews++) {
@@ -127,10 +129,10 @@ static void test_a_stalled_photon_is_shoved_and_then_given_up(void **state) {
 static void test_a_replay_that_ends_with_another_weight_is_lost(void **state) {
     Job *job = *state;
     const Walk walk = {&job->scene.view, &job->view, job->scene.view.features | FEATURE_REPLAY, 0};
-    const Photon first = at_the_face(walk, 7, &(Record){0});
+    const Photon first = at_the_face(walk, 7);
     for (int wrong = 0; wrong < 2; wrong++) {
-        const Record record = {.number = 7, .weight = (first.weight - first.debt) * (wrong ? 1.001f : 1)};
-        Photon photon = at_the_face(walk, 7, &record);
+        job->record = (Record){.number = 7, .weight = (first.weight - first.debt) * (wrong ? 1.001f : 1)};
+        Photon photon = at_the_face(walk, 7);
         photon_event(walk, &photon);
         photon_leave(walk, &photon);
         double lost = 0;

@@ -1,0 +1,206 @@
+#include "run/aiming.h"
+
+#include "base/memory.h"
+#include "run/target_rules.h"
+#include "run/team.h"
+
+#include <string.h>
+
+/* The same for all devices of a kind, however many there are. */
+typedef struct {
+    size_t most_cells;
+    uint64_t first_pilot;  /* Photons of each pilot before the first stage. */
+    uint64_t second_stage; /* Its first photon. */
+    int stages;
+} Schedule;
+
+static const Schedule on_cpus = {1 << 18, 1 << 12, 1 << 16, 4}, on_gpus = {1 << 19, 1 << 18, 1 << 24, 3};
+
+enum { STAGE_GROWTH = 4, PHOTONS_PER_PILOT_PHOTON = 6, MOST_EXPLORATIONS = 12 };
+
+/* In tracks of photons that are absorbed whole; see targets_for_even_density. */
+#define EXPLORING_EFFORT 6.0
+#define MAP_EFFORT 24.0
+
+/* The aimed walk takes longer over the same work, so it must promise this gain, and is beyond doubt with the
+ * second. */
+#define WORTHWHILE_GAIN 2.0
+#define CERTAIN_GAIN 10.0
+
+/* A variance is known well enough once so many photons' worth have fed it. */
+#define ENOUGH_PHOTONS 40.0
+
+static tetmc_status set_up(Aiming *aiming, Tracer *job, const Schedule *schedule, tetmc_error *err) {
+    TRY(pilots_create(job, schedule->most_cells, &aiming->pilots, err));
+    const TargetGrid *grid = &aiming->pilots.grid;
+    TRY(ALLOCATE(aiming->light, grid->cells, err));
+    TRY(ALLOCATE(aiming->worth, grid->cells, err));
+    TRY(ALLOCATE(aiming->weights, grid->cells, err));
+    for (int i = 0; i < grid->aim_count; i++) aiming->shares[i] = 1;
+    return ALLOCATE(aiming->thresholds, target_grid_first_point(grid, grid->aim_count), err);
+}
+
+/* Whether the light that matters was about as expected. Where no photon came it has fallen far more. */
+static bool is_explored(const TargetGrid *grid, const float *before, const float *now, const float *weights) {
+    double volume = 0, fallen = 0;
+    for (size_t i = 0; i < grid->cells && !grid->aim_count; i++) {
+        volume += grid->tissue[i];
+        fallen += now[i] < 0.1f * before[i] && weights[i] > LOWEST_TARGET ? grid->tissue[i] : 0;
+    }
+    for (int aim = 0; aim < grid->aim_count; aim++) {
+        int32_t brightest = -1;
+        for (size_t i = target_grid_first_point(grid, aim); i < grid->ends[aim]; i++) {
+            const int32_t cell = target_cell(&grid->view, narrow(grid->points[i].position));
+            if (brightest < 0 || now[cell] > now[brightest]) brightest = cell;
+        }
+        if (brightest >= 0 && now[brightest] < 0.2f * before[brightest] && weights[brightest] > LOWEST_TARGET)
+            return false;
+    }
+    return fallen <= 0.02 * volume;
+}
+
+/* Each pilot reaches some decades farther than the last, from the edge of what that one found. */
+static tetmc_status explore(Aiming *aiming, uint64_t photons, tetmc_error *err) {
+    const TargetGrid *grid = &aiming->pilots.grid;
+    float *before = aiming->worth;
+    Flight flight = {.photons = photons,
+                     .targets = targets_for_roulette(grid, 1 / TARGET_SLACK, aiming->weights),
+                     .fluence = aiming->light};
+    for (size_t i = 0; i < grid->cells; i++) aiming->light[i] = 1;
+    for (int i = 0; i < MOST_EXPLORATIONS && !aiming->pilots.stopped; i++) {
+        memcpy(before, aiming->light, grid->cells * sizeof *before);
+        TRY(pilot_fly(&aiming->pilots, flight, &(Findings){0}, err));
+        if (i > 0 && is_explored(grid, before, aiming->light, aiming->weights)) break;
+        flight.targets = targets_for_even_density(grid, aiming->light, EXPLORING_EFFORT, aiming->weights);
+    }
+    return TETMC_OK;
+}
+
+/* Each aim gets its share of the photons, and its points by the light that they get. With weights that go as
+ * one over that light, an aim then shines evenly, and by one over its reading (FW-CADIS; Wagner, Peplow and
+ * Mosher 2014). */
+static void share_points(Aiming *aiming) {
+    const TargetGrid *grid = &aiming->pilots.grid;
+    double all_shares = 0, done = 0;
+    for (int aim = 0; aim < grid->aim_count; aim++)
+        all_shares += grid->ends[aim] > target_grid_first_point(grid, aim) ? aiming->shares[aim] : 0;
+    for (int aim = 0; aim < grid->aim_count; aim++) {
+        const size_t first = target_grid_first_point(grid, aim);
+        double light = 0;
+        for (size_t i = first; i < grid->ends[aim]; i++)
+            light += field_at(grid, aiming->light, narrow(grid->points[i].position));
+        for (size_t i = first; i < grid->ends[aim]; i++) {
+            done += aiming->shares[aim] / all_shares *
+                    field_at(grid, aiming->light, narrow(grid->points[i].position)) / light;
+            aiming->thresholds[i] = (uint32_t)fmin(done * 0x1p32, UINT32_MAX);
+        }
+    }
+    aiming->thresholds[grid->ends[grid->aim_count - 1] - 1] = UINT32_MAX;
+}
+
+static tetmc_status find_worth(Aiming *aiming, uint64_t photons, tetmc_error *err) {
+    const TargetGrid *grid = &aiming->pilots.grid;
+    const Flight flight = {photons, targets_towards_sources(grid, aiming->light, aiming->weights),
+                           aiming->thresholds, aiming->worth};
+    Findings findings = {0};
+    /* The first guess has the backward photons equally dense everywhere. */
+    if (aiming->stage_count == 0) memcpy(aiming->worth, aiming->weights, grid->cells * sizeof *aiming->worth);
+    share_points(aiming);
+    TRY(pilot_fly(&aiming->pilots, flight, &findings, err));
+    /* A photon's way to an aim is as long as its way back. */
+    aiming->targets = findings.track > 0 ? targets_towards_aims(grid, aiming->light, aiming->worth,
+                                                                3 * findings.track, aiming->weights)
+                                         : (TargetView){0};
+    return TETMC_OK;
+}
+
+/* The aims that lag get more of the next stage. */
+static void balance_shares(Aiming *aiming, const Findings *findings, uint64_t photons) {
+    const int count = aiming->pilots.grid.aim_count;
+    double mean = 0;
+    for (int i = 0; i < count; i++) mean += findings->variances[i] / count;
+    for (int i = 0; i < count; i++)
+        if (findings->variances[i] * ENOUGH_PHOTONS < 4.0 * (double)photons && mean > 0)
+            aiming->shares[i] *= fmax(0.25, fmin(4, findings->variances[i] / mean));
+}
+
+/* Settles it once the least gain of any aim is clearly large, or is small and well measured. */
+static bool aiming_pays(Aiming *aiming, const Findings *plain, const Findings *aimed, uint64_t photons) {
+    double worst_plain = 0, worst_aimed = 0;
+    for (int i = 0; i < aiming->pilots.grid.aim_count; i++) {
+        worst_plain = fmax(worst_plain, plain->variances[i]);
+        worst_aimed = fmax(worst_aimed, aimed->variances[i]);
+    }
+    const double gain = worst_aimed > 0 ? worst_plain * plain->work / (worst_aimed * aimed->work) : 0;
+    const bool is_measured = worst_plain * ENOUGH_PHOTONS < (double)photons;
+    aiming->is_settled = gain >= CERTAIN_GAIN || (is_measured && gain < 0.5 * WORTHWHILE_GAIN);
+    return gain >= WORTHWHILE_GAIN || worst_plain * 4 > (double)photons;
+}
+
+static tetmc_status aim_at_readings(Aiming *aiming, uint64_t photons, bool is_last, tetmc_error *err) {
+    Pilots *pilots = &aiming->pilots;
+    const TargetGrid *grid = &pilots->grid;
+    const uint64_t trial = aiming->stage_count ? photons / 2 : photons;
+    Findings plain = {0}, aimed = {0};
+    if (!grid->ends[grid->aim_count - 1] || (aiming->is_settled && !aiming->targets.weights)) return TETMC_OK;
+    if (!aiming->is_settled)
+        TRY(pilot_fly(
+            pilots,
+            (Flight){.photons = trial,
+                     .targets = targets_for_roulette(grid, pilots->scene.view.roulette, aiming->weights)},
+            &plain, err));
+    TRY(find_worth(aiming, photons, err));
+    if (!aiming->targets.weights || (is_last && aiming->is_settled)) return TETMC_OK;
+    TRY(pilot_fly(pilots, (Flight){.photons = trial, .targets = aiming->targets, .fluence = aiming->light},
+                  &aimed, err));
+    balance_shares(aiming, &aimed, trial);
+    if (!aiming->is_settled && !aiming_pays(aiming, &plain, &aimed, trial)) aiming->targets = (TargetView){0};
+    return TETMC_OK;
+}
+
+static tetmc_status aim_at_map(Aiming *aiming, uint64_t photons, tetmc_error *err) {
+    const TargetGrid *grid = &aiming->pilots.grid;
+    if (aiming->stage_count)
+        TRY(pilot_fly(&aiming->pilots,
+                      (Flight){.photons = photons, .targets = aiming->targets, .fluence = aiming->light},
+                      &(Findings){0}, err));
+    aiming->targets = targets_for_even_density(grid, aiming->light, MAP_EFFORT, aiming->weights);
+    return TETMC_OK;
+}
+
+static tetmc_status begin_stage(Aiming *aiming, Tracer *job, const Schedule *schedule, tetmc_error *err) {
+    const bool is_first = aiming->stage_count == 0, is_last = aiming->stage_count + 1 == schedule->stages;
+    const uint64_t photons = is_first ? schedule->first_pilot : aiming->next_stage / PHOTONS_PER_PILOT_PHOTON;
+    if (is_first) TRY(set_up(aiming, job, schedule, err));
+    if (is_first) TRY(explore(aiming, photons, err));
+    TRY(aiming->pilots.grid.aim_count ? aim_at_readings(aiming, photons, is_last, err)
+                                      : aim_at_map(aiming, photons, err));
+    const bool gives_up = aiming->is_settled && !aiming->targets.weights;
+    aiming->next_stage = is_last || gives_up ? UINT64_MAX
+                         : is_first          ? schedule->second_stage
+                                             : STAGE_GROWTH * aiming->next_stage;
+    aiming->stage_count++;
+    return TETMC_OK;
+}
+
+tetmc_status aiming_advance(Aiming *aiming, Tracer *job, Scene *scene, tetmc_error *err) {
+    uint64_t gpus = strcmp(job->engine->backend->kind, "cpu") != 0;
+    TRY(team_sum(&job->engine->team, &gpus, 1, err));
+    tracer_start_pilots(job);
+    while (aiming->next_stage <= job->done && !aiming->pilots.stopped)
+        TRY(begin_stage(aiming, job, gpus ? &on_gpus : &on_cpus, err));
+    /* Half-made targets are of no use, and the job is about to end. */
+    if (aiming->pilots.stopped) aiming->next_stage = UINT64_MAX;
+    scene_aim(scene, &aiming->pilots.grid,
+              aiming->targets.weights && !aiming->pilots.stopped ? &aiming->targets : NULL);
+    return tracer_clock_pilots(job, err);
+}
+
+void aiming_free(Aiming *aiming) {
+    pilots_free(&aiming->pilots);
+    free(aiming->light);
+    free(aiming->worth);
+    free(aiming->weights);
+    free(aiming->thresholds);
+    *aiming = (Aiming){0};
+}

@@ -1,0 +1,35 @@
+/* From the fields that pilots have found to target weights. `light` is the sources' fluence, and `worth` the
+ * fluence of light sent backwards from the aims, which by reciprocity is what a photon there will give them.
+ */
+#ifndef TETMC_RUN_TARGET_RULES_H
+#define TETMC_RUN_TARGET_RULES_H
+
+#include "scene/target_grid.h"
+#include "transport/targets.h"
+
+/* No target is lower. It leaves room under a reading of 1e-15 of the launched power. */
+#define LOWEST_TARGET 1e-18f
+
+/* Each of these fills `weights`, and returns the view that has them. */
+
+/* Photons are never split, and play roulette under `weight`. */
+TargetView targets_for_roulette(const TargetGrid *grid, float weight, float *weights);
+
+/* Photons are equally dense wherever the light is faint (MAGIC; Davis and Turner 2011). They leave `effort`
+ * times the track that they would if they were absorbed whole. */
+TargetView targets_for_even_density(const TargetGrid *grid, const float *light, double effort,
+                                    float *weights);
+
+/* For light that goes backwards: weight times the sources' fluence is the same everywhere. */
+TargetView targets_towards_sources(const TargetGrid *grid, const float *light, float *weights);
+
+/* Weight times worth is the same everywhere (CADIS; Wagner and Haghighat 1998). A photon leaves at most about
+ * `most_track` cells of track. */
+TargetView targets_towards_aims(const TargetGrid *grid, const float *light, const float *worth,
+                                double most_track, float *weights);
+
+static inline float field_at(const TargetGrid *grid, const float *field, Vec3 place) {
+    return field[target_cell(&grid->view, place)];
+}
+
+#endif
