@@ -1,6 +1,7 @@
 #include "tetmc_mesh.h"
 
 #include "base/guest.h"
+#include "base/input_files.h"
 #include "base/memory.h"
 #include "config/config.h"
 #include "config/settings.h"
@@ -21,6 +22,16 @@ static MeshOptions options_of(const Settings *settings) {
     return (MeshOptions){.mm_per_unit = settings->mesh.unit, .weld = settings->mesh.weld};
 }
 
+/* So that no later run on the mesh replaces its files. */
+static tetmc_status keep_files(tetmc_status loaded, tetmc_mesh **mesh, tetmc_error *err) {
+    TRY(loaded);
+    const tetmc_status status = input_files_keep(&(*mesh)->files, err);
+    if (status == TETMC_OK) return status;
+    mesh_free(*mesh);
+    *mesh = NULL;
+    return status;
+}
+
 tetmc_status tetmc_mesh_load(const tetmc_config *config, const tetmc_log *log, tetmc_mesh **mesh,
                              tetmc_error *err) {
     GUEST_CALL(err);
@@ -30,7 +41,7 @@ tetmc_status tetmc_mesh_load(const tetmc_config *config, const tetmc_log *log, t
     tetmc_status status = resolve_for_mesh(config, &settings, err);
     if (status == TETMC_OK) status = mesh_load(settings.mesh.file, options_of(&settings), log, mesh, err);
     settings_free(&settings);
-    return status;
+    return keep_files(status, mesh, err);
 }
 
 tetmc_status tetmc_mesh_create(const double *xyz, int64_t node_count, const int32_t *corners,
@@ -68,6 +79,7 @@ static tetmc_status describe(const MeshDraft *draft, bool accepted, const tetmc_
 
 static tetmc_status check_draft(MeshDraft *draft, const Settings *settings, const char *marked,
                                 const tetmc_log *log, char **json, tetmc_error *err) {
+    if (marked) TRY(settings_note_inputs(settings, err));
     if (marked) TRY(marked_file_probe(marked, err));
     TRY(draft_read(draft, settings->mesh.file, log, err));
     const tetmc_status verdict = draft_finish(draft, options_of(settings), log, err);
@@ -89,5 +101,5 @@ tetmc_status tetmc_mesh_check(const tetmc_config *config, const char *marked, co
     if (status == TETMC_OK) status = resolve_for_mesh(config, &settings, err);
     if (status == TETMC_OK) status = check_draft(&draft, &settings, marked, log, json, err);
     settings_free(&settings);
-    return draft_end(&draft, status, mesh);
+    return keep_files(draft_end(&draft, status, mesh), mesh, err);
 }

@@ -1,6 +1,7 @@
 #include "tetmc_meshing.h"
 
 #include "base/guest.h"
+#include "base/input_files.h"
 #include "base/staged_file.h"
 #include "base/text.h"
 #include "meshing/meshing_job.h"
@@ -10,18 +11,6 @@
 typedef struct {
     char stem[PATH_MAX - 16], nodes[PATH_MAX], tets[PATH_MAX], config[PATH_MAX];
 } Outputs;
-
-static bool is_input(const tetmc_meshing_options *options, const char *path) {
-    for (int i = 0; i < options->input_count; i++)
-        if (paths_same_file(options->inputs[i], path)) return true;
-    return false;
-}
-
-static tetmc_status check_output(const tetmc_meshing_options *options, const char *path, tetmc_error *err) {
-    if (!is_input(options, path)) return staged_file_probe(path, err);
-    return BAD_INPUT(err, IN_FILE(path), "choose another name for the output",
-                     "this input would be overwritten");
-}
 
 static tetmc_status choose_outputs(const tetmc_meshing_options *options, Outputs *outputs, tetmc_error *err) {
     const char *stem = options->stem;
@@ -34,11 +23,12 @@ static tetmc_status choose_outputs(const tetmc_meshing_options *options, Outputs
     snprintf(outputs->nodes, sizeof outputs->nodes, "%s.node", outputs->stem);
     snprintf(outputs->tets, sizeof outputs->tets, "%s.ele", outputs->stem);
     snprintf(outputs->config, sizeof outputs->config, "%s.ini", outputs->stem);
-    if (is_input(options, outputs->config))
+    for (int i = 0; i < options->input_count; i++) TRY(input_files_note(options->inputs[i], err));
+    if (input_files_include(outputs->config))
         snprintf(outputs->config, sizeof outputs->config, "%s-run.ini", outputs->stem);
-    TRY(check_output(options, outputs->nodes, err));
-    TRY(check_output(options, outputs->tets, err));
-    return options->poly_path ? check_output(options, options->poly_path, err) : TETMC_OK;
+    TRY(staged_file_probe(outputs->nodes, err));
+    TRY(staged_file_probe(outputs->tets, err));
+    return options->poly_path ? staged_file_probe(options->poly_path, err) : TETMC_OK;
 }
 
 static tetmc_status write_poly(const MeshingJob *job, const char *path, tetmc_error *err) {

@@ -23,6 +23,7 @@ tetmc_status tetmc_sweep_add_table(tetmc_sweep *sweep, const char *path, const t
                                    tetmc_error *err) {
     GUEST_CALL(err);
     REQUIRE_ARGUMENTS(err, sweep, path);
+    TRY(file_list_add(&sweep->base->files, path, err));
     return sweep_add_table(sweep, path, log, err);
 }
 

@@ -36,6 +36,8 @@ void guest_borrow(const GuestLoan *loan) {
     visit.loan = loan;
 }
 
+FileList *guest_inputs(void) { return visit.active ? &visit.inputs : NULL; }
+
 GuestVisit guest_pause(void) {
     const GuestVisit paused = visit;
     if (!paused.active) return paused;
@@ -50,6 +52,7 @@ GuestVisit guest_pause(void) {
 void guest_resume(const GuestVisit *paused) {
     if (!paused->active) return;
     visit.active = true;
+    visit.inputs = paused->inputs;
     visit.host_locale = uselocale(guest_c_locale());
     use_threads(paused->threads);
     guest_borrow(paused->loan);
@@ -63,10 +66,10 @@ GuestScope guest_enter(int threads) {
 }
 
 void guest_leave(const GuestScope *scope) {
-    if (scope->outermost)
-        guest_pause();
-    else
-        use_threads(scope->outer_threads);
+    use_threads(scope->outer_threads);
+    if (!scope->outermost) return;
+    file_list_free(&visit.inputs);
+    guest_pause();
 }
 
 tetmc_status guest_require(const char *function, const char *names, const void *const *pointers,

@@ -11,7 +11,7 @@
 #ifndef TETMC_BASE_GUEST_H
 #define TETMC_BASE_GUEST_H
 
-#include "base/error.h"
+#include "base/file_list.h"
 
 #include <locale.h>
 #include <stdbool.h>
@@ -52,6 +52,9 @@ typedef struct {
  * none. */
 void guest_borrow(const GuestLoan *loan);
 
+/* The files that this public call has read (input_files.h); null outside one. */
+FileList *guest_inputs(void);
+
 /* ---- What the macros are made of ---- */
 
 /* One thread's state, from the start of a public call to its end. */
@@ -60,6 +63,7 @@ typedef struct {
     int threads, host_threads;
     locale_t host_locale;
     const GuestLoan *loan;
+    FileList inputs;
 } GuestVisit;
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "base/staged_file.h"
 
+#include "base/input_files.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdbool.h>
@@ -23,6 +25,7 @@ tetmc_status staged_file_begin(StagedFile *file, const char *path, tetmc_error *
     const bool exists = stat(path, &existing) == 0;
     if (!*name || (exists && !S_ISREG(existing.st_mode)))
         return BAD_INPUT(err, IN_FILE(path), other_place, "the output is not a regular file");
+    TRY(input_files_check_output(path, err));
     if (exists && access(path, W_OK) != 0)
         return BAD_INPUT(err, IN_FILE(path), other_place, "the output is write-protected");
 

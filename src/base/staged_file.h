@@ -11,7 +11,7 @@ typedef struct {
     char temporary[PATH_MAX]; /* Exists and is empty after staged_file_begin; ends as `path` does. */
 } StagedFile;
 
-/* An unwritable place is bad input. */
+/* An unwritable place is bad input, and so is one of the inputs (input_files.h). */
 tetmc_status staged_file_begin(StagedFile *file, const char *path, tetmc_error *err);
 
 /* Renames the closed temporary file into place if `written` is TETMC_OK, else removes it and returns that. */

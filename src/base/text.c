@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include "base/input_files.h"
 #include "base/memory.h"
 
 #include <ctype.h>
@@ -24,6 +25,7 @@ static tetmc_status copy_text(FILE *file, const char *path, size_t limit, FILE *
 }
 
 tetmc_status text_read_file(const char *path, size_t limit, char **text, tetmc_error *err) {
+    TRY(input_files_note(path, err));
     FILE *file = fopen(path, "rb");
     if (!file)
         return BAD_INPUT(err, IN_FILE(path), "check the path", "cannot open the file: %s", strerror(errno));

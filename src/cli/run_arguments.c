@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MOST_THREADS = 4096 };
 
@@ -55,12 +54,6 @@ static void find_stem(RunArguments *arguments) {
     snprintf(arguments->stem, sizeof arguments->stem, "%.*s", (int)(end - start), start);
 }
 
-static bool same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 bool run_arguments_output_is_csv(const RunArguments *arguments) {
     return arguments->output && strcasecmp(arguments->output + strlen(arguments->stem), ".csv") == 0;
 }
@@ -73,10 +66,6 @@ static const char *find_conflict(const RunArguments *arguments) {
         return "--resume needs the files that --no-output leaves out";
     if (!arguments->sweeps && run_arguments_output_is_csv(arguments))
         return "only a sweep writes CSV; name the result FILE.hdf, and use --json for its numbers";
-    if (output && same_file(output, arguments->config)) return "-o would overwrite the config";
-    for (size_t i = 0; output && i < arguments->change_count; i++)
-        if (arguments->changes[i].kind == CHANGE_SWEEP_TABLE && same_file(output, arguments->changes[i].text))
-            return "-o would overwrite the sweep's table";
     if (arguments->sweeps && arguments->json) return "a sweep prints CSV, so it does not take --json";
     return NULL;
 }

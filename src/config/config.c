@@ -1,5 +1,6 @@
 #include "config/config.h"
 
+#include "base/input_files.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "config/ini_file.h"
@@ -100,7 +101,7 @@ static tetmc_status append(tetmc_config *config, const KeyPath *path, GivenValue
 
 static tetmc_status create(const char *name, size_t capacity, tetmc_config **config, tetmc_error *err) {
     TRY(ALLOCATE(*config, 1, err));
-    **config = (tetmc_config){memory_zeroed(capacity, sizeof(Statement *)), 0, capacity, strdup(name)};
+    **config = (tetmc_config){memory_zeroed(capacity, sizeof(Statement *)), 0, capacity, strdup(name), {0}};
     if ((*config)->statements && (*config)->name) return TETMC_OK;
     config_free(*config);
     *config = NULL;
@@ -128,8 +129,9 @@ static tetmc_status load(const char *text, const char *name, const char *folder,
                          tetmc_error *err) {
     TRY(create(name, 64, config, err));
     Reading reading = {.config = *config, .folder = folder};
-    const tetmc_status status = text ? ini_file_parse(text, name, take_line, &reading, err)
-                                     : ini_file_read(name, take_line, &reading, err);
+    tetmc_status status = text ? ini_file_parse(text, name, take_line, &reading, err)
+                               : ini_file_read(name, take_line, &reading, err);
+    if (status == TETMC_OK && !text) status = file_list_add(&(*config)->files, name, err);
     if (status == TETMC_OK) return status;
     config_free(*config);
     *config = NULL;
@@ -229,13 +231,29 @@ tetmc_status config_copy(const tetmc_config *config, tetmc_config **copy, tetmc_
         atomic_fetch_add(&config->statements[i]->references, 1);
         (*copy)->statements[(*copy)->count++] = config->statements[i];
     }
-    return TETMC_OK;
+    const tetmc_status status = file_list_copy(&config->files, &(*copy)->files, err);
+    if (status == TETMC_OK) return status;
+    config_free(*copy);
+    *copy = NULL;
+    return status;
+}
+
+tetmc_status statement_note_input(const Statement *statement, tetmc_error *err) {
+    const bool names_a_file =
+        statement->text && section_spec(statement->kind)->options[statement->option].kind == KIND_PATH;
+    return names_a_file ? input_files_note(statement->text, err) : TETMC_OK;
+}
+
+tetmc_status config_note_inputs(const tetmc_config *config, tetmc_error *err) {
+    for (size_t i = 0; i < config->count; i++) TRY(statement_note_input(config->statements[i], err));
+    return input_files_note_all(&config->files, err);
 }
 
 void config_free(tetmc_config *config) {
     if (!config) return;
     for (size_t i = 0; i < config->count; i++) statement_release(config->statements[i]);
     free(config->statements);
+    file_list_free(&config->files);
     free(config->name);
     free(config);
 }

@@ -3,6 +3,7 @@
 #ifndef TETMC_CONFIG_CONFIG_H
 #define TETMC_CONFIG_CONFIG_H
 
+#include "base/file_list.h"
 #include "config/config_key.h"
 #include "tetmc_config.h"
 
@@ -26,7 +27,8 @@ typedef struct {
 struct tetmc_config {
     Statement **statements; /* Each key comes after a header of its section. */
     size_t count, capacity;
-    char *name; /* For messages. */
+    char *name;     /* For messages. */
+    FileList files; /* That its statements were read from. */
 };
 
 static inline Location statement_place(const Statement *statement) {
@@ -40,6 +42,10 @@ tetmc_status config_set(tetmc_config *config, const char *key, const char *value
 tetmc_status config_copy(const tetmc_config *config, tetmc_config **copy, tetmc_error *err);
 void config_free(tetmc_config *config);
 bool config_key_at(size_t index, tetmc_config_key *key);
+
+/* Notes as inputs the files that the config came from, and those that it names. */
+tetmc_status config_note_inputs(const tetmc_config *config, tetmc_error *err);
+tetmc_status statement_note_input(const Statement *statement, tetmc_error *err);
 
 /* The two halves of config_set. Relative paths start at `folder`. The config takes its own reference.
  */

@@ -201,6 +201,10 @@ tetmc_status settings_resolve(const tetmc_config *config, const RegionName *regi
     return settings_check(settings, region_count > 0, resolver.log, err);
 }
 
+tetmc_status settings_note_inputs(const Settings *settings, tetmc_error *err) {
+    return config_note_inputs(settings->storage->config, err);
+}
+
 void settings_free(Settings *settings) {
     SettingsStorage *storage = settings->storage;
     for (size_t i = 0; storage && i < storage->used; i++) free(storage->origins[i].text);

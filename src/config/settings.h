@@ -101,6 +101,9 @@ tetmc_status settings_resolve(const struct tetmc_config *config, const RegionNam
                               const tetmc_log *log, Settings *settings, tetmc_error *err);
 void settings_free(Settings *settings);
 
+/* Notes as inputs the files that the config came from, and those that it names (base/input_files.h). */
+tetmc_status settings_note_inputs(const Settings *settings, tetmc_error *err);
+
 /* Whether the user gave `key`, and where (else the section's own place). */
 bool section_has(const Section *section, const char *key);
 Location section_place(const Section *section, const char *key);

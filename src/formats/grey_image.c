@@ -1,5 +1,6 @@
 #include "formats/grey_image.h"
 
+#include "base/input_files.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -71,6 +72,7 @@ static tetmc_status decode_or_catch(Reader *reader, FILE *file, GreyImage *image
 
 tetmc_status grey_image_read(const char *path, GreyImage *image, tetmc_error *err) {
     *image = (GreyImage){0};
+    TRY(input_files_note(path, err));
     FILE *file = fopen(path, "rbe");
     if (!file)
         return BAD_INPUT(err, IN_FILE(path), "check the path", "cannot read the file: %s", strerror(errno));

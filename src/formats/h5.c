@@ -1,5 +1,6 @@
 #include "formats/h5.h"
 
+#include "base/input_files.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -48,6 +49,7 @@ tetmc_status h5_create(H5File *file, const char *path, tetmc_error *err) {
 tetmc_status h5_open(H5File *file, const char *path, tetmc_error *err) {
     *file = (H5File){.err = err};
     snprintf(file->file.path, sizeof file->file.path, "%s", path);
+    TRY(input_files_note(path, err));
     if (access(path, R_OK) != 0)
         return BAD_INPUT(err, IN_FILE(path), "check the path", "cannot read the file: %s", strerror(errno));
     const hid_t properties = access_properties();

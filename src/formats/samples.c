@@ -1,5 +1,6 @@
 #include "formats/samples.h"
 
+#include "base/input_files.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -56,6 +57,7 @@ tetmc_status samples_open(const char *path, gzFile *stream, tetmc_error *err) {
     struct stat file;
     if (stat(path, &file) == 0 && !S_ISREG(file.st_mode))
         return BAD_INPUT(err, IN_FILE(path), "check the path", "this is not a regular file");
+    TRY(input_files_note(path, err));
     *stream = gzopen(path, "rbe");
     if (*stream) return TETMC_OK;
     return BAD_INPUT(err, IN_FILE(path), "check the path", "cannot read the file: %s", strerror(errno));

@@ -1,5 +1,6 @@
 #include "formats/vtkhdf.h"
 
+#include "base/input_files.h"
 #include "base/memory.h"
 
 #include <stdio.h>
@@ -86,17 +87,29 @@ void vtkhdf_describe_steps(ArraySet *set, double stop_ns, size_t step_count, siz
     }
 }
 
-tetmc_status vtkhdf_write_view(const char *path, const char *group, tetmc_error *err) {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path, *extension = strrchr(name, '.');
+static void view_path_of(const char *path, const char *group, char view_path[PATH_MAX]) {
+    const char *extension = strrchr(basename(path), '.');
     const int stem_length = (int)(extension ? (size_t)(extension - path) : strlen(path));
+    snprintf(view_path, PATH_MAX, "%.*s.%s.hdf", stem_length, path, group + 1);
+}
+
+tetmc_status vtkhdf_write_view(const char *path, const char *group, tetmc_error *err) {
     char view_path[PATH_MAX];
-    snprintf(view_path, sizeof view_path, "%.*s.%s.hdf", stem_length, path, group + 1);
+    view_path_of(path, group, view_path);
     H5File file;
     TRY(h5_create(&file, view_path, err));
-    h5_check(&file, H5Lcreate_external(name, group, file.id, "/VTKHDF", H5P_DEFAULT, H5P_DEFAULT) >= 0,
+    h5_check(&file,
+             H5Lcreate_external(basename(path), group, file.id, "/VTKHDF", H5P_DEFAULT, H5P_DEFAULT) >= 0,
              "/VTKHDF");
     return h5_close(&file);
+}
+
+tetmc_status vtkhdf_check_views(const char *path, bool has_grid, tetmc_error *err) {
+    char view_path[PATH_MAX];
+    view_path_of(path, "/surface", view_path);
+    TRY(input_files_check_output(view_path, err));
+    view_path_of(path, "/grid", view_path);
+    return has_grid ? input_files_check_output(view_path, err) : TETMC_OK;
 }
 
 bool vtkhdf_view_target(const char *path, char target[PATH_MAX]) {

@@ -41,6 +41,7 @@ tetmc_status mesh_from_arrays(const double *xyz, int64_t node_count, const int32
 void mesh_free(Mesh *mesh) {
     if (!mesh) return;
     for (int32_t i = 0; i < mesh->region_count; i++) free(mesh->regions[i].name);
+    file_list_free(&mesh->files);
     free(mesh->regions);
     free(mesh->tet_region);
     free(mesh->surface);

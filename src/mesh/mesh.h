@@ -2,7 +2,7 @@
 #ifndef TETMC_MESH_MESH_H
 #define TETMC_MESH_MESH_H
 
-#include "base/error.h"
+#include "base/file_list.h"
 #include "transport/vector.h"
 
 #include <stdbool.h>
@@ -33,6 +33,7 @@ typedef struct tetmc_mesh {
     bool had_air;         /* Elements labelled as air were dropped, so light must be able to re-enter. */
     uint64_t digest;      /* Of nodes, tets and labels: equal meshes have equal digests on every machine. */
     double load_seconds;
+    FileList files; /* That it was read from, if it outlives the public call that read it. */
 } Mesh;
 
 /* The nodes of the face opposite corner `face`, anticlockwise as seen from outside the tet. */

@@ -1,6 +1,7 @@
 #include "mesh/scanner.h"
 
 #include "base/guest.h"
+#include "base/input_files.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -23,6 +24,7 @@ static tetmc_status read_whole_file(Scanner *scanner, tetmc_error *err) {
     if ((double)size > MEGABYTE)
         TRY(memory_require((double)size, at, "reading the file", "use a machine with more memory", err));
     TRY(ALLOCATE(scanner->bytes, size + 1, err));
+    TRY(input_files_note(at.file, err));
     FILE *file = fopen(at.file, "rb");
     if (!file) return unreadable(at, err);
     scanner->cursor = scanner->bytes;

@@ -18,9 +18,4 @@ static inline bool paths_has_extension(const char *path, const char *extension) 
     return dot && strcasecmp(dot + 1, extension) == 0;
 }
 
-static inline bool paths_same_file(const char *first, const char *second) {
-    struct stat a, b;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 #endif

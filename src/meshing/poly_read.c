@@ -1,6 +1,8 @@
 /* TetGen's own reader crashes on a short file and skips a bad index, so it only sees files that were read
  * here. */
 #include "meshing/model_readers.h"
+
+#include "base/input_files.h"
 #include "meshing/paths.h"
 #include "meshing/rows.h"
 
@@ -46,9 +48,8 @@ static tetmc_status read_node_file(PolyReader *reader, const char *output, tetmc
     const char *poly = reader->scanner.at.file;
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s.node", (int)(strrchr(poly, '.') - poly), poly);
-    if (paths_same_file(path, output))
-        return BAD_INPUT(err, IN_FILE(path), "choose another stem with -o",
-                         "the mesh would overwrite this input");
+    TRY(input_files_note(path, err));
+    TRY(input_files_check_output(output, err));
     Scanner scanner;
     tetmc_status status = scanner_open(&scanner, path, err);
     if (status == TETMC_OK) status = read_nodes(reader, &scanner, err);

@@ -1,5 +1,6 @@
 #include "meshing/starter.h"
 
+#include "base/input_files.h"
 #include "base/memory.h"
 #include "base/staged_file.h"
 #include "base/text.h"
@@ -32,7 +33,7 @@ bool starter_may_write(const char *path) {
     const bool sealed =
         line_end && strncmp(text, seal_for(line_end + 1).text, (size_t)(line_end + 1 - text)) == 0;
     free(text);
-    return sealed;
+    return sealed && input_files_allow_replacing(path, NULL) == TETMC_OK;
 }
 
 /* Where a beam along +z is sure to meet the body: the middle, or else the nearest triangle that faces it. */

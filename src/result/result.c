@@ -1,6 +1,7 @@
 #include "result/result.h"
 
 #include "base/clock.h"
+#include "base/input_files.h"
 #include "base/memory.h"
 #include "config/config.h"
 #include "formats/array_file.h"
@@ -33,6 +34,7 @@ tetmc_status result_open_run(Result *result, const char *path, tetmc_error *err)
 void result_release(Result *result) {
     for (size_t i = 0; i < result->named_count; i++) free(result->named[i].name);
     free(result->named);
+    file_list_free(&result->inputs);
     arrays_free(&result->arrays);
     summary_free(result->summary);
     *result = (Result){0};
@@ -53,6 +55,8 @@ static tetmc_status require_arrays(const Result *result, tetmc_error *err) {
 
 tetmc_status result_save(const Result *result, SavePlan plan, tetmc_error *err) {
     TRY(require_arrays(result, err));
+    TRY(input_files_note_all(&result->inputs, err));
+    if (plan.with_views) TRY(vtkhdf_check_views(plan.path, arrays_find(&result->arrays, "/grid"), err));
     const double began = clock_seconds();
     H5File file;
     TRY(arrays_begin_file(&result->arrays, &file, plan.path, err));

@@ -2,6 +2,7 @@
 #ifndef TETMC_RESULT_RESULT_H
 #define TETMC_RESULT_RESULT_H
 
+#include "base/file_list.h"
 #include "formats/array_set.h"
 
 /* An array as a program sees it. */
@@ -18,6 +19,7 @@ typedef struct tetmc_result {
     tetmc_summary *summary;
     tetmc_array *named; /* After result_publish. */
     size_t named_count;
+    FileList inputs; /* Of its run, which saving it must not replace. */
 } Result;
 
 /* Opens the arrays of a result, or of a file made from one, to be read as they are needed. It must be

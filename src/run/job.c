@@ -7,6 +7,7 @@
 #include "result/assembly.h"
 #include "result/review.h"
 #include "run/earlier_run.h"
+#include "run/job_files.h"
 #include "run/precision.h"
 #include "run/team.h"
 
@@ -88,7 +89,8 @@ static tetmc_status share_photons(Job *job, tetmc_error *err) {
 static tetmc_status prepare(Job *job, const Settings *settings, tetmc_error *err) {
     tetmc_engine *engine = job->engine;
     const char *output = job->plan.output;
-    if (output && job->leads) TRY(staged_file_probe(output, err));
+    if (output && job->leads)
+        TRY(job_files_claim(settings, engine->geometry.mesh, output, job->plan.resume, err));
     const SceneRequest request = {&settings, 1, NULL, 1,
                                   output || job->plan.keeps_arrays || precision_needs_maps(settings)};
     TRY(scene_create(&engine->geometry, &request, &engine->options.log, &job->scene, err));
@@ -195,6 +197,8 @@ static tetmc_status conclude(Job *job, Result *result, tetmc_error *err) {
     TRY(complete_result(job, keeps_batches(job), (SavePlan){plan->output, .with_views = true, .timed = true},
                         result, err));
     if (plan->output) unlink(job->checkpoint);
+    if (plan->keeps_arrays)
+        TRY(job_files_keep_inputs(job->scene.settings, job->outcome.mesh, &result->inputs, err));
     if (plan->keeps_arrays) return result_publish(result, err);
     arrays_free(&result->arrays);
     return TETMC_OK;

@@ -7,6 +7,7 @@
 #include "result/readings.h"
 #include "result/review.h"
 #include "run/earlier_run.h"
+#include "run/job_files.h"
 #include "run/precision.h"
 
 #include <inttypes.h>
@@ -138,7 +139,7 @@ static tetmc_status conclude(Merge *merge, const char *output, const tetmc_log *
 tetmc_status merge_files(const char *const *paths, size_t count, const char *output, const tetmc_log *log,
                          tetmc_summary **summary, tetmc_error *err) {
     Merge merge = {.facts.ended_by = "merge"};
-    tetmc_status status = staged_file_probe(output, err);
+    tetmc_status status = job_files_claim_merged(paths, count, output, err);
     for (size_t i = 0; i < count && status == TETMC_OK; i++)
         if (!is_view_of_another(paths[i], paths, count)) status = add_file(&merge, paths[i], err);
     if (status == TETMC_OK)

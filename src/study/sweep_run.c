@@ -1,10 +1,12 @@
 /* Runs a sweep's points and turns their summaries into rows. */
 #include "base/guest.h"
+#include "base/input_files.h"
 #include "base/memory.h"
 #include "base/staged_file.h"
 #include "base/text.h"
 #include "mesh/mesh.h"
 #include "result/summary.h"
+#include "run/job_files.h"
 #include "study/csv_rows.h"
 #include "study/identity.h"
 #include "study/journal.h"
@@ -92,8 +94,23 @@ static tetmc_status resolve_first_point(const SweepRun *run, const Mesh *mesh, S
     return status == TETMC_OK ? refuse_repeated_keys(run->sweep, settings, err) : status;
 }
 
+/* No point's file may replace what another point reads. */
+static tetmc_status protect_inputs(const SweepRun *run, const Settings *first, const Mesh *mesh,
+                                   tetmc_error *err) {
+    const tetmc_sweep *sweep = run->sweep;
+    TRY(config_note_inputs(sweep->base, err));
+    TRY(input_files_note_all(&mesh->files, err));
+    for (const Axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++)
+        for (size_t i = 0; i < axis->cell_count; i++)
+            if (axis->cells[i].statement) TRY(statement_note_input(axis->cells[i].statement, err));
+    for (size_t i = 0; run->outputs && i < sweep->size; i++)
+        TRY(job_files_check(first, run->outputs[i], err));
+    return TETMC_OK;
+}
+
 static tetmc_status open_outputs(SweepRun *run, const Settings *first, const Mesh *mesh, tetmc_error *err) {
     const tetmc_sweep_options *options = run->options;
+    TRY(protect_inputs(run, first, mesh, err));
     if (options->csv_file) {
         TRY(staged_file_probe(options->csv_file, err));
         run->table = open_memstream(&run->table_text, &run->table_size);

@@ -1,20 +1,14 @@
 #include "volume/derived_file.h"
 
+#include "base/input_files.h"
 #include "formats/array_file.h"
 #include "formats/vtkhdf.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 bool derived_is_hdf5(const char *path) {
     return volume_name_ends_in(path, ".hdf") || volume_name_ends_in(path, ".h5") ||
            volume_name_ends_in(path, ".hdf5");
-}
-
-static bool same_file(const char *path, const char *other) {
-    struct stat a, b;
-    return other && stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
 }
 
 static bool holds_a_run(const char *path) {
@@ -28,16 +22,15 @@ static bool holds_a_run(const char *path) {
 
 tetmc_status derived_check_output(const char *path, const char *const *inputs, size_t input_count,
                                   tetmc_error *err) {
-    static const char *const other_name = "give the output another name";
     if (!derived_is_hdf5(path) && !volume_name_ends_in(path, ".nii") && !volume_name_ends_in(path, ".nii.gz"))
         return BAD_INPUT(err, IN_FILE(path), "end the name in .hdf, .nii or .nii.gz",
                          "the output is an HDF5 or a NIfTI file");
+    for (size_t i = 0; i < input_count; i++) TRY(input_files_note(inputs[i], err));
     TRY(staged_file_probe(path, err));
-    for (size_t i = 0; i < input_count; i++)
-        if (same_file(path, inputs[i]))
-            return BAD_INPUT(err, IN_FILE(path), other_name, "this is an input, which is never overwritten");
+    /* Looking into it does not make it an input. */
+    if (derived_is_hdf5(path)) TRY(input_files_allow_replacing(path, err));
     if (derived_is_hdf5(path) && holds_a_run(path))
-        return BAD_INPUT(err, IN_FILE(path), other_name,
+        return BAD_INPUT(err, IN_FILE(path), "give the output another name",
                          "this file holds the raw tallies of a run, which are never overwritten");
     return TETMC_OK;
 }

@@ -49,7 +49,7 @@ def test_paths_and_the_stored_config_from_another_folder(cpu_job):
         (["--set", "region.1.mua=1", "/cm"], "quote a value"),
         (["--threads", "0"], "--threads takes"),
         (["-n", "many"], "not a number"),
-        (["-o", "job.ini"], "overwrite the config"),
+        (["-o", "job.ini"], "never overwritten"),
         (["-o", "out.csv"], "only a sweep"),
         (["--resume", "--no-output"], "--resume needs"),
     ],
