@@ -30,10 +30,12 @@ static void use_threads(int threads) {
 }
 
 void guest_borrow(const GuestLoan *loan) {
-    if (loan == visit.loan) return;
-    if (visit.loan) visit.loan->give_back();
-    if (loan) loan->take();
     visit.loan = loan;
+    if (visit.times_borrowed++ == 0) loan->take();
+}
+
+void guest_return(void) {
+    if (visit.times_borrowed && --visit.times_borrowed == 0) visit.loan->give_back();
 }
 
 FileList *guest_inputs(void) { return visit.active ? &visit.inputs : NULL; }
@@ -41,7 +43,7 @@ FileList *guest_inputs(void) { return visit.active ? &visit.inputs : NULL; }
 GuestVisit guest_pause(void) {
     const GuestVisit paused = visit;
     if (!paused.active) return paused;
-    guest_borrow(NULL);
+    if (visit.times_borrowed) visit.loan->give_back();
     use_threads(0);
     uselocale(visit.host_locale);
     visit = (GuestVisit){0};
@@ -51,16 +53,19 @@ GuestVisit guest_pause(void) {
 /* The host's settings are noted anew, so that what a callback changes stays changed. */
 void guest_resume(const GuestVisit *paused) {
     if (!paused->active) return;
-    visit.active = true;
-    visit.inputs = paused->inputs;
+    visit = *paused;
+    visit.threads = 0;
     visit.host_locale = uselocale(guest_c_locale());
     use_threads(paused->threads);
-    guest_borrow(paused->loan);
+    if (visit.times_borrowed) visit.loan->take();
 }
 
 GuestScope guest_enter(int threads) {
     const GuestScope scope = {!visit.active, visit.threads};
-    if (scope.outermost) guest_resume(&(GuestVisit){.active = true});
+    if (scope.outermost) {
+        visit.active = true;
+        visit.host_locale = uselocale(guest_c_locale());
+    }
     if (threads > 0) use_threads(threads);
     return scope;
 }

@@ -48,9 +48,10 @@ typedef struct {
     void (*give_back)(void); /* Restores the host's. */
 } GuestLoan;
 
-/* Holds `loan` in place of any earlier one until the public call ends, except during callbacks; null holds
- * none. */
+/* Holds `loan`, except during callbacks, until it is returned as often as it was borrowed or the public call
+ * ends. There is room for one loan, which is HDF5's. */
 void guest_borrow(const GuestLoan *loan);
+void guest_return(void);
 
 /* The files that this public call has read (input_files.h); null outside one. */
 FileList *guest_inputs(void);
@@ -63,6 +64,7 @@ typedef struct {
     int threads, host_threads;
     locale_t host_locale;
     const GuestLoan *loan;
+    int times_borrowed;
     FileList inputs;
 } GuestVisit;
 

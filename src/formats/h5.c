@@ -2,6 +2,7 @@
 
 #include "base/input_files.h"
 #include "base/memory.h"
+#include "formats/h5_sharing.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -17,8 +18,10 @@ size_t h5_element_count(H5Shape shape) {
 
 bool h5_check(H5File *file, bool succeeded, const char *path) {
     if (file->status != TETMC_OK) return false;
-    if (succeeded) return true;
+    const int problem = file->sink ? h5_sink_problem(file->sink) : 0;
+    if (succeeded && !problem) return true;
     const Location at = IN_FILE(file->file.path);
+    if (problem) errno = problem;
     file->status = file->writing ? FAILURE(file->err, at, "free some disk space or write elsewhere",
                                            "cannot write %s: %s", path, strerror(errno))
                                  : BAD_INPUT(file->err, at, "give a whole file that tetmc wrote",
@@ -28,22 +31,21 @@ bool h5_check(H5File *file, bool succeeded, const char *path) {
 
 /* Locks are off: files are never changed in place, and cluster file systems often refuse locks. */
 static hid_t access_properties(void) {
-    /* HDF5 1.10's exit handler crashes on a file whose close failed, as it does on a full disk. */
-    H5dont_atexit();
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     const hid_t properties = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_file_locking(properties, false, true);
     return properties;
 }
 
 tetmc_status h5_create(H5File *file, const char *path, tetmc_error *err) {
-    *file = (H5File){.writing = true, .err = err};
+    *file = (H5File){.id = H5I_INVALID_HID, .writing = true, .err = err};
     TRY(staged_file_begin(&file->file, path, err));
+    h5_sharing_begin();
     const hid_t properties = access_properties();
-    file->id = H5Fcreate(file->file.temporary, H5F_ACC_TRUNC, H5P_DEFAULT, properties);
+    file->sink = h5_sink_open(file->file.temporary, properties);
+    if (file->sink) file->id = H5Fcreate(file->file.temporary, H5F_ACC_TRUNC, H5P_DEFAULT, properties);
+    h5_check(file, file->id >= 0, "the file");
     H5Pclose(properties);
-    return h5_check(file, file->id >= 0, "the file") ? TETMC_OK
-                                                     : staged_file_end(&file->file, file->status, err);
+    return file->status == TETMC_OK ? TETMC_OK : h5_close(file);
 }
 
 tetmc_status h5_open(H5File *file, const char *path, tetmc_error *err) {
@@ -52,16 +54,24 @@ tetmc_status h5_open(H5File *file, const char *path, tetmc_error *err) {
     TRY(input_files_note(path, err));
     if (access(path, R_OK) != 0)
         return BAD_INPUT(err, IN_FILE(path), "check the path", "cannot read the file: %s", strerror(errno));
+    h5_sharing_begin();
     const hid_t properties = access_properties();
     file->id = H5Fopen(path, H5F_ACC_RDONLY, properties);
     H5Pclose(properties);
     if (file->id >= 0) return TETMC_OK;
+    h5_sharing_end();
     return BAD_INPUT(err, IN_FILE(path), "give a whole file that tetmc wrote",
                      "this is not an HDF5 file, or it is cut short");
 }
 
 tetmc_status h5_close(H5File *file) {
     h5_check(file, H5Fclose(file->id) >= 0, "the file");
+    if (file->sink) {
+        errno = h5_sink_close(file->sink);
+        file->sink = NULL;
+        h5_check(file, errno == 0, "the file");
+    }
+    h5_sharing_end();
     return file->writing ? staged_file_end(&file->file, file->status, file->err) : file->status;
 }
 

@@ -4,6 +4,7 @@
 #define TETMC_FORMATS_H5_H
 
 #include "base/staged_file.h"
+#include "formats/h5_sink.h"
 
 #include <hdf5.h>
 #include <stdbool.h>
@@ -14,6 +15,7 @@ typedef struct {
     tetmc_status status;
     tetmc_error *err;
     StagedFile file; /* Only `path` is set when reading. */
+    H5Sink *sink;    /* Null when reading. */
 } H5File;
 
 typedef struct {
@@ -25,7 +27,8 @@ static inline H5Shape h5_list(size_t count) { return (H5Shape){1, {count}}; }
 static inline H5Shape h5_table(size_t rows, size_t columns) { return (H5Shape){2, {rows, columns}}; }
 size_t h5_element_count(H5Shape shape);
 
-/* A file that was created or opened must be closed. Closing a created file renames it into place. */
+/* A file that was created or opened must be closed, in the same public call. Closing a created file renames
+ * it into place. HDF5 may be called directly only while a file is open (h5_sharing.h). */
 tetmc_status h5_create(H5File *file, const char *path, tetmc_error *err);
 tetmc_status h5_open(H5File *file, const char *path, tetmc_error *err);
 tetmc_status h5_close(H5File *file);

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/staged_file.h"
 
-#include <errno.h>
 #include <nifti2_io.h>
 #include <string.h>
 
@@ -85,8 +84,7 @@ tetmc_status volume_write(const Volume *volume, const char *path, tetmc_error *e
     tetmc_status status = staged_file_begin(&file, path, err);
     if (status == TETMC_OK) {
         if (!write_file(file.temporary, volume_name_ends_in(path, ".gz"), header, volume))
-            status = FAILURE(err, IN_FILE(path), "free some disk space or write elsewhere",
-                             "cannot write the file: %s", strerror(errno));
+            status = staged_file_failure(path, err);
         status = staged_file_end(&file, status, err);
     }
     free(header);

@@ -30,9 +30,11 @@ static tetmc_status make_folders(const char *folder, tetmc_error *err) {
     snprintf(path, sizeof path, "%s/", folder);
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
+        const int problem = mkdir(path, 0777) == 0 ? 0 : errno;
+        if (problem == ENOSPC || problem == EDQUOT) return staged_file_failure(path, err);
+        if (problem && problem != EEXIST)
             return BAD_INPUT(err, IN_FILE(path), "choose a place that is writable",
-                             "cannot create the folder: %s", strerror(errno));
+                             "cannot create the folder: %s", strerror(problem));
         *slash = '/';
     }
     return TETMC_OK;

@@ -2,7 +2,6 @@
 #include "base/staged_file.h"
 #include "mesh/mesh.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -40,9 +39,7 @@ static tetmc_status fill(const StagedFile *file, void (*write_rows)(FILE *, cons
     if (stream) write_rows(stream, mesh);
     bool written = stream && !ferror(stream);
     if (stream && fclose(stream) != 0) written = false;
-    if (written) return TETMC_OK;
-    return FAILURE(err, IN_FILE(file->path), "free some disk space or write elsewhere",
-                   "cannot write the file: %s", strerror(errno));
+    return written ? TETMC_OK : staged_file_failure(file->path, err);
 }
 
 static tetmc_status begin(StagedFile *file, const char *stem, const char *suffix, tetmc_error *err) {

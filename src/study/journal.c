@@ -1,5 +1,6 @@
 #include "study/journal.h"
 
+#include "base/size_limit.h"
 #include "study/identity.h"
 
 #include <dirent.h>
@@ -37,6 +38,7 @@ static json_t *read_object(FILE *file) {
 }
 
 static bool write_object(FILE *file, const json_t *object) {
+    SIZE_LIMIT_SCOPE();
     return json_dumpf(object, file, JSON_COMPACT) == 0 && fputc('\n', file) != EOF && fflush(file) == 0;
 }
 
@@ -145,6 +147,7 @@ tetmc_status journal_replay(Journal *journal,
 
 tetmc_status journal_append(Journal *journal, const json_t *columns, const char *line, tetmc_error *err) {
     if (!journal->file) return TETMC_OK;
+    SIZE_LIMIT_SCOPE();
     if (!journal->rows && !write_object(journal->file, columns)) return write_failed(journal, err);
     if (fputs(line, journal->file) == EOF || fflush(journal->file) != 0) return write_failed(journal, err);
     journal->rows++;
@@ -153,6 +156,7 @@ tetmc_status journal_append(Journal *journal, const json_t *columns, const char 
 
 void journal_close(Journal *journal, bool finished) {
     if (!journal->file) return;
+    SIZE_LIMIT_SCOPE();
     if (finished || !journal->rows) unlink(journal->path);
     fclose(journal->file);
     journal->file = NULL;

@@ -2,6 +2,7 @@
 #include "base/guest.h"
 #include "base/input_files.h"
 #include "base/memory.h"
+#include "base/size_limit.h"
 #include "base/staged_file.h"
 #include "base/text.h"
 #include "mesh/mesh.h"
@@ -22,9 +23,8 @@ typedef struct {
     char **outputs; /* Null without result files. */
     Journal journal;
     json_t *columns; /* Null until there is a row. */
-    FILE *table;     /* Collects the lines for `csv_file`, in `table_text`. */
-    char *table_text;
-    size_t table_size, done;
+    FILE *table;     /* Collects the lines for `csv_file`. */
+    size_t done;
 } SweepRun;
 
 static tetmc_status make_points(SweepRun *run, tetmc_error *err) {
@@ -111,11 +111,7 @@ static tetmc_status protect_inputs(const SweepRun *run, const Settings *first, c
 static tetmc_status open_outputs(SweepRun *run, const Settings *first, const Mesh *mesh, tetmc_error *err) {
     const tetmc_sweep_options *options = run->options;
     TRY(protect_inputs(run, first, mesh, err));
-    if (options->csv_file) {
-        TRY(staged_file_probe(options->csv_file, err));
-        run->table = open_memstream(&run->table_text, &run->table_size);
-        if (!run->table) return OUT_OF_MEMORY(err);
-    }
+    if (options->csv_file) TRY(staged_file_open_spool(options->csv_file, &run->table, err));
     if (run->outputs) TRY(staged_file_probe(run->outputs[0], err));
     if (!options->journal_stem) return TETMC_OK;
     json_t *identity = identity_create(run->sweep, first, mesh->digest, run->outputs != NULL);
@@ -128,7 +124,10 @@ static tetmc_status open_outputs(SweepRun *run, const Settings *first, const Mes
 
 static tetmc_status emit_line(void *user, const char *line, tetmc_error *err) {
     const SweepRun *run = user;
-    if (run->table && fputs(line, run->table) == EOF) return OUT_OF_MEMORY(err);
+    if (run->table) {
+        SIZE_LIMIT_SCOPE();
+        if (fputs(line, run->table) == EOF) return staged_file_failure(run->options->csv_file, err);
+    }
     HOST_SCOPE();
     return run->options->write_csv ? run->options->write_csv(run->options->user, line, err) : TETMC_OK;
 }
@@ -210,8 +209,7 @@ static tetmc_status run_points(SweepRun *run, tetmc_engine *engine, const Mesh *
     const tetmc_status status = run->done < size ? points_run(engine, mesh, &points, &failed, err) : TETMC_OK;
     if (status != TETMC_OK) return failed < size ? blame_point(run->sweep, failed, status, err) : status;
     if (!run->table || run->done < size) return TETMC_OK;
-    if (fflush(run->table) != 0) return OUT_OF_MEMORY(err);
-    return staged_file_write(run->options->csv_file, run->table_text, run->table_size, err);
+    return staged_file_write_spool(run->options->csv_file, run->table, err);
 }
 
 tetmc_status sweep_run(const tetmc_sweep *sweep, tetmc_engine *engine, const tetmc_mesh *mesh,
@@ -225,7 +223,6 @@ tetmc_status sweep_run(const tetmc_sweep *sweep, tetmc_engine *engine, const tet
         if (run.outputs) free(run.outputs[i]);
     }
     if (run.table) fclose(run.table);
-    free(run.table_text);
     free(run.configs);
     free(run.outputs);
     json_decref(run.columns);
