@@ -4,6 +4,7 @@
 #include "cli/summary_view.h"
 
 #include <errno.h>
+#include <omp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,9 +52,11 @@ static tetmc_status run_once(Job *job, tetmc_error *err) {
 }
 
 static tetmc_status print_line(void *user, const char *line, tetmc_error *err) {
-    monitor_clear(user);
+    Job *job = user;
+    monitor_clear(&job->monitor);
     if (fputs(line, stdout) != EOF && fflush(stdout) == 0) return TETMC_OK;
-    *err = (tetmc_error){.remedy = "--resume continues the sweep"};
+    *err = job->arguments.no_output ? (tetmc_error){.remedy = "run it again, as --no-output keeps no rows"}
+                                    : (tetmc_error){.remedy = "--resume continues the sweep"};
     snprintf(err->cause, sizeof err->cause, "cannot write to standard output: %s", strerror(errno));
     clearerr(stdout);
     return TETMC_FAILED;
@@ -63,7 +66,7 @@ static tetmc_status run_sweep(Job *job, tetmc_error *err) {
     const RunArguments *arguments = &job->arguments;
     const bool to_csv = run_arguments_output_is_csv(arguments);
     const tetmc_sweep_options options = {.write_csv = to_csv && arguments->quiet ? NULL : print_line,
-                                         .user = &job->monitor,
+                                         .user = job,
                                          .csv_file = to_csv ? arguments->output : NULL,
                                          .result_stem = arguments->output && !to_csv ? arguments->stem : NULL,
                                          .journal_stem = arguments->no_output ? NULL : arguments->stem,
@@ -91,6 +94,8 @@ static tetmc_status run_job(Job *job, tetmc_error *err) {
                                           .log = {monitor_warn, &job->monitor},
                                           .progress = monitor_progress,
                                           .progress_user = &job->monitor};
+    /* The engine's threads serve its runs. Loading the mesh takes as many as this program allows. */
+    if (arguments->threads) omp_set_num_threads(arguments->threads);
     if (status == TETMC_OK) status = read_input(job, err);
     if (status == TETMC_OK) status = tetmc_engine_create(&job->options, &job->engine, err);
     if (status == TETMC_OK) status = tetmc_mesh_load(job->config, &job->options.log, &job->mesh, err);

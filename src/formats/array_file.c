@@ -178,6 +178,10 @@ static void write_array(H5File *file, const Array *array) {
                  array->alias);
 }
 
+void arrays_write(const ArraySet *set, H5File *file) {
+    for (size_t i = 0; i < set->count && file->status == TETMC_OK; i++) write_array(file, set->arrays[i]);
+}
+
 tetmc_status arrays_begin_file(const ArraySet *set, H5File *file, const char *path, tetmc_error *err) {
     TRY(arrays_status(set, err));
     TRY(h5_create(file, path, err));
@@ -185,7 +189,7 @@ tetmc_status arrays_begin_file(const ArraySet *set, H5File *file, const char *pa
         h5_write_attribute(file, "/", format_name, H5T_NATIVE_INT32, (H5Shape){0}, &present_format);
         h5_write_text_attribute(file, "/", version_name, TETMC_VERSION_TEXT);
     }
-    for (size_t i = 0; i < set->count && file->status == TETMC_OK; i++) write_array(file, set->arrays[i]);
+    arrays_write(set, file);
     return TETMC_OK;
 }
 

@@ -21,6 +21,9 @@ int32_t arrays_format(ArraySet *set);
 /* Gives a set whose contents have been brought up to date the present format. */
 void arrays_restamp(ArraySet *set);
 
+/* Without the stamp. */
+void arrays_write(const ArraySet *set, H5File *file);
+
 /* Creates the file and writes the set, leaving the caller to add more and to close it with h5_close. */
 tetmc_status arrays_begin_file(const ArraySet *set, H5File *file, const char *path, tetmc_error *err);
 

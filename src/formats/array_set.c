@@ -1,6 +1,7 @@
 #include "formats/array_set.h"
 
 #include "base/memory.h"
+#include "formats/h5_sharing.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -249,8 +250,10 @@ static void *converted(ArraySet *set, const Array *array, tetmc_type type) {
     const size_t count = h5_element_count(array->shape), width = array_element_size(type);
     void *data = memory_zeroed(count, width > array->width ? width : array->width);
     fill(data, array->data, array->width, array->shape);
-    if (arrays_have_memory(set, data != NULL))
-        H5Tconvert(array_native_type(array->type), array_native_type(type), count, data, NULL, H5P_DEFAULT);
+    if (!arrays_have_memory(set, data != NULL)) return NULL;
+    h5_sharing_begin();
+    H5Tconvert(array_native_type(array->type), array_native_type(type), count, data, NULL, H5P_DEFAULT);
+    h5_sharing_end();
     return data;
 }
 

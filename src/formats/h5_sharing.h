@@ -3,7 +3,7 @@
 #ifndef TETMC_FORMATS_H5_SHARING_H
 #define TETMC_FORMATS_H5_SHARING_H
 
-/* Before a file is opened, and after it is closed or has failed to open. */
+/* Around any use of HDF5. h5.h does this from the opening of each file to its closing. */
 void h5_sharing_begin(void);
 void h5_sharing_end(void);
 

@@ -1,6 +1,5 @@
 #include "formats/vtkhdf.h"
 
-#include "base/input_files.h"
 #include "base/memory.h"
 
 #include <stdio.h>
@@ -85,45 +84,4 @@ void vtkhdf_describe_steps(ArraySet *set, double stop_ns, size_t step_count, siz
                        h5_element_count(array->shape) > cell_count ? cell_count : 0);
         if (of_points) put_series(set, "/VTKHDF/Steps/PointDataOffsets", of_points, step_count, 0, 0);
     }
-}
-
-static void view_path_of(const char *path, const char *group, char view_path[PATH_MAX]) {
-    const char *extension = strrchr(basename(path), '.');
-    const int stem_length = (int)(extension ? (size_t)(extension - path) : strlen(path));
-    snprintf(view_path, PATH_MAX, "%.*s.%s.hdf", stem_length, path, group + 1);
-}
-
-tetmc_status vtkhdf_write_view(const char *path, const char *group, tetmc_error *err) {
-    char view_path[PATH_MAX];
-    view_path_of(path, group, view_path);
-    H5File file;
-    TRY(h5_create(&file, view_path, err));
-    h5_check(&file,
-             H5Lcreate_external(basename(path), group, file.id, "/VTKHDF", H5P_DEFAULT, H5P_DEFAULT) >= 0,
-             "/VTKHDF");
-    return h5_close(&file);
-}
-
-tetmc_status vtkhdf_check_views(const char *path, bool has_grid, tetmc_error *err) {
-    char view_path[PATH_MAX];
-    view_path_of(path, "/surface", view_path);
-    TRY(input_files_check_output(view_path, err));
-    view_path_of(path, "/grid", view_path);
-    return has_grid ? input_files_check_output(view_path, err) : TETMC_OK;
-}
-
-bool vtkhdf_view_target(const char *path, char target[PATH_MAX]) {
-    H5File file;
-    tetmc_error ignored;
-    if (h5_open(&file, path, &ignored) != TETMC_OK) return false;
-    H5L_info_t info;
-    char link[PATH_MAX];
-    const char *name = NULL, *slash = strrchr(path, '/');
-    const bool is_view = H5Lget_info(file.id, "/VTKHDF", &info, H5P_DEFAULT) >= 0 &&
-                         info.type == H5L_TYPE_EXTERNAL && info.u.val_size <= sizeof link &&
-                         H5Lget_val(file.id, "/VTKHDF", link, sizeof link, H5P_DEFAULT) >= 0 &&
-                         H5Lunpack_elink_val(link, info.u.val_size, NULL, &name, NULL) >= 0;
-    if (is_view) snprintf(target, PATH_MAX, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
-    h5_close(&file);
-    return is_view;
 }

@@ -22,13 +22,4 @@ Lattice vtkhdf_read_image(ArraySet *set, const char *group);
  * mesh holds every step. */
 void vtkhdf_describe_steps(ArraySet *set, double stop_ns, size_t step_count, size_t cell_count);
 
-/* ParaView reads only /VTKHDF. For /surface of NAME.hdf this writes NAME.surface.hdf, which links to it. */
-tetmc_status vtkhdf_write_view(const char *path, const char *group, tetmc_error *err);
-
-/* Refuses the result `path` if one of its views would replace an input. */
-tetmc_status vtkhdf_check_views(const char *path, bool has_grid, tetmc_error *err);
-
-/* Whether the file is such a view; if so, `target` gets the path of the result that it links into. */
-bool vtkhdf_view_target(const char *path, char target[PATH_MAX]);
-
 #endif

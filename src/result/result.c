@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "config/config.h"
 #include "formats/array_file.h"
-#include "formats/vtkhdf.h"
+#include "formats/result_views.h"
 #include "result/summary.h"
 
 #include <stdio.h>
@@ -17,7 +17,7 @@ tetmc_status result_open(Result *result, const char *path, tetmc_error *err) {
     *result = (Result){0};
     const tetmc_status status = arrays_open(&result->arrays, path, err);
     char target[PATH_MAX];
-    if (status == TETMC_OK || !vtkhdf_view_target(path, target)) return status;
+    if (status == TETMC_OK || !result_view_target(path, target)) return status;
     return BAD_INPUT(err, IN_FILE(path), "give NAME.hdf itself, not the link to it for ParaView",
                      "this file only links into %s", target);
 }
@@ -56,7 +56,7 @@ static tetmc_status require_arrays(const Result *result, tetmc_error *err) {
 tetmc_status result_save(const Result *result, SavePlan plan, tetmc_error *err) {
     TRY(require_arrays(result, err));
     TRY(input_files_note_all(&result->inputs, err));
-    if (plan.with_views) TRY(vtkhdf_check_views(plan.path, arrays_find(&result->arrays, "/grid"), err));
+    if (plan.with_views) TRY(result_views_check(plan.path, arrays_find(&result->arrays, "/grid"), err));
     const double began = clock_seconds();
     H5File file;
     TRY(arrays_begin_file(&result->arrays, &file, plan.path, err));
@@ -65,10 +65,7 @@ tetmc_status result_save(const Result *result, SavePlan plan, tetmc_error *err) 
     if (h5_check(&file, text != NULL, summary_path) && text) h5_write_text(&file, summary_path, text);
     free(text);
     TRY(h5_close(&file));
-    if (plan.with_views) TRY(vtkhdf_write_view(plan.path, "/surface", err));
-    if (plan.with_views && arrays_find(&result->arrays, "/grid"))
-        TRY(vtkhdf_write_view(plan.path, "/grid", err));
-    return TETMC_OK;
+    return plan.with_views ? result_views_write(&result->arrays, plan.path, err) : TETMC_OK;
 }
 
 static tetmc_status restore_table(ArraySet *arrays, const Array *input, const char *key, tetmc_config *config,

@@ -31,9 +31,11 @@ static const json_t *member_named(const json_t *node, const char **name) {
     for (const char *end = strchrnul(*name, '.');; end = strchrnul(end + 1, '.')) {
         char *after_number = NULL;
         const size_t index = strtoul(*name, &after_number, 10);
-        const json_t *member = after_number == end && json_is_array(node)
-                                   ? json_array_get(node, index)
-                                   : json_object_getn(node, *name, (size_t)(end - *name));
+        /* Copied, since json_object_getn needs Jansson 2.14. */
+        char *key = strndup(*name, (size_t)(end - *name));
+        const json_t *member = after_number == end && json_is_array(node) ? json_array_get(node, index)
+                                                                          : json_object_get(node, key);
+        free(key);
         if (!member && *end) continue;
         *name = *end ? end + 1 : NULL;
         return member;

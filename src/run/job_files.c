@@ -1,7 +1,7 @@
 #include "run/job_files.h"
 
 #include "base/input_files.h"
-#include "formats/vtkhdf.h"
+#include "formats/result_views.h"
 
 #include <stdio.h>
 
@@ -26,7 +26,7 @@ tetmc_status job_files_check(const Settings *settings, const char *output, tetmc
     checkpoint_path(output, checkpoint);
     const Section *grid = &settings->grid.section;
     TRY(input_files_check_output(output, err));
-    TRY(vtkhdf_check_views(output, section_has(grid, "like") || section_has(grid, "spacing"), err));
+    TRY(result_views_check(output, section_has(grid, "like") || section_has(grid, "spacing"), err));
     return input_files_check_output(checkpoint, err);
 }
 
@@ -48,7 +48,7 @@ tetmc_status job_files_claim_merged(const char *const *paths, size_t count, cons
     char target[PATH_MAX];
     for (size_t i = 0; i < count; i++) {
         const bool loses_nothing =
-            paths_are_one_file(paths[i], output) || vtkhdf_view_target(paths[i], target);
+            paths_are_one_file(paths[i], output) || result_view_target(paths[i], target);
         TRY(loses_nothing ? input_files_allow_replacing(paths[i], err) : input_files_note(paths[i], err));
     }
     return staged_file_probe(output, err);

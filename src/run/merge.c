@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "formats/array_file.h"
+#include "formats/result_views.h"
 #include "formats/vtkhdf.h"
 #include "result/assembly.h"
 #include "result/readings.h"
@@ -111,7 +112,7 @@ static tetmc_status add_file(Merge *merge, const char *path, tetmc_error *err) {
 /* A pattern such as part-*.hdf also matches the views that stand beside each result. */
 static bool is_view_of_another(const char *path, const char *const *paths, size_t count) {
     char target[PATH_MAX];
-    if (!vtkhdf_view_target(path, target)) return false;
+    if (!result_view_target(path, target)) return false;
     for (size_t i = 0; i < count; i++)
         if (strcmp(paths[i], target) == 0) return true;
     return false;

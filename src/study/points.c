@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "result/review.h"
 #include "run/job.h"
+#include "run/job_files.h"
 #include "run/precision.h"
 #include "run/team.h"
 #include "study/point_groups.h"
@@ -52,6 +53,7 @@ static tetmc_status open_window(Sweep *sweep, size_t first, tetmc_error *err) {
         TRY(settings_for_mesh(points->configs[first + i], sweep->engine->geometry.mesh,
                               first + i == points->first ? &sweep->engine->options.log : NULL,
                               &sweep->settings[sweep->count++], err));
+        if (points->outputs) TRY(settings_note_inputs(&sweep->settings[i], err));
     }
     return TETMC_OK;
 }
@@ -76,7 +78,9 @@ static tetmc_status check_request(const Sweep *sweep, const SceneRequest *reques
 static tetmc_status check_launch(Sweep *sweep, const Launch *launch, tetmc_error *err) {
     const SceneRequest request = request_of(sweep, launch);
     const char *const *outputs = sweep->points->outputs;
-    if (outputs && sweep->engine->team.rank == 0) TRY(staged_file_probe(outputs[sweep->failed_point], err));
+    if (outputs && sweep->engine->team.rank == 0)
+        TRY(job_files_claim(sweep->chosen[0], sweep->engine->geometry.mesh, outputs[sweep->failed_point],
+                            false, err));
     const tetmc_status status = check_request(sweep, &request, err);
     /* To find the point at fault, try each alone. */
     for (int i = 0; status != TETMC_OK && i < launch->count; i++) {

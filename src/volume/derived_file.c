@@ -3,6 +3,7 @@
 #include "base/input_files.h"
 #include "formats/array_file.h"
 #include "formats/vtkhdf.h"
+#include "formats/vtkhdf_thin.h"
 
 #include <string.h>
 
@@ -67,7 +68,7 @@ tetmc_status derived_write_grid(const char *path, VoxelSource *source, const Vox
     }
     result_copy_setting(&source->result.arrays, &set);
     Array *grid = arrays_find(&set, "/grid");
-    if (grid) grid->alias = "/VTKHDF";
+    if (grid && !vtkhdf_describe_thin_grid(&set, &set)) grid->alias = "/VTKHDF";
     tetmc_status status = arrays_status(&source->result.arrays, err);
     if (status == TETMC_OK) status = arrays_save(&set, path, err);
     arrays_free(&set);
