@@ -2,37 +2,41 @@
 
 #include "formats/vtkhdf.h"
 
-/* The voxels keep their order in memory, since the thick axes keep theirs. Returns how many those are. */
-static int move_thin_axes_last(const Lattice *lattice, Lattice *turned) {
-    int placed = 0, thick_count = 0;
-    turned->origin = lattice->origin;
-    for (int thin = 0; thin < 2; thin++)
-        for (int k = 0; k < 3; k++) {
-            if ((lattice->size[k] == 1) != thin) continue;
-            turned->size[placed] = lattice->size[k];
-            turned->step[placed++] = lattice->step[k];
-            thick_count += !thin;
+#include <string.h>
+
+static Lattice thickened(Lattice lattice) {
+    for (int k = 1; k < 3; k++) {
+        if (lattice.size[k] != 1) continue;
+        lattice.size[k] = 2;
+        lattice.origin = vector_sub(lattice.origin, vector_scale(lattice.step[k], 0.5));
+    }
+    return lattice;
+}
+
+static void copy_rows(const Array *array, const Lattice *lattice, const Lattice *shown, char *copy) {
+    const size_t row_bytes = (size_t)lattice->size[0] * array->width;
+    for (int32_t z = 0; z < shown->size[2]; z++)
+        for (int32_t y = 0; y < shown->size[1]; y++, copy += row_bytes) {
+            const size_t row =
+                (size_t)(z % lattice->size[2]) * (size_t)lattice->size[1] + (size_t)(y % lattice->size[1]);
+            memcpy(copy, (const char *)array->data + row * row_bytes, row_bytes);
         }
-    /* No voxel moves with the last axis, so it can keep the image from being mirrored. */
-    if (lattice_signed_volume(turned) < 0) turned->step[2] = vector_scale(turned->step[2], -1);
-    return thick_count;
 }
 
 bool vtkhdf_describe_thin_grid(ArraySet *from, ArraySet *to) {
-    const Lattice lattice = vtkhdf_read_image(from, "/grid");
-    if (lattice.size[1] != 1 && lattice.size[2] != 1) return false;
-    Lattice turned = {0};
-    const H5Shape shape = move_thin_axes_last(&lattice, &turned) == 2
-                              ? h5_table((size_t)turned.size[1], (size_t)turned.size[0])
-                              : h5_list((size_t)turned.size[0]);
-    vtkhdf_describe_image(to, "/VTKHDF", &turned);
+    const Lattice lattice = vtkhdf_read_image(from, "/grid"), shown = thickened(lattice);
+    const size_t voxels = lattice_voxel_count(&lattice);
+    if (lattice_voxel_count(&shown) == voxels) return false;
+    const H5Shape shape = {3, {shown.size[2], shown.size[1], shown.size[0]}};
+    vtkhdf_describe_image(to, "/VTKHDF", &shown);
     for (size_t i = 0, count = from->count; i < count; i++) {
         const Array *array = from->arrays[i];
         const char *name = array_name_in(array, "/grid/PointData");
-        if (name && array->data && array->type != TETMC_TEXT &&
-            h5_element_count(array->shape) == h5_element_count(shape))
-            arrays_lend(to, array_path("/VTKHDF/PointData/%s", name).text, array->type, shape, array->data,
-                        arrays_note(from, array->path, "units"));
+        if (!name || !array->data || array->type == TETMC_TEXT || h5_element_count(array->shape) != voxels)
+            continue;
+        char *copy = arrays_add(to, array_path("/VTKHDF/PointData/%s", name).text, array->type, shape,
+                                arrays_note(from, array->path, "units"));
+        if (copy) copy_rows(array, &lattice, &shown, copy);
     }
     return true;
 }

@@ -1,11 +1,14 @@
 """A real ParaView opens the results."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 from pathlib import Path
 
+import h5py
+import numpy as np
 import pytest
 from support import SANITIZED, merged
 
@@ -61,6 +64,47 @@ def test_volume_surface_and_grid(simulate_cpu):
     grid = open_in_paraview(result.path.with_suffix(".grid.hdf"))
     assert f"points={10 * 5 * 4}" in grid
     assert_shows(grid, "point fluence", result["/grid/PointData/fluence"])
+
+
+def points_of(values, corner, spacing):
+    """Rows of x, y, z and value: at the voxels' centres, or on both their faces across a thin y or z."""
+    places = [[0, 1] if size == 1 and k < 2 else np.arange(size) + 0.5 for k, size in enumerate(values.shape)]
+    z, y, x = np.meshgrid(*places, indexing="ij")
+    return np.c_[
+        corner + np.c_[x.ravel(), y.ravel(), z.ravel()] * spacing, np.broadcast_to(values, x.shape).ravel()
+    ]
+
+
+def test_grids_that_are_one_voxel_thick(simulate_cpu):
+    """Every voxel has its value in its own place, in the run's view and in what `smooth` makes of it."""
+    mesh, config = phantom(5000)
+    expected = {}
+    for spacing in [
+        (2, 10, 2.5),
+        (2, 2.5, 10),
+        (10, 10, 2.5),
+        (10, 2, 10),
+        (2, 10, 10),
+        (10, 10, 10),
+        (10, 2, 2.5),
+    ]:
+        result = simulate_cpu(mesh, merged(config, {"grid": {"spacing": spacing}}))
+        smooth = result.path.with_suffix(".smooth.hdf")
+        simulate_cpu.run("smooth", result.path, "-o", smooth, "--device", "cpu")
+        fluence = result["/grid/PointData/fluence"]
+        expected[result.path.with_suffix(".grid.hdf")] = points_of(fluence, mesh.nodes.min(axis=0), spacing)
+        with h5py.File(smooth) as file:
+            expected[smooth] = points_of(
+                file["/grid/PointData/fluence_smoothed"][()], mesh.nodes.min(axis=0), spacing
+            )
+    command = ["pvpython", "--no-mpi", Path(__file__).with_name("paraview_points.py"), *expected]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=200, check=True)
+    assert "ERR" not in done.stderr
+    for line, rows in zip(done.stdout.splitlines(), expected.values(), strict=True):
+        np.testing.assert_allclose(json.loads(line), rows, rtol=1e-6, atol=1e-12)
+    # The view of a thin grid holds arrays of its own, and is still known for a view.
+    first = next(iter(expected))
+    assert "links into" in simulate_cpu.run("info", first, status=2).stderr
 
 
 def test_gates(simulate_cpu):
