@@ -1,5 +1,7 @@
 #include "meshing/tetgen.h"
 
+#include "base/size_limit.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -120,8 +122,20 @@ static void judge(Tetgen *tetgen, int ending) {
         snprintf(trouble, size, "%s", access(path, R_OK) == 0 ? "" : "found no closed space");
 }
 
+/* TetGen ignores a failed write. A file that it had to cut short has no room for a blank line either. */
+static tetmc_status require_room(const Tetgen *tetgen, const char *name, tetmc_error *err) {
+    char path[PATH_MAX];
+    tetgen_path(tetgen, name, path);
+    FILE *stream = fopen(path, "ae");
+    const bool written = stream && fputc('\n', stream) != EOF;
+    if (stream && fclose(stream) == 0 && written) return TETMC_OK;
+    return FAILURE(err, IN_FILE(path), "free some disk space or set TMPDIR",
+                   "cannot write TetGen's output: %s", strerror(errno));
+}
+
 tetmc_status tetgen_run(Tetgen *tetgen, const Plc *plc, const SeedList *seeds, const char *switches,
                         double cpu_seconds, tetmc_error *err) {
+    SIZE_LIMIT_SCOPE();
     empty_folder(tetgen);
     TRY(write_input(tetgen, plc, seeds, err));
     pid_t child;
@@ -130,7 +144,8 @@ tetmc_status tetgen_run(Tetgen *tetgen, const Plc *plc, const SeedList *seeds, c
     limit(child, cpu_seconds);
     TRY(await(child, &ending, err));
     judge(tetgen, ending);
-    return TETMC_OK;
+    TRY(require_room(tetgen, TETGEN_NODES, err));
+    return require_room(tetgen, TETGEN_TETS, err);
 }
 
 /* From a line such as "  Facet #12 intersects facet #40 at triangles:", or "... duplicates facet ...". */
