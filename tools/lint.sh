@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the format and style of the given files or folders, or of the whole project.
+# Checks the format and style of the given files or folders, or of the whole project, and its layers.
 #   tools/lint.sh [--fix] [PATH...]        --fix first applies the formatters
 set -euo pipefail
 root=$(realpath "$(dirname "$0")/..")
@@ -25,7 +25,8 @@ status=0
 check() {
     local pattern=$1 files
     shift
-    mapfile -t files < <(git ls-files --cached --others --exclude-standard -- "${paths[@]}" | grep -P "$pattern")
+    mapfile -t files < <(git ls-files --cached --others --exclude-standard -- "${paths[@]}" |
+        grep -v '^tests/stored/release-' | grep -P "$pattern")
     ((${#files[@]} == 0)) || "$@" "${files[@]}" || status=1
 }
 
@@ -48,5 +49,7 @@ check '\.py$' "$venv/bin/ruff" check --quiet
 check '\.py$' "$venv/bin/ruff" format --quiet --check
 check '^(?!tests/).*\.py$' "$venv/bin/mypy" --no-error-summary
 check '\.c$' tidy
+# The layers are a matter of the whole tree, so they are checked whatever the paths.
+/usr/bin/python3 tools/check_layers.py || status=1
 if ((status)); then echo "lint: failed; tools/lint.sh --fix mends the format" >&2; else echo "lint: clean"; fi
 exit "$status"
