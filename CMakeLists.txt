@@ -16,6 +16,8 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# A library from outside the system's folders is then the one that runs, also once installed.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 include(GNUInstallDirs)
 include(tools/cmake/cuda.cmake)
@@ -88,7 +90,9 @@ target_link_libraries(tetmc PRIVATE tetmc_core)
 
 # An RPATH, unlike a RUNPATH, also serves a dlopen that a sanitizer has intercepted.
 file(RELATIVE_PATH module_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/tetmc)
-set_target_properties(tetmc PROPERTIES BUILD_RPATH "$ORIGIN" INSTALL_RPATH "$ORIGIN/${module_folder}")
+# One path serves the built and the installed program. Room kept for another would be an empty entry, which
+# the loader takes for the working directory.
+set_target_properties(tetmc PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN;$ORIGIN/${module_folder}")
 target_link_options(tetmc PRIVATE LINKER:--disable-new-dtags)
 
 if(TETMC_MPI)

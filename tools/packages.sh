@@ -5,27 +5,42 @@ build_packages=(build-essential cmake ninja-build pkg-config libhdf5-dev libaec-
     libcsv-dev libnifti2-dev libznz-dev libpng-dev zlib1g-dev libstb-dev fonts-dejavu-core tetgen)
 # The tests: what they are compiled with, and what they run with.
 test_build_packages=(libcmocka-dev libopenmpi-dev clang libclang-rt-dev libomp-dev)
-test_run_packages=(jq gmsh openmpi-bin file python3-pytest python3-pytest-xdist python3-h5py python3-numpy
+test_run_packages=(jq locales gmsh openmpi-bin file python3-pytest python3-pytest-xdist python3-h5py python3-numpy
     python3-scipy python3-matplotlib python3-nibabel python3-pil)
 lint_packages=(git clang-format clang-tidy shellcheck python3-venv)
 
 apt_options=()
 
+# Ubuntu 22.04 has no libclang-rt-dev, as its clang brings its own sanitizers. Only apt's lists can tell, if
+# it has any yet.
+is_not_in_this_release() {
+    [[ $1 == libclang-rt-dev && $(apt-cache madison clang) && ! $(apt-cache madison "$1" 2>/dev/null) ]]
+}
+
+# Prints those of the named packages that are absent.
+list_missing() {
+    local package
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+            is_not_in_this_release "$package" || echo "$package"
+    done
+}
+
 # Installs those of the named packages that are absent, through sudo unless run as root.
 install_missing() {
-    local package missing=() as_root=()
+    local missing as_root=()
     if ! command -v apt-get >/dev/null; then
         echo "No apt-get here: assuming that this system has its equivalents of $*" >&2
         return
     fi
-    for package in "$@"; do
-        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
-    done
+    mapfile -t missing < <(list_missing "$@")
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || as_root=(sudo)
-    echo "Installing ${missing[*]}"
-    [[ ${TETMC_APT_UPDATED:-} ]] || "${as_root[@]}" apt-get update -qq || return
+    [[ ${TETMC_APT_UPDATED:-} ]] || { echo "Looking for ${missing[*]}" && "${as_root[@]}" apt-get update -qq; } || return
     export TETMC_APT_UPDATED=1
+    mapfile -t missing < <(list_missing "${missing[@]}")
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}"
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
         -o DPkg::Lock::Timeout=600 "${apt_options[@]}" "${missing[@]}" >/dev/null
 }

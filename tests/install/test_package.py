@@ -89,6 +89,37 @@ def test_the_program_starts_without_a_driver_or_mpi(prefix):
     assert needed and not [name for name in needed if "cuda" in name or "mpi" in name or "stdc++" in name]
 
 
+def test_libcsv_is_not_built_in(prefix):
+    assert "[libcsv.so" in output_of("readelf", "-d", prefix / "bin/tetmc")
+    assert " csv_parse" not in output_of("nm", "--defined-only", BINARY)
+
+
+@pytest.mark.skipif(not shutil.which("dpkg-query"), reason="not a Debian system")
+def test_the_package_has_the_terms_of_all_that_is_built_in(prefix):
+    notices = prefix / "share/doc/tetmc/notices"
+    texts = {path.name: path.read_text(errors="replace") for path in notices.iterdir() if path.is_file()}
+    symbols = output_of("nm", "--defined-only", BINARY)
+    notice_by_symbol = {
+        "H5Fopen": "libhdf5",
+        "json_loads": "libjansson",
+        "ini_parse_stream": "libinih",
+        "nifti_image_free": "libnifti2",
+        "znzopen": "libznz",
+        "png_read_info": "libpng",
+        "inflate": "zlib",
+        "stbtt_InitFont": "libstb",
+        "aec_decode": "libaec",
+        "GOMP_parallel": "libgcc",
+        "__gxx_personality_v0": "libstdc++",
+        "cudaMalloc": "cuda",
+    }
+    built_in = [name for symbol, name in notice_by_symbol.items() if f" {symbol}\n" in symbols]
+    assert len(built_in) > 5
+    assert [name for name in (*built_in, "libcsv", "dejavu") if not any(name in file for file in texts)] == []
+    assert any("GCC RUNTIME LIBRARY EXCEPTION" in text for text in texts.values())
+    assert "GNU GENERAL PUBLIC LICENSE" in (notices / "common-licenses/GPL-3").read_text()
+
+
 def test_the_library_exports_only_its_own_names(prefix):
     (library,) = prefix.glob("lib*/**/libtetmc.so")
     names = [line.split()[-1] for line in output_of("nm", "-D", "--defined-only", library).splitlines()]

@@ -1,13 +1,57 @@
-# Enables CUDA if nvcc is found, and sets TETMC_HAS_CUDA to 1 or 0.
-if(TETMC_CUDA)
-  # NVIDIA's installers do not put nvcc on the PATH.
-  find_program(TETMC_NVCC nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
-  if(TETMC_NVCC AND NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
-    set(CMAKE_CUDA_COMPILER ${TETMC_NVCC} CACHE FILEPATH "CUDA compiler" FORCE)
+# Enables CUDA if there is an nvcc that can build the kernels, and sets TETMC_HAS_CUDA to 1 or 0.
+set(oldest_nvcc 11.8) # The first with sm_90.
+
+# Sets `fault` to why the command `nvcc` will not do; empty if it will.
+function(find_nvcc_fault nvcc)
+  execute_process(COMMAND ${nvcc} --version OUTPUT_VARIABLE banner ERROR_QUIET)
+  string(REGEX MATCH "release ([0-9]+\\.[0-9]+)" release "${banner}")
+  list(GET nvcc 0 name)
+  if(release AND CMAKE_MATCH_1 VERSION_LESS oldest_nvcc)
+    set(fault "${name} is of CUDA ${CMAKE_MATCH_1}; install CUDA ${oldest_nvcc} or later" PARENT_SCOPE)
+    return()
+  endif()
+  # Its headers refuse a C++ compiler that is newer than it knows.
+  separate_arguments(options NATIVE_COMMAND "${CMAKE_CUDA_FLAGS} $ENV{CUDAFLAGS}")
+  if(CMAKE_CUDA_HOST_COMPILER)
+    list(APPEND options -ccbin ${CMAKE_CUDA_HOST_COMPILER})
+  elseif(DEFINED ENV{CUDAHOSTCXX})
+    list(APPEND options -ccbin $ENV{CUDAHOSTCXX})
+  endif()
+  execute_process(COMMAND ${nvcc} ${options} -E -x cu /dev/null OUTPUT_QUIET ERROR_VARIABLE complaint)
+  set(fault "" PARENT_SCOPE)
+  if(complaint MATCHES "unsupported (GNU|clang) version")
+    set(fault "${name} is too old for this C++ compiler; install a newer CUDA, or name an older g++ in CUDAHOSTCXX"
+        PARENT_SCOPE)
+  endif()
+endfunction()
+
+set(chosen_nvcc "")
+set(fault "")
+if(TETMC_CUDA AND (CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX}))
+  set(chosen_nvcc "${CMAKE_CUDA_COMPILER}")
+  if(NOT chosen_nvcc)
+    separate_arguments(chosen_nvcc NATIVE_COMMAND "$ENV{CUDACXX}")
+  endif()
+  find_nvcc_fault("${chosen_nvcc}")
+elseif(TETMC_CUDA)
+  # NVIDIA's installers do not put nvcc on the PATH, where a distribution's older one may be.
+  find_program(TETMC_NVCC nvcc HINTS ENV CUDA_PATH PATH_SUFFIXES bin)
+  find_program(TETMC_NVCC_OF_NVIDIA nvcc PATHS /usr/local/cuda/bin NO_DEFAULT_PATH)
+  foreach(nvcc ${TETMC_NVCC} ${TETMC_NVCC_OF_NVIDIA})
+    if(nvcc AND (fault OR NOT chosen_nvcc))
+      set(chosen_nvcc ${nvcc})
+      find_nvcc_fault(${nvcc})
+    endif()
+  endforeach()
+  if(chosen_nvcc AND NOT fault)
+    set(CMAKE_CUDA_COMPILER ${chosen_nvcc} CACHE FILEPATH "CUDA compiler" FORCE)
   endif()
 endif()
 
-if(TETMC_CUDA AND (CMAKE_CUDA_COMPILER OR DEFINED ENV{CUDACXX}))
+if(fault)
+  set(TETMC_HAS_CUDA 0)
+  message(WARNING "tetmc: building for the CPU only, since ${fault}")
+elseif(chosen_nvcc)
   set(TETMC_HAS_CUDA 1)
   # sm_80 code also runs on sm_86 and sm_89; later cards compile sm_90's PTX.
   set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "GPU generations")

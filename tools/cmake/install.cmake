@@ -35,12 +35,7 @@ install(FILES tools/library_example.c DESTINATION ${data_folder}/tools)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
-# The notices of what is built into the program, as Debian and Ubuntu keep them.
-foreach(package fonts-dejavu-core libaec-dev libcsv-dev libhdf5-dev libinih-dev libjansson-dev libnifti2-dev
-                libpng-dev libstb-dev zlib1g-dev)
-  file(REAL_PATH /usr/share/doc/${package}/copyright notice)
-  install(FILES ${notice} RENAME ${package} DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices OPTIONAL)
-endforeach()
+include(${CMAKE_CURRENT_LIST_DIR}/notices.cmake)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_FILE_NAME tetmc-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})

@@ -1,0 +1,71 @@
+# Installs the notices and terms of all that becomes a part of the program or the library, and of libcsv. They
+# follow from the files that are linked, so a new library brings its own. Without one of them, cpack refuses.
+set(TETMC_NOTICES "" CACHE PATH "A folder with the notices of what no Debian package has supplied")
+set(notice_folder ${CMAKE_INSTALL_DOCDIR}/notices)
+
+set(linked_files ${built_in_archives} ${csv_SHARED_LIBRARY} ${TETMC_FONT})
+# The compiler adds its own support code, and the C library its start-up code.
+set(runtime_names libgcc.a Scrt1.o)
+if(TETMC_HAS_CUDA)
+  list(APPEND runtime_names libstdc++.a)
+endif()
+foreach(name ${runtime_names})
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=${name} OUTPUT_VARIABLE path
+                  OUTPUT_STRIP_TRAILING_WHITESPACE)
+  file(REAL_PATH "${path}" path)
+  list(APPEND linked_files ${path})
+endforeach()
+
+# One agreement covers CUDA's runtime and the cuRAND headers. Each of NVIDIA's installers has its place for it.
+if(TETMC_HAS_CUDA)
+  set(toolkit ${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT})
+  file(GLOB agreements ${toolkit}/EULA.txt ${toolkit}/LICENSE ${toolkit}/dist-info/nvidia_cuda_runtime-*/licenses/*)
+  if(agreements)
+    list(GET agreements 0 agreement)
+    file(REAL_PATH ${agreement} agreement)
+    install(FILES ${agreement} RENAME cuda-toolkit DESTINATION ${notice_folder})
+  else()
+    find_file(cuda_runtime libcudart_static.a HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} NO_CACHE)
+    file(REAL_PATH ${cuda_runtime} cuda_runtime)
+    list(APPEND linked_files ${cuda_runtime})
+  endif()
+endif()
+
+# Each line is "PACKAGE[:ARCHITECTURE]: PATH".
+execute_process(COMMAND dpkg-query --search ${linked_files} OUTPUT_VARIABLE owners ERROR_QUIET)
+string(REPLACE "\n" ";" owners "${owners}")
+set(files_without_notice ${linked_files})
+set(named_terms "")
+foreach(line ${owners})
+  if(line MATCHES "^([a-z0-9.+-]+)(:[a-z0-9]+)?: (.+)$")
+    set(package ${CMAKE_MATCH_1})
+    set(path ${CMAKE_MATCH_3})
+    file(REAL_PATH /usr/share/doc/${package}/copyright notice)
+    if(EXISTS ${notice})
+      list(REMOVE_ITEM files_without_notice ${path})
+      install(FILES ${notice} RENAME ${package} DESTINATION ${notice_folder})
+      file(READ ${notice} text)
+      string(REGEX MATCHALL "common-licenses/[A-Za-z0-9.-]*[A-Za-z0-9]" names "${text}")
+      list(APPEND named_terms ${names})
+    endif()
+  endif()
+endforeach()
+
+# Debian's notices only point to the common licences, which a tarball's user may not have.
+list(REMOVE_DUPLICATES named_terms)
+foreach(terms ${named_terms})
+  get_filename_component(name ${terms} NAME)
+  file(REAL_PATH /usr/share/${terms} text)
+  if(EXISTS ${text})
+    install(FILES ${text} RENAME ${name} DESTINATION ${notice_folder}/common-licenses)
+  endif()
+endforeach()
+
+if(TETMC_NOTICES)
+  install(DIRECTORY ${TETMC_NOTICES}/ DESTINATION ${notice_folder})
+elseif(files_without_notice)
+  list(JOIN files_without_notice ", " listed)
+  set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_BINARY_DIR}/generated/refuse_package.cmake)
+  file(WRITE ${CPACK_PRE_BUILD_SCRIPTS} "message(FATAL_ERROR [[tetmc: a package must carry the terms of ${listed}; "
+             "put them in a folder, and configure with -DTETMC_NOTICES=FOLDER]])\n")
+endif()
