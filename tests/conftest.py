@@ -11,9 +11,10 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support import Program, Simulator, block  # noqa: E402
+from support.workshop import copy_into, stock  # noqa: E402
 
 
-def pytest_configure(config: pytest.Config) -> None:
+def pytest_configure(config: "pytest.Config") -> None:
     config.addinivalue_line("markers", "gpu: runs on a CUDA device; $TETMC_REQUIRE_GPU=1 forbids skipping it")
 
 
@@ -63,3 +64,14 @@ def simulate(tmp_path: Path, device: str) -> Simulator:
 def simulate_cpu(tmp_path: Path) -> Simulator:
     """`simulate`, for what does not depend on the back end."""
     return Simulator(tmp_path, "cpu")
+
+
+@pytest.fixture(scope="session")
+def _stocked(tmp_path_factory: "pytest.TempPathFactory") -> Path:
+    return stock(tmp_path_factory.mktemp("workshop"))
+
+
+@pytest.fixture
+def workshop(_stocked: Path, tmp_path: Path) -> Program:
+    """The program, in a folder that has an input for each of its commands."""
+    return copy_into(_stocked, tmp_path / "workshop")

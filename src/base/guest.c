@@ -77,14 +77,9 @@ void guest_leave(const GuestScope *scope) {
     guest_pause();
 }
 
-tetmc_status guest_require(const char *function, const char *names, const void *const *pointers,
-                           tetmc_error *err) {
-    for (const char *name = names; *name; pointers++) {
-        const size_t length = strcspn(name, ",");
-        if (!*pointers)
-            return BAD_INPUT(err, NOWHERE, "give it one", "%s was given no `%.*s`", function, (int)length,
-                             name);
-        name += length + strspn(name + length, ", ");
-    }
-    return TETMC_OK;
+void guest_blame_null(const char *function, const char *names, size_t which, tetmc_error *err) {
+    for (size_t i = 0; i < which; i++) names += strcspn(names, ",") + 1;
+    names += strspn(names, " ");
+    error_set(err, NOWHERE, "give it one", "%s was given no `%.*s`", function, (int)strcspn(names, ","),
+              names);
 }

@@ -37,7 +37,12 @@
 
 /* Returns bad input, naming the argument and the function, if one of these pointers is null. */
 #define REQUIRE_ARGUMENTS(err, ...)                                                                          \
-    TRY(guest_require(__func__, #__VA_ARGS__, (const void *const[]){__VA_ARGS__}, err))
+    do {                                                                                                     \
+        const void *const required[] = {__VA_ARGS__};                                                        \
+        for (size_t which = 0; which < sizeof required / sizeof *required; which++)                          \
+            if (!required[which])                                                                            \
+                return guest_blame_null(__func__, #__VA_ARGS__, which, err), TETMC_BAD_INPUT;                \
+    } while (0)
 
 /* For strtod_l and its like, on any thread. */
 locale_t guest_c_locale(void);
@@ -78,8 +83,7 @@ void guest_leave(const GuestScope *scope);
 GuestVisit guest_pause(void);
 void guest_resume(const GuestVisit *paused);
 
-/* `names` has a name for each of the `pointers`, with commas between them. */
-tetmc_status guest_require(const char *function, const char *names, const void *const *pointers,
-                           tetmc_error *err);
+/* `names` has commas between them, and `which` counts from 0. */
+void guest_blame_null(const char *function, const char *names, size_t which, tetmc_error *err);
 
 #endif

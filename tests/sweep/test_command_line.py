@@ -7,7 +7,7 @@ import re
 import signal
 
 import pytest
-from support import Program, Result, assert_same_bits
+from support import ROOT, Program, Result, assert_same_bits
 
 
 def test_the_summary_is_readable_and_info_repeats_it(cpu_job):
@@ -84,6 +84,26 @@ def test_a_reader_that_has_gone_does_not_cost_the_result(cpu_job):
         assert process.wait() == 1
     os.close(writing)
     assert Result(cpu_job.folder / "job.hdf").summary["photons"] == 3000
+
+
+@pytest.mark.parametrize("keeps_journal", [True, False])
+def test_a_sweep_that_loses_its_pipe_offers_resume_only_with_a_journal(cpu_job, keeps_journal):
+    reading, writing = os.pipe()
+    os.close(reading)
+    sweep = ("--sweep", "region.1.mus=1,2", *(() if keeps_journal else ("--no-output",)))
+    with cpu_job.started(*sweep, stdout=writing) as process:
+        message = process.communicate()[1]
+    os.close(writing)
+    assert process.returncode == 1 and "standard output" in message
+    assert ("--resume" in message) == keeps_journal
+
+
+def test_threads_bound_every_parallel_region(tetmc):
+    """OpenMP reports the size of each new team. The example's mesh is large enough to be loaded by one."""
+    reporting = {"OMP_NUM_THREADS": "5", "OMP_DISPLAY_AFFINITY": "true", "OMP_AFFINITY_FORMAT": "team of %N"}
+    job = (ROOT / "configs/tissue.ini", "-n", 100, "--no-output", "--device", "cpu", "--threads", 2)
+    done = tetmc(*job, env={**os.environ, **reporting})
+    assert max(map(int, re.findall(r"team of (\d+)", done.stderr + done.stdout))) == 2
 
 
 def test_a_terminal_gets_a_bar_with_the_time_left(cpu_job):

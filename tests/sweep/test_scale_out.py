@@ -106,6 +106,42 @@ def test_a_launcher_without_the_module_is_refused(cpu_job):
     subprocess.run([program, *cpu_job.arguments("--no-mpi")], check=True, **options)
 
 
+def started_by(variables):
+    """Options for a process that a launcher has given these variables, as in "PMIX_RANK=1 SLURM_NTASKS=4"."""
+    given = dict(pair.split("=") for pair in variables.split())
+    return {"env": {**os.environ, "LSAN_OPTIONS": "detect_leaks=0", "OMPI_MCA_pml": "ob1", **given}}
+
+
+@needs_mpi
+@pytest.mark.parametrize(
+    "variables", ["PMIX_RANK=1 SLURM_NTASKS=4", "PMIX_RANK=0 SLURM_STEP_NUM_TASKS=2", "PMI_RANK=2"]
+)
+def test_ranks_that_do_not_find_each_other_are_refused(cpu_job, variables):
+    done = cpu_job(status=1, **started_by(variables))
+    assert "does not see the other ranks" in done.stderr and not cpu_job.files("*.hdf")
+
+
+@pytest.mark.parametrize(
+    ("variables", "status", "message"),
+    [
+        ("PMIX_RANK=0 SLURM_NTASKS=1", 0, None),
+        ("PMIX_RANK=0 SLURM_STEP_NUM_TASKS=1 SLURM_NTASKS=4", 0, None),
+        ("PMIX_RANK=0", 0, None),
+        ("PMI_RANK=0 PMI_SIZE=1 SLURM_NTASKS=4", 0, None),
+        ("SLURM_PROCID=0 SLURM_NTASKS=4", 0, None),  # A batch script.
+        ("SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=4", 0, "srun --mpi=pmix"),
+        ("PMIX_RANK=1", 1, "module does not load"),
+    ],
+)
+def test_only_several_ranks_need_the_module(cpu_job, variables, status, message):
+    command = [shutil.copy(BINARY, cpu_job.folder), *cpu_job.arguments()]
+    done = subprocess.run(
+        command, cwd=cpu_job.folder, capture_output=True, text=True, check=False, **started_by(variables)
+    )
+    assert done.returncode == status and bool(cpu_job.files("job.hdf")) == (status == 0)
+    assert message in done.stderr if message else "MPI" not in done.stderr
+
+
 @pytest.mark.gpu
 @pytest.mark.parametrize("devices", ["cuda:0,0", "cuda:all"])
 def test_one_gpu_listed_twice_gives_the_same_bits(tmp_path, devices):

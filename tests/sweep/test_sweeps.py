@@ -2,9 +2,10 @@
 
 import itertools
 import signal
+from pathlib import Path
 
 import pytest
-from support import Estimate, Result, assert_agrees, assert_same_bits
+from support import SANITIZED, Estimate, Result, assert_agrees, assert_same_bits
 
 from .jobs import full_disk, layers, rows_of
 
@@ -165,3 +166,17 @@ def test_a_sweep_on_a_full_disk_fails_and_resumes(cpu_job):
     assert "journal" in cpu_job(*sweep, status=1, **full_disk(len(whole) // 2)).stderr
     assert (cpu_job.folder / "out.csv").read_text() == whole
     assert cpu_job(*sweep, "--resume").stdout == whole
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizer holds on to freed memory")
+def test_finished_points_take_no_memory(cpu_job):
+    detectors = {f"detector.d{i}": {"position": (i / 25 - 2, 0, 0), "radius": 1} for i in range(100)}
+    cpu_job.configure({"run": {"photons": 50}, **detectors})
+    resident_kb = []
+    # The rows that are left at the last reading fill the pipe, so the program is still there.
+    with cpu_job.started("--sweep", "run.seed=1:200:200", "-o", "all.csv", stderr=None) as process:
+        for rows in (20, 120):
+            read = sum(len(process.stdout.readline()) for _ in range(rows))
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            resident_kb.append(int(status.split("RssAnon:")[1].split()[0]))
+    assert resident_kb[1] - resident_kb[0] < 0.5 * read / 1000

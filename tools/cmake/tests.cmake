@@ -29,6 +29,10 @@ foreach(source ${unit_tests} ${kernel_tests})
   endif()
 endforeach()
 
+# A program that embeds libtetmc.so and uses HDF5 and OpenMP itself, for tests/library/test_embedding.py.
+add_executable(library_host tests/library/library_host.c)
+target_link_libraries(library_host PRIVATE tetmc_headers tetmc_shared ${shared_dependencies})
+
 # Each tests/fuzz/fuzz_NAME.c is a libFuzzer target. Its test is a short seeded pass from tests/fuzz/corpus/NAME.
 if(TETMC_FUZZ)
   set(TETMC_FUZZ_RUNS 3000 CACHE STRING "Inputs that each fuzz test tries")

@@ -1,0 +1,81 @@
+/* Voxel maps and pictures from result files and NIfTI volumes (docs/volumes.md). In the option structures,
+ * zero is the default for every field. An `array` is a name from the result file, by default "fluence". */
+#ifndef TETMC_VOLUME_H
+#define TETMC_VOLUME_H
+
+#include "tetmc_error.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Writes an array of a result's grid as NIfTI, in the mesh's coordinates. */
+tetmc_status tetmc_volume_export(const char *input, const char *array, const char *output,
+                                 const tetmc_log *log, tetmc_error *err);
+
+/* ---- Smoothing ---- */
+
+typedef enum { TETMC_FILTER_DIFFUSION, TETMC_FILTER_BOX } tetmc_filter;
+
+typedef struct {
+    const char *array;
+    tetmc_filter filter;
+    int passes;
+    const char *device; /* "auto", "cpu", "cuda" or "cuda:N" */
+    int threads;
+    /* For diffusion. The last three replace a result's own errors and regions. */
+    double strength;     /* Neighbours that differ by this many standard errors are not mixed. */
+    double noise;        /* One standard error for all voxels, in their units. */
+    const char *errors;  /* A NIfTI volume of relative errors. */
+    const char *regions; /* A NIfTI volume of labels; 0 is left alone. */
+} tetmc_smooth_options;
+
+/* Writes NIfTI, or HDF5 if `output` ends in .hdf. `device_used` (may be null) gets "cpu" or "cuda". */
+tetmc_status tetmc_volume_smooth(const char *input, const tetmc_smooth_options *options, const char *output,
+                                 const tetmc_log *log, const char **device_used, tetmc_error *err);
+
+/* ---- Windows ---- */
+
+typedef struct {
+    const char *array;
+    const char *camera; /* Crop this detector's image instead of the grid. */
+    int size[3];        /* In voxels; a camera ignores the third. */
+    bool pad;           /* Fill what lies outside the data with NaN, instead of refusing it. */
+    /* The windows' centres, in this order. */
+    const double *points; /* 3 coordinates each. */
+    size_t point_count;
+    const char *point_file; /* CSV with the columns x, y, z and perhaps name. */
+    bool detectors;
+    bool indices; /* `points` and `point_file` count voxels from 0 instead of mm. */
+} tetmc_crop_options;
+
+/* Writes NIfTI, or HDF5 if `output` ends in .hdf. */
+tetmc_status tetmc_volume_crop(const char *input, const tetmc_crop_options *options, const char *output,
+                               tetmc_error *err);
+
+/* ---- Pictures ---- */
+
+typedef enum { TETMC_SCALE_AUTO, TETMC_SCALE_LOG, TETMC_SCALE_LINEAR } tetmc_scale;
+
+typedef struct {
+    const char *array;
+    bool grid;                      /* Draw the voxels of a result that also has tets. */
+    const char *regions;            /* A NIfTI volume of labels to outline on voxels. */
+    const double *normal, *through; /* Of the plane: 3 numbers each, or null. */
+    const double *view;             /* Limits of the horizontal axis, then of the vertical, in mm; or null. */
+    const double *range;            /* The ends of the colour bar, or null. */
+    tetmc_scale scale;
+    int size;  /* Pixels along the plot's longer side. */
+    int stack; /* Draw this many parallel planes, evenly spread through the data. */
+    int gate;  /* Draw this gate, counted from 1. */
+    bool every_gate;
+    bool no_outlines;
+    /* Called with the name of each picture written. */
+    void (*written)(void *user, const char *path);
+    void *user;
+} tetmc_slice_options;
+
+/* Draws a result, a NIfTI volume or a mesh as PNG. The pictures of a series are numbered before ".png". */
+tetmc_status tetmc_slice_draw(const char *input, const tetmc_slice_options *options, const char *output,
+                              const tetmc_log *log, tetmc_error *err);
+
+#endif
