@@ -31,7 +31,10 @@ def test_every_call_gives_the_same_in_a_german_host(workshop, tmp_path):
     in_c = host(folder, "every-call")
     folder.rename(plain)
     stocked.rename(folder)
-    in_german = host(folder, "every-call", LC_ALL="de_DE", LOCPATH=str(tmp_path))
+    # glibc leaks a copy of LOCPATH.
+    in_german = host(
+        folder, "every-call", LC_ALL="de_DE", LOCPATH=str(tmp_path), LSAN_OPTIONS="detect_leaks=0"
+    )
 
     def findings(printed):
         return [
