@@ -30,16 +30,20 @@ static void use_threads(int threads) {
 }
 
 void guest_borrow(const GuestLoan *loan) {
-    if (loan == visit.loan) return;
-    if (visit.loan) visit.loan->give_back();
-    if (loan) loan->take();
     visit.loan = loan;
+    if (visit.times_borrowed++ == 0) loan->take();
 }
+
+void guest_return(void) {
+    if (visit.times_borrowed && --visit.times_borrowed == 0) visit.loan->give_back();
+}
+
+FileList *guest_inputs(void) { return visit.active ? &visit.inputs : NULL; }
 
 GuestVisit guest_pause(void) {
     const GuestVisit paused = visit;
     if (!paused.active) return paused;
-    guest_borrow(NULL);
+    if (visit.times_borrowed) visit.loan->give_back();
     use_threads(0);
     uselocale(visit.host_locale);
     visit = (GuestVisit){0};
@@ -49,34 +53,33 @@ GuestVisit guest_pause(void) {
 /* The host's settings are noted anew, so that what a callback changes stays changed. */
 void guest_resume(const GuestVisit *paused) {
     if (!paused->active) return;
-    visit.active = true;
+    visit = *paused;
+    visit.threads = 0;
     visit.host_locale = uselocale(guest_c_locale());
     use_threads(paused->threads);
-    guest_borrow(paused->loan);
+    if (visit.times_borrowed) visit.loan->take();
 }
 
 GuestScope guest_enter(int threads) {
     const GuestScope scope = {!visit.active, visit.threads};
-    if (scope.outermost) guest_resume(&(GuestVisit){.active = true});
+    if (scope.outermost) {
+        visit.active = true;
+        visit.host_locale = uselocale(guest_c_locale());
+    }
     if (threads > 0) use_threads(threads);
     return scope;
 }
 
 void guest_leave(const GuestScope *scope) {
-    if (scope->outermost)
-        guest_pause();
-    else
-        use_threads(scope->outer_threads);
+    use_threads(scope->outer_threads);
+    if (!scope->outermost) return;
+    file_list_free(&visit.inputs);
+    guest_pause();
 }
 
-tetmc_status guest_require(const char *function, const char *names, const void *const *pointers,
-                           tetmc_error *err) {
-    for (const char *name = names; *name; pointers++) {
-        const size_t length = strcspn(name, ",");
-        if (!*pointers)
-            return BAD_INPUT(err, NOWHERE, "give it one", "%s was given no `%.*s`", function, (int)length,
-                             name);
-        name += length + strspn(name + length, ", ");
-    }
-    return TETMC_OK;
+void guest_blame_null(const char *function, const char *names, size_t which, tetmc_error *err) {
+    for (size_t i = 0; i < which; i++) names += strcspn(names, ",") + 1;
+    names += strspn(names, " ");
+    error_set(err, NOWHERE, "give it one", "%s was given no `%.*s`", function, (int)strcspn(names, ","),
+              names);
 }

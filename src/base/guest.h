@@ -11,7 +11,7 @@
 #ifndef TETMC_BASE_GUEST_H
 #define TETMC_BASE_GUEST_H
 
-#include "base/error.h"
+#include "base/file_list.h"
 
 #include <locale.h>
 #include <stdbool.h>
@@ -37,7 +37,12 @@
 
 /* Returns bad input, naming the argument and the function, if one of these pointers is null. */
 #define REQUIRE_ARGUMENTS(err, ...)                                                                          \
-    TRY(guest_require(__func__, #__VA_ARGS__, (const void *const[]){__VA_ARGS__}, err))
+    do {                                                                                                     \
+        const void *const required[] = {__VA_ARGS__};                                                        \
+        for (size_t which = 0; which < sizeof required / sizeof *required; which++)                          \
+            if (!required[which])                                                                            \
+                return guest_blame_null(__func__, #__VA_ARGS__, which, err), TETMC_BAD_INPUT;                \
+    } while (0)
 
 /* For strtod_l and its like, on any thread. */
 locale_t guest_c_locale(void);
@@ -48,9 +53,13 @@ typedef struct {
     void (*give_back)(void); /* Restores the host's. */
 } GuestLoan;
 
-/* Holds `loan` in place of any earlier one until the public call ends, except during callbacks; null holds
- * none. */
+/* Holds `loan`, except during callbacks, until it is returned as often as it was borrowed or the public call
+ * ends. There is room for one loan, which is HDF5's. */
 void guest_borrow(const GuestLoan *loan);
+void guest_return(void);
+
+/* The files that this public call has read (input_files.h); null outside one. */
+FileList *guest_inputs(void);
 
 /* ---- What the macros are made of ---- */
 
@@ -60,6 +69,8 @@ typedef struct {
     int threads, host_threads;
     locale_t host_locale;
     const GuestLoan *loan;
+    int times_borrowed;
+    FileList inputs;
 } GuestVisit;
 
 typedef struct {
@@ -72,8 +83,7 @@ void guest_leave(const GuestScope *scope);
 GuestVisit guest_pause(void);
 void guest_resume(const GuestVisit *paused);
 
-/* `names` has a name for each of the `pointers`, with commas between them. */
-tetmc_status guest_require(const char *function, const char *names, const void *const *pointers,
-                           tetmc_error *err);
+/* `names` has commas between them, and `which` counts from 0. */
+void guest_blame_null(const char *function, const char *names, size_t which, tetmc_error *err);
 
 #endif

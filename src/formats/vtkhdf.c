@@ -85,32 +85,3 @@ void vtkhdf_describe_steps(ArraySet *set, double stop_ns, size_t step_count, siz
         if (of_points) put_series(set, "/VTKHDF/Steps/PointDataOffsets", of_points, step_count, 0, 0);
     }
 }
-
-tetmc_status vtkhdf_write_view(const char *path, const char *group, tetmc_error *err) {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path, *extension = strrchr(name, '.');
-    const int stem_length = (int)(extension ? (size_t)(extension - path) : strlen(path));
-    char view_path[PATH_MAX];
-    snprintf(view_path, sizeof view_path, "%.*s.%s.hdf", stem_length, path, group + 1);
-    H5File file;
-    TRY(h5_create(&file, view_path, err));
-    h5_check(&file, H5Lcreate_external(name, group, file.id, "/VTKHDF", H5P_DEFAULT, H5P_DEFAULT) >= 0,
-             "/VTKHDF");
-    return h5_close(&file);
-}
-
-bool vtkhdf_view_target(const char *path, char target[PATH_MAX]) {
-    H5File file;
-    tetmc_error ignored;
-    if (h5_open(&file, path, &ignored) != TETMC_OK) return false;
-    H5L_info_t info;
-    char link[PATH_MAX];
-    const char *name = NULL, *slash = strrchr(path, '/');
-    const bool is_view = H5Lget_info(file.id, "/VTKHDF", &info, H5P_DEFAULT) >= 0 &&
-                         info.type == H5L_TYPE_EXTERNAL && info.u.val_size <= sizeof link &&
-                         H5Lget_val(file.id, "/VTKHDF", link, sizeof link, H5P_DEFAULT) >= 0 &&
-                         H5Lunpack_elink_val(link, info.u.val_size, NULL, &name, NULL) >= 0;
-    if (is_view) snprintf(target, PATH_MAX, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
-    h5_close(&file);
-    return is_view;
-}

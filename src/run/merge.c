@@ -2,11 +2,13 @@
 
 #include "base/memory.h"
 #include "formats/array_file.h"
+#include "formats/result_views.h"
 #include "formats/vtkhdf.h"
 #include "result/assembly.h"
 #include "result/readings.h"
 #include "result/review.h"
 #include "run/earlier_run.h"
+#include "run/job_files.h"
 #include "run/precision.h"
 
 #include <inttypes.h>
@@ -111,7 +113,7 @@ static tetmc_status add_file(Merge *merge, const char *path, tetmc_error *err) {
 /* A pattern such as part-*.hdf also matches the views that stand beside each result. */
 static bool is_view_of_another(const char *path, const char *const *paths, size_t count) {
     char target[PATH_MAX];
-    if (!vtkhdf_view_target(path, target)) return false;
+    if (!result_view_target(path, target)) return false;
     for (size_t i = 0; i < count; i++)
         if (strcmp(paths[i], target) == 0) return true;
     return false;
@@ -139,7 +141,7 @@ static tetmc_status conclude(Merge *merge, const char *output, const tetmc_log *
 tetmc_status merge_files(const char *const *paths, size_t count, const char *output, const tetmc_log *log,
                          tetmc_summary **summary, tetmc_error *err) {
     Merge merge = {.facts.ended_by = "merge"};
-    tetmc_status status = staged_file_probe(output, err);
+    tetmc_status status = job_files_claim_merged(paths, count, output, err);
     for (size_t i = 0; i < count && status == TETMC_OK; i++)
         if (!is_view_of_another(paths[i], paths, count)) status = add_file(&merge, paths[i], err);
     if (status == TETMC_OK)
