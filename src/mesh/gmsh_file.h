@@ -2,7 +2,7 @@
 #ifndef TETMC_MESH_GMSH_FILE_H
 #define TETMC_MESH_GMSH_FILE_H
 
-#include "mesh/scanner.h"
+#include "formats/scanner.h"
 
 typedef struct {
     Scanner text;

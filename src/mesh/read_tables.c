@@ -1,6 +1,6 @@
 /* The formats that are a table of nodes and a table of tets: TetGen's, MMC's and TIM-OS's. */
+#include "formats/scanner.h"
 #include "mesh/readers.h"
-#include "mesh/scanner.h"
 
 enum { MOST_ATTRIBUTES = 1000, CORNERS = 4, SECOND_ORDER_NODES = 10 };
 

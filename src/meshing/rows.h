@@ -2,7 +2,7 @@
 #ifndef TETMC_MESHING_ROWS_H
 #define TETMC_MESHING_ROWS_H
 
-#include "mesh/scanner.h"
+#include "formats/scanner.h"
 #include "meshing/model.h"
 
 /* Three coordinates on the current line, multiplied by `scale`. */

@@ -1,4 +1,4 @@
-#include "mesh/scanner.h"
+#include "formats/scanner.h"
 
 #include "base/guest.h"
 #include "base/memory.h"

@@ -1,7 +1,7 @@
 /* Reads words and numbers from a text file held in memory, and knows the line it is on.
  * Blanks, tabs and commas part the words, `#` starts a comment, and lines end in LF or CRLF. */
-#ifndef TETMC_MESH_SCANNER_H
-#define TETMC_MESH_SCANNER_H
+#ifndef TETMC_FORMATS_SCANNER_H
+#define TETMC_FORMATS_SCANNER_H
 
 #include "base/error.h"
 
