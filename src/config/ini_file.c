@@ -1,35 +1,24 @@
+/* inih is not used, because its line length and syntax are global variables that a host program shares. */
 #include "config/ini_file.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 
 #include <ctype.h>
-#include <ini.h>
-#include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
     const char *rest;
     Location at;
     char section[256]; /* Empty before the first header. */
-    bool awaits_key;   /* The line that inih has now must yield a key. */
     IniVisitor visit;
     void *user;
-    tetmc_status status;
     tetmc_error *err;
 } Reader;
 
-/* Comments after a value are cut here, because inih would cut inside quotes too. */
-static void configure_inih(void) {
-    ini_max_line = MAX_INI_LINE + 3;
-    ini_allow_multiline = false;
-    ini_allow_inline_comments = false;
-}
-
 static bool is_comment_or_end(char c) { return c == '\0' || c == ';' || c == '#'; }
 
-/* inih shortens long headers, ignores what follows them and hides empty sections, so it is not shown any. */
 static tetmc_status take_header(Reader *reader, char *line) {
     char *close = strchr(line, ']');
     if (!close) return BAD_INPUT(reader->err, reader->at, "add it", "the section header lacks its ]");
@@ -44,38 +33,6 @@ static tetmc_status take_header(Reader *reader, char *line) {
                          *name ? "too long" : "empty");
     snprintf(reader->section, sizeof reader->section, "%s", name);
     return reader->visit(reader->user, &(IniLine){reader->section, NULL, NULL, reader->at}, reader->err);
-}
-
-static tetmc_status take_line(Reader *reader, char *buffer, size_t size) {
-    const size_t length = strcspn(reader->rest, "\r\n");
-    reader->at.line++;
-    if (length > MAX_INI_LINE || length >= size)
-        return BAD_INPUT(reader->err, reader->at, "shorten it", "the line is longer than %d characters",
-                         MAX_INI_LINE);
-    snprintf(buffer, size, "%.*s", (int)length, reader->rest);
-    reader->rest += length;
-    if (*reader->rest == '\r') reader->rest++;
-    if (*reader->rest == '\n') reader->rest++;
-
-    /* Text pasted from a web page has no-break spaces. In quotes they may belong to a file's name. */
-    for (char *space; (space = strstr(buffer, "\u00a0")) && space < buffer + strcspn(buffer, "\"'");)
-        space[0] = space[1] = ' ';
-
-    char *line = text_trim(buffer);
-    reader->awaits_key = *line != '[' && !is_comment_or_end(*line);
-    if (*line == '[') TRY(take_header(reader, line));
-    if (!reader->awaits_key) *buffer = '\0';
-    return TETMC_OK;
-}
-
-static char *feed_inih(char *buffer, int size, void *user) {
-    Reader *reader = user;
-    if (reader->status == TETMC_OK && reader->awaits_key)
-        reader->status = BAD_INPUT(reader->err, reader->at, "write `key = value`, or start a comment with ;",
-                                   "the line is neither a [section] nor a key with a value");
-    if (reader->status != TETMC_OK || !*reader->rest) return NULL;
-    reader->status = take_line(reader, buffer, (size_t)size);
-    return reader->status == TETMC_OK ? buffer : NULL;
 }
 
 /* A doubled quote stands for one. False if the quote is not closed at the end of the value. */
@@ -116,23 +73,42 @@ static tetmc_status take_key(Reader *reader, const char *key, const char *raw) {
     return reader->visit(reader->user, &(IniLine){reader->section, key, value, reader->at}, reader->err);
 }
 
-static int receive_from_inih(void *user, const char *section, const char *key, const char *value) {
-    (void)section;
-    Reader *reader = user;
-    if (!*key) return 0;
-    reader->awaits_key = false;
-    reader->status = take_key(reader, key, value);
-    return reader->status == TETMC_OK;
+static tetmc_status take_assignment(Reader *reader, char *line) {
+    char *sign = strpbrk(line, "=:");
+    if (!sign || sign == line)
+        return BAD_INPUT(reader->err, reader->at, "write `key = value`, or start a comment with ;",
+                         "the line is neither a [section] nor a key with a value");
+    *sign = '\0';
+    return take_key(reader, text_trim(line), text_trim(sign + 1));
+}
+
+static tetmc_status take_line(Reader *reader) {
+    const size_t length = strcspn(reader->rest, "\r\n");
+    reader->at.line++;
+    if (length > MAX_INI_LINE)
+        return BAD_INPUT(reader->err, reader->at, "shorten it", "the line is longer than %d characters",
+                         MAX_INI_LINE);
+    char buffer[MAX_INI_LINE + 1];
+    snprintf(buffer, sizeof buffer, "%.*s", (int)length, reader->rest);
+    reader->rest += length;
+    if (*reader->rest == '\r') reader->rest++;
+    if (*reader->rest == '\n') reader->rest++;
+
+    /* Text pasted from a web page has no-break spaces. In quotes they may belong to a file's name. */
+    for (char *space; (space = strstr(buffer, "\u00a0")) && space < buffer + strcspn(buffer, "\"'");)
+        space[0] = space[1] = ' ';
+
+    char *line = text_trim(buffer);
+    if (is_comment_or_end(*line)) return TETMC_OK;
+    return *line == '[' ? take_header(reader, line) : take_assignment(reader, line);
 }
 
 tetmc_status ini_file_parse(const char *text, const char *name, IniVisitor visit, void *user,
                             tetmc_error *err) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, configure_inih);
     Reader reader = {
         .rest = text_after_bom(text), .at = IN_FILE(name), .visit = visit, .user = user, .err = err};
-    ini_parse_stream(feed_inih, &reader, receive_from_inih, &reader);
-    return reader.status;
+    while (*reader.rest) TRY(take_line(&reader));
+    return TETMC_OK;
 }
 
 tetmc_status ini_file_read(const char *path, IniVisitor visit, void *user, tetmc_error *err) {
