@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -107,6 +108,17 @@ static tetmc_status find_unit(GivenValue given, Quantity quantity, const char *t
                      length < 40 ? (int)length : 40, text, given.key, given.text);
 }
 
+static bool is_zero_padded(const char *number) {
+    return number[0] == '0' && isdigit((unsigned char)number[1]);
+}
+
+bool quantity_has_split_number(const char *text) {
+    if (is_zero_padded(text + strcspn(text, "0123456789"))) return false;
+    for (const char *comma = text; (comma = strchr(comma, ',')); comma++)
+        if (comma > text && isdigit((unsigned char)comma[-1]) && is_zero_padded(comma + 1)) return true;
+    return false;
+}
+
 /* Whether a comma stands between two digits where it cannot be what separates the numbers. */
 static bool has_decimal_comma(const char *text, int most) {
     bool tight_comma = false, other_separator = false;
@@ -165,7 +177,7 @@ static tetmc_status wrong_count(GivenValue given, int fewest, int most, tetmc_er
 
 tetmc_status quantity_parse(GivenValue given, Quantity quantity, int fewest, int most, double *values,
                             int *count, tetmc_error *err) {
-    if (has_decimal_comma(given.text, most))
+    if (has_decimal_comma(given.text, most) || quantity_has_split_number(given.text))
         return BAD_INPUT(err, given.at, "write decimals with a point, and thousands without a separator",
                          "`%s = %.80s` has a comma inside a number", given.key, given.text);
     int found = 0;

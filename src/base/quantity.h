@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#include <stdbool.h>
+
 /* The base units are mm, 1/mm, ns, s (DURATION), W, degrees and GHz. */
 typedef enum {
     QUANTITY_PLAIN,
@@ -31,6 +33,10 @@ tetmc_status quantity_parse(GivenValue given, Quantity quantity, int fewest, int
 
 /* Reads a unit alone, as its size in the base unit. */
 tetmc_status quantity_parse_unit(GivenValue given, Quantity quantity, double *size, tetmc_error *err);
+
+/* Whether a list has a number that a comma has cut in two, as the leading zeros in 0,05 and 1,000 show. A
+ * list that is padded throughout, such as 08,09,10, has none. */
+bool quantity_has_split_number(const char *text);
 
 /* Where the first unit starts in a list of numbers; null if they are all bare. */
 const char *quantity_first_unit(const char *text);

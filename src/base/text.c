@@ -61,6 +61,15 @@ bool text_is_printable(const char *text) {
     return valid;
 }
 
+void text_put_quoted(const char *text, FILE *stream) {
+    fputc('"', stream);
+    for (; *text; text++) {
+        if (*text == '"') fputc('"', stream);
+        fputc(*text, stream);
+    }
+    fputc('"', stream);
+}
+
 char *text_close_stream(FILE *stream, char **text) {
     const bool complete = !ferror(stream);
     if (fclose(stream) == 0 && complete) return *text;

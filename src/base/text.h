@@ -18,6 +18,9 @@ char *text_trim(char *text);
 /* Whether it is UTF-8 with no control characters, and so fit for JSON, HDF5 and one line of a config. */
 bool text_is_printable(const char *text);
 
+/* Writes it in double quotes, and doubles those inside it, as a config and a CSV file both want. */
+void text_put_quoted(const char *text, FILE *stream);
+
 /* Closes a stream of open_memstream(text, ...) and returns the text; null if memory ran out. */
 char *text_close_stream(FILE *stream, char **text);
 

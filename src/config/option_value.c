@@ -147,13 +147,10 @@ static void print_flags(const Option *option, Value_FLAGS flags, FILE *stream) {
 }
 
 static void print_text(const char *text, FILE *stream) {
-    const bool quoted = strpbrk(text, ";#\"'") != NULL;
-    if (quoted) fputc('"', stream);
-    for (; *text; text++) {
-        if (*text == '"') fputc('"', stream);
-        fputc(*text, stream);
-    }
-    if (quoted) fputc('"', stream);
+    if (strpbrk(text, ";#\"'"))
+        text_put_quoted(text, stream);
+    else
+        fputs(text, stream);
 }
 
 void option_print(const Option *option, const void *field, FILE *stream) {

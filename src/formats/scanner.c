@@ -2,6 +2,7 @@
 
 #include "base/guest.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <math.h>
@@ -36,15 +37,29 @@ static bool starts_with(const Scanner *scanner, const char *bytes) {
     return strncmp(scanner->cursor, bytes, strlen(bytes)) == 0;
 }
 
+static void turn_bare_returns_into_newlines(Scanner *scanner) {
+    for (char *c = scanner->bytes; (c = strchr(c, '\r')); c++)
+        if (c[1] != '\n') *c = '\n';
+}
+
 tetmc_status scanner_open(Scanner *scanner, const char *path, tetmc_error *err) {
     *scanner = (Scanner){.at = {path, 1}};
     TRY(read_whole_file(scanner, err));
     if (starts_with(scanner, "\xFF\xFE") || starts_with(scanner, "\xFE\xFF"))
         return BAD_INPUT(err, IN_FILE(path), "save it as UTF-8 or ASCII", "the file is UTF-16 text");
-    if (starts_with(scanner, "\xEF\xBB\xBF")) scanner->cursor += 3;
-    const char *first_end = scanner->cursor + strcspn(scanner->cursor, "\r\n");
-    if (first_end[0] == '\r' && first_end[1] && !memchr(first_end, '\n', (size_t)(scanner->end - first_end)))
-        return BAD_INPUT(err, IN_FILE(path), "save it with LF or CRLF line ends", "lines end in a bare CR");
+    scanner->cursor = text_after_bom(scanner->bytes);
+    /* Binary data, which must stay as it is, has null bytes. */
+    if (scanner->bytes + strcspn(scanner->bytes, "\n") == scanner->end)
+        turn_bare_returns_into_newlines(scanner);
+    return TETMC_OK;
+}
+
+tetmc_status scanner_open_typed(Scanner *scanner, const char *path, size_t limit, tetmc_error *err) {
+    *scanner = (Scanner){.at = {path, 1}, .keeps_commas = true};
+    TRY(text_read_file(path, limit, &scanner->bytes, err));
+    scanner->cursor = text_after_bom(scanner->bytes);
+    scanner->end = scanner->bytes + strlen(scanner->bytes);
+    turn_bare_returns_into_newlines(scanner);
     return TETMC_OK;
 }
 
@@ -53,19 +68,21 @@ void scanner_close(Scanner *scanner) {
     *scanner = (Scanner){0};
 }
 
-static inline bool is_separator(char c) { return c == ' ' || c == '\t' || c == ',' || c == '\r'; }
+static inline bool is_separator(const Scanner *scanner, char c) {
+    return c == ' ' || c == '\t' || c == '\r' || c == '\f' || (c == ',' && !scanner->keeps_commas);
+}
 
 static inline bool ends_line(const Scanner *scanner, const char *place) {
     return *place == '\n' || *place == '#' || place == scanner->end;
 }
 
 static inline bool ends_word(const Scanner *scanner, const char *place) {
-    return is_separator(*place) || ends_line(scanner, place);
+    return is_separator(scanner, *place) || ends_line(scanner, place);
 }
 
 static inline bool line_has_word(Scanner *scanner) {
     const char *place = scanner->cursor;
-    while (is_separator(*place)) place++;
+    while (is_separator(scanner, *place)) place++;
     scanner->cursor = place;
     return !ends_line(scanner, place);
 }
@@ -91,6 +108,28 @@ Word scanner_word(Scanner *scanner) {
     const char *start = scanner->cursor;
     while (!ends_word(scanner, scanner->cursor)) scanner->cursor++;
     return (Word){start, (size_t)(scanner->cursor - start)};
+}
+
+tetmc_status scanner_cell(Scanner *scanner, char delimiter, char *cell, bool *is_last, tetmc_error *err) {
+    const Location start = scanner->at;
+    const char *c = scanner->cursor;
+    while (c < scanner->end && *c != delimiter && (*c == ' ' || *c == '\t')) c++;
+    /* A quote further into a cell is a letter, as in 2" fibre. */
+    const bool has_quotes = *c == '"';
+    bool quoted = false;
+    for (; c < scanner->end && (quoted || (*c != delimiter && *c != '\n')); c++) {
+        scanner->at.line += *c == '\n';
+        if (!has_quotes || *c != '"')
+            *cell++ = (char)(*c == '\n' || *c == '\r' ? ' ' : *c);
+        else if (quoted && c[1] == '"')
+            *cell++ = *++c;
+        else
+            quoted = !quoted;
+    }
+    *cell = '\0';
+    *is_last = c == scanner->end || *c == '\n';
+    scanner->cursor = *is_last ? c : c + 1;
+    return quoted ? BAD_INPUT(err, start, "close it", "a quote in this row is never closed") : TETMC_OK;
 }
 
 bool word_is(Word word, const char *text) {
@@ -129,8 +168,10 @@ static tetmc_status parse_real(const Scanner *scanner, Word word, const char *wh
     char *stop = NULL;
     *value = strtod_l(word.text, &stop, guest_c_locale());
     if (stop != word.text + word.length)
-        return BAD_INPUT(err, scanner->at, "write numbers like 12, -0.5 or 1.5e-3, with blanks between them",
-                         "%s is '%s', which is not a number", what, word_shown(word).text);
+        return BAD_INPUT(
+            err, scanner->at,
+            "write numbers like 12, -0.5 or 1.5e-3, with a decimal point and blanks between them",
+            "%s is '%s', which is not a number", what, word_shown(word).text);
     if (!isfinite(*value))
         return BAD_INPUT(err, scanner->at, "correct it, or export the file again",
                          "%s is '%s', which is not finite", what, word_shown(word).text);
@@ -172,6 +213,11 @@ tetmc_status scanner_integer(Scanner *scanner, const char *what, int64_t lowest,
     return TETMC_OK;
 }
 
+tetmc_status scanner_optional_integer(Scanner *scanner, const char *what, int64_t lowest, int64_t highest,
+                                      int64_t *value, tetmc_error *err) {
+    return line_has_word(scanner) ? scanner_integer(scanner, what, lowest, highest, value, err) : TETMC_OK;
+}
+
 tetmc_status scanner_require_room(const Scanner *scanner, int64_t count, size_t least_bytes_each,
                                   const char *things, tetmc_error *err) {
     if ((double)count * (double)least_bytes_each <= (double)scanner_bytes_left(scanner) + 1.0)
@@ -179,51 +225,4 @@ tetmc_status scanner_require_room(const Scanner *scanner, int64_t count, size_t 
     return BAD_INPUT(err, scanner->at, "correct the count, or copy the file again if it ends early",
                      "a count of %lld %s cannot fit the %zu bytes left in the file", (long long)count, things,
                      scanner_bytes_left(scanner));
-}
-
-/* ---- Tables: one quick pass finds where each block of rows starts, then threads read the blocks ---- */
-
-enum { ROWS_PER_BLOCK = 8192 };
-
-static int64_t find_blocks(Scanner *scanner, int64_t count, Scanner *starts) {
-    int64_t found = 0;
-    for (; found < count && scanner_seek_word(scanner); found++) {
-        if (found % ROWS_PER_BLOCK == 0) starts[found / ROWS_PER_BLOCK] = *scanner;
-        scanner_skip_line(scanner);
-    }
-    return found;
-}
-
-static tetmc_status read_block(Scanner row, int64_t block, int64_t count, RowReader read, void *user,
-                               tetmc_error *err) {
-    for (int64_t i = block * ROWS_PER_BLOCK; i < count && i < (block + 1) * ROWS_PER_BLOCK; i++) {
-        scanner_seek_word(&row);
-        TRY(read(&row, i, user, err));
-        TRY(scanner_end_line(&row, err));
-    }
-    return TETMC_OK;
-}
-
-tetmc_status scanner_rows(Scanner *scanner, int64_t count, const char *things, RowReader read, void *user,
-                          tetmc_error *err) {
-    TRY(scanner_require_room(scanner, count, 2, things, err));
-    Scanner *starts = NULL;
-    TRY(ALLOCATE(starts, count / ROWS_PER_BLOCK + 1, err));
-    const int64_t found = find_blocks(scanner, count, starts);
-    const int64_t block_count = (found + ROWS_PER_BLOCK - 1) / ROWS_PER_BLOCK;
-    int64_t first_bad = block_count;
-#pragma omp parallel for schedule(dynamic) reduction(min : first_bad) if (block_count > 1)
-    for (int64_t block = 0; block < block_count; block++)
-        if (block < first_bad && read_block(starts[block], block, found, read, user, NULL) != TETMC_OK)
-            first_bad = block;
-
-    tetmc_status status = TETMC_OK;
-    if (first_bad < block_count)
-        status = read_block(starts[first_bad], first_bad, found, read, user, err);
-    else if (found < count)
-        status = BAD_INPUT(err, scanner->at, "correct the count, or copy or export the file again",
-                           "the file ends early, after %lld of %lld %s", (long long)found, (long long)count,
-                           things);
-    free(starts);
-    return status;
 }

@@ -1,5 +1,6 @@
-/* Reads words and numbers from a text file held in memory, and knows the line it is on.
- * Blanks, tabs and commas part the words, `#` starts a comment, and lines end in LF or CRLF. */
+/* The one reader of text tables: it takes words, numbers and cells from a file held in memory, and knows the
+ * line it is on. Blanks, tabs and commas part the words, `#` starts a comment, and lines end in LF, CRLF or
+ * CR. */
 #ifndef TETMC_FORMATS_SCANNER_H
 #define TETMC_FORMATS_SCANNER_H
 
@@ -13,6 +14,7 @@ typedef struct {
     Location at;
     const char *cursor, *end; /* A null byte stands at `end`. */
     char *bytes;              /* The whole file. */
+    bool keeps_commas; /* They belong to their word, so that a decimal comma cannot make two numbers. */
 } Scanner;
 
 typedef struct {
@@ -22,6 +24,11 @@ typedef struct {
 
 /* Borrows `path`. Steps over a byte-order mark. May be closed after a failure too. */
 tetmc_status scanner_open(Scanner *scanner, const char *path, tetmc_error *err);
+
+/* The same for a table that people type, which keeps its commas. It has at most `limit` bytes, holds no
+ * binary data, and may be a pipe. */
+tetmc_status scanner_open_typed(Scanner *scanner, const char *path, size_t limit, tetmc_error *err);
+
 void scanner_close(Scanner *scanner);
 
 static inline size_t scanner_bytes_left(const Scanner *scanner) {
@@ -47,6 +54,14 @@ tetmc_status scanner_real(Scanner *scanner, const char *what, double *value, tet
 tetmc_status scanner_integer(Scanner *scanner, const char *what, int64_t lowest, int64_t highest,
                              int64_t *value, tetmc_error *err);
 
+/* For a column that may be left out, in which case `value` stays as it is. */
+tetmc_status scanner_optional_integer(Scanner *scanner, const char *what, int64_t lowest, int64_t highest,
+                                      int64_t *value, tetmc_error *err);
+
+/* Copies the next cell of a CSV row without its quotes, and with spaces for the line ends inside them. `cell`
+ * has room for the rest of the file. After the row's last cell, the scanner stays at the end of its line. */
+tetmc_status scanner_cell(Scanner *scanner, char delimiter, char *cell, bool *is_last, tetmc_error *err);
+
 bool word_is(Word word, const char *text);
 
 typedef struct {
@@ -66,5 +81,10 @@ typedef tetmc_status (*RowReader)(Scanner *row, int64_t index, void *user, tetmc
 /* Reads the next `count` lines that are not blank, each to its end, and reports the earliest fault. */
 tetmc_status scanner_rows(Scanner *scanner, int64_t count, const char *things, RowReader read, void *user,
                           tetmc_error *err);
+
+/* For a table that does not announce its size: the lines left that are not blank, and the words of the first.
+ */
+int64_t scanner_count_rows(Scanner scanner);
+int64_t scanner_count_columns(Scanner scanner);
 
 #endif

@@ -120,28 +120,24 @@ static tetmc_status read_file_pair(MeshDraft *draft, const char *node_path, Head
 
 /* ---- TetGen: "count 3 attributes markers" and "count nodes attributes"; only the count is required ---- */
 
-static tetmc_status optional_field(Scanner *file, const char *what, int64_t lowest, int64_t highest,
-                                   int64_t *value, tetmc_error *err) {
-    return scanner_line_has_word(file) ? scanner_integer(file, what, lowest, highest, value, err) : TETMC_OK;
-}
-
 static tetmc_status tetgen_node_header(Scanner *file, Table *table, tetmc_error *err) {
     int64_t dimension = 3, markers = 0;
     TRY(read_count(file, table, err));
-    TRY(optional_field(file, "the dimension", 3, 3, &dimension, err));
-    TRY(optional_field(file, "the attribute count", 0, MOST_ATTRIBUTES, &table->more_columns, err));
-    TRY(optional_field(file, "the marker flag", 0, 1, &markers, err));
+    TRY(scanner_optional_integer(file, "the dimension", 3, 3, &dimension, err));
+    TRY(scanner_optional_integer(file, "the attribute count", 0, MOST_ATTRIBUTES, &table->more_columns, err));
+    TRY(scanner_optional_integer(file, "the marker flag", 0, 1, &markers, err));
     table->more_columns += markers;
     return TETMC_OK;
 }
 
 static tetmc_status tetgen_tet_header(Scanner *file, Table *table, tetmc_error *err) {
     TRY(read_count(file, table, err));
-    TRY(optional_field(file, "the number of nodes a tet", 0, INT32_MAX, &table->tet_nodes, err));
+    TRY(scanner_optional_integer(file, "the number of nodes a tet", 0, INT32_MAX, &table->tet_nodes, err));
     if (table->tet_nodes != CORNERS && table->tet_nodes != SECOND_ORDER_NODES)
         return BAD_INPUT(err, file->at, "export tets of 4 or 10 nodes", "the elements have %lld nodes each",
                          (long long)table->tet_nodes);
-    return optional_field(file, "the attribute count", 0, MOST_ATTRIBUTES, &table->more_columns, err);
+    return scanner_optional_integer(file, "the attribute count", 0, MOST_ATTRIBUTES, &table->more_columns,
+                                    err);
 }
 
 tetmc_status read_tetgen(MeshDraft *draft, const char *node_path, tetmc_error *err) {
@@ -158,11 +154,7 @@ static tetmc_status mmc_header(Scanner *file, Table *table, tetmc_error *err) {
     if (!table->tet_nodes) return TETMC_OK;
 
     /* Only the width of a row tells second-order elements apart. */
-    Scanner first_row = *file;
-    scanner_seek_word(&first_row);
-    int columns = 0;
-    while (columns <= SECOND_ORDER_NODES + 2 && scanner_word(&first_row).length) columns++;
-    if (columns == SECOND_ORDER_NODES + 2) table->tet_nodes = SECOND_ORDER_NODES;
+    if (scanner_count_columns(*file) == SECOND_ORDER_NODES + 2) table->tet_nodes = SECOND_ORDER_NODES;
     table->more_columns = 1;
     return TETMC_OK;
 }

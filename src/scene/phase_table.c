@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "formats/spreadsheet.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { MAX_FILE_BYTES = 1 << 24 };
@@ -19,39 +19,31 @@ static tetmc_status check_row(const PhaseRow *row, const PhaseRow *previous, Loc
     return TETMC_OK;
 }
 
-static tetmc_status parse_row(char *line, Location at, const PhaseRow *previous, PhaseRow *row,
-                              tetmc_error *err) {
-    /* Spreadsheets part cells by semicolons where decimals have commas. */
-    const bool decimal_commas = strchr(line, ';') && !strchr(line, '.');
-    for (char *c = line; *c; c++) {
-        if (*c == ';' || *c == '"') *c = ' ';
-        if (*c == ',' && decimal_commas) *c = '.';
+/* Blanks may part the two numbers, so they are read as one list, whatever cells they are in. */
+static tetmc_status take_row(void *user, Spreadsheet *sheet, tetmc_error *err) {
+    PhaseTable *table = user;
+    char numbers[256] = "";
+    for (size_t i = 0, used = 0; i < sheet->count; i++, used = strlen(numbers)) {
+        CellValue cell;
+        TRY(spreadsheet_value(sheet, i, &cell, err));
+        if (*cell.text &&
+            snprintf(numbers + used, sizeof numbers - used, " %s", cell.text) >= (int)(sizeof numbers - used))
+            return BAD_INPUT(err, sheet->at, "give an angle and an intensity", "the row is too long");
     }
     double values[2];
-    TRY(quantity_parse((GivenValue){"angle and intensity", text_trim(line), at}, QUANTITY_PLAIN, 2, 2, values,
-                       NULL, err));
+    TRY(quantity_parse((GivenValue){"angle and intensity", text_trim(numbers), sheet->at}, QUANTITY_PLAIN, 2,
+                       2, values, NULL, err));
+    PhaseRow *row = &table->rows[table->count++];
     *row = (PhaseRow){values[0], values[1]};
-    return check_row(row, previous, at, err);
+    return check_row(row, table->count > 1 ? row - 1 : NULL, sheet->at, err);
 }
 
-/* Skips blank lines, comments after #, and the titles and headings before the first number. */
-static tetmc_status parse_rows(char *text, const char *path, PhaseRow *rows, uint32_t *count,
-                               tetmc_error *err) {
-    Location at = {path, 0};
-
-    for (char *rest = text + (text_after_bom(text) - text); rest;) {
-        const bool ends_in_pair = strncmp(rest + strcspn(rest, "\r\n"), "\r\n", 2) == 0;
-        char *line = strsep(&rest, "\r\n");
-        if (ends_in_pair) rest++;
-        at.line++;
-        line[strcspn(line, "#")] = '\0';
-        line = text_trim(line);
-        if (!line[strspn(line, ",;")]) continue;
-        if (*count == 0 && !isdigit((unsigned char)line[strspn(line, "\"+-.")])) continue;
-        TRY(parse_row(line, at, *count ? &rows[*count - 1] : NULL, &rows[*count], err));
-        ++*count;
-    }
-    if (*count == 0)
+static tetmc_status read_rows(Spreadsheet *sheet, const char *path, PhaseTable *table, tetmc_error *err) {
+    TRY(spreadsheet_open_numbers(sheet, path, MAX_FILE_BYTES, err));
+    /* A row takes at least four bytes with its line's end. */
+    TRY(ALLOCATE(table->rows, scanner_bytes_left(&sheet->text) / 4 + 2, err));
+    TRY(spreadsheet_rows(sheet, take_row, table, err));
+    if (table->count == 0)
         return BAD_INPUT(err, IN_FILE(path), "give lines of an angle in degrees and an intensity",
                          "the phase function has no rows");
     return TETMC_OK;
@@ -89,15 +81,10 @@ static tetmc_status integrate(const char *path, PhaseTable *table, tetmc_error *
 
 tetmc_status phase_table_read(const char *path, PhaseTable *table, tetmc_error *err) {
     *table = (PhaseTable){0};
-    char *text = NULL;
-
-    TRY(text_read_file(path, MAX_FILE_BYTES, &text, err));
-    /* A row takes at least four bytes with its line's end. */
-    tetmc_status status = ALLOCATE(table->rows, strlen(text) / 4 + 2, err);
-    if (status == TETMC_OK) status = parse_rows(text, path, table->rows, &table->count, err);
+    Spreadsheet sheet;
+    tetmc_status status = read_rows(&sheet, path, table, err);
     if (status == TETMC_OK) status = integrate(path, table, err);
-
-    free(text);
+    spreadsheet_close(&sheet);
     return status;
 }
 

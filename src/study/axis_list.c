@@ -127,6 +127,9 @@ static tetmc_status add_range(ListReader *reader, const char *item, size_t lengt
 static tetmc_status read_list(ListReader *reader, const char *key, const char *list, tetmc_error *err) {
     TRY(axis_add_column(&reader->axis, key, true, reader->at, err));
     const bool numeric = is_numeric(axis_option(reader->axis.columns));
+    if (numeric && quantity_has_split_number(list))
+        return BAD_INPUT(err, reader->at, "write decimals with a point, and thousands without a separator",
+                         "the list has a comma inside a number");
     reader->unit_ahead = numeric ? next_unit(list) : list + strlen(list);
     const char *separator = strchr(list, ';') ? ";" : ",";
     for (const char *item = list;; item++) {

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <csv.h>
 #include <string.h>
 
 typedef struct {
@@ -67,7 +66,7 @@ static void put_text(const char *text, FILE *stream) {
     snprintf(cell, sizeof cell, "%s%s", formula ? "'" : "", text);
     for (char *c = cell; (c = strpbrk(c, "\r\n"));) *c = ' ';
     if (strpbrk(cell, ",;\""))
-        csv_fwrite(stream, cell, strlen(cell));
+        text_put_quoted(cell, stream);
     else
         fputs(cell, stream);
     fputc(',', stream);

@@ -33,66 +33,61 @@ typedef struct {
     PointList *list;
     int axes;
     bool is_index;
-    size_t width;     /* Of the row of headings; 0 until that is read. */
     size_t column[4]; /* Of each heading, counted from 1; 0 where it is absent. */
 } TableReader;
 
-static bool has_heading(const char *cell, const char *heading) {
-    const size_t length = strlen(heading);
-    return strncasecmp(cell, heading, length) == 0 && (!cell[length] || strcmp(cell + length, " (mm)") == 0);
+static bool has_heading(const char *cell, const char *name) {
+    return strcasecmp(spreadsheet_heading(cell).name, name) == 0;
 }
 
 static bool starts_table(const char *cell) { return has_heading(cell, "x"); }
 
-static tetmc_status take_headings(TableReader *reader, const SpreadsheetRow *row, tetmc_error *err) {
-    reader->width = row->count;
+static tetmc_status take_headings(TableReader *reader, Spreadsheet *sheet, tetmc_error *err) {
     for (int k = 0; k <= NAME_COLUMN; k++) {
         int found = 0;
-        for (size_t i = 0; i < row->count; i++)
-            if (has_heading(row->cells[i], headings[k])) reader->column[k] = i + 1, found++;
+        for (size_t i = 0; i < sheet->count; i++)
+            if (has_heading(sheet->cells[i], headings[k])) reader->column[k] = i + 1, found++;
         if (found > 1 || (!found && k < reader->axes))
-            return BAD_INPUT(err, row->at, "give each coordinate one column", "the heading `%s` is %s",
+            return BAD_INPUT(err, sheet->at, "give each coordinate one column", "the heading `%s` is %s",
                              headings[k], found ? "repeated" : "missing");
+        if (k < reader->axes) spreadsheet_declare(sheet, reader->column[k] - 1, COLUMN_NUMBER);
     }
     return TETMC_OK;
 }
 
-static char *cell_under(const TableReader *reader, const SpreadsheetRow *row, int heading) {
-    static char absent[1];
-    const size_t column = reader->column[heading];
-    return column && column <= row->count ? row->cells[column - 1] : absent;
-}
-
-static tetmc_status take_row(void *user, const SpreadsheetRow *row, tetmc_error *err) {
+static tetmc_status take_row(void *user, Spreadsheet *sheet, tetmc_error *err) {
     TableReader *reader = user;
-    if (!reader->width) return take_headings(reader, row, err);
-    for (size_t i = reader->width; i < row->count; i++)
-        if (*row->cells[i])
-            return BAD_INPUT(err, row->at, "write numbers with decimal points",
+    for (size_t i = sheet->heading_count; i < sheet->count; i++)
+        if (*sheet->cells[i])
+            return BAD_INPUT(err, sheet->at, "write numbers with decimal points",
                              "the row has more cells than there are headings");
-    ListedPoint point = {.is_index = reader->is_index, .at = row->at};
+    ListedPoint point = {.is_index = reader->is_index, .at = sheet->at};
+    CellValue cell;
     for (int k = 0; k < reader->axes && k < 3; k++) {
-        char *cell = cell_under(reader, row, k), *comma = strchr(cell, ',');
-        const size_t decimals = comma ? strspn(comma + 1, "0123456789") : 0;
-        if (decimals == 3)
-            return BAD_INPUT(err, row->at, "write numbers with decimal points",
-                             "the comma in `%.40s` may mark decimals or thousands", cell);
-        if (decimals) *comma = '.';
-        TRY(quantity_parse((GivenValue){headings[k], cell, row->at},
+        TRY(spreadsheet_value(sheet, reader->column[k] - 1, &cell, err));
+        TRY(quantity_parse((GivenValue){headings[k], cell.text, sheet->at},
                            reader->is_index ? QUANTITY_PLAIN : QUANTITY_LENGTH, 1, 1, &point.position.axis[k],
                            NULL, err));
     }
-    return point_list_add(reader->list, point, cell_under(reader, row, NAME_COLUMN), err);
+    const size_t named = reader->column[NAME_COLUMN];
+    return point_list_add(reader->list, point, named ? spreadsheet_cell(sheet, named - 1) : "", err);
+}
+
+static tetmc_status read_table(TableReader *reader, Spreadsheet *sheet, const char *path, tetmc_error *err) {
+    static const char *const remedy = "write CSV with the headings x,y,z and a row for each point";
+    const size_t before = reader->list->count;
+    TRY(spreadsheet_open(sheet, path, MOST_TABLE_BYTES, starts_table, NULL, err));
+    if (!sheet->count) return BAD_INPUT(err, IN_FILE(path), remedy, "the table has no heading `x`");
+    TRY(take_headings(reader, sheet, err));
+    TRY(spreadsheet_rows(sheet, take_row, reader, err));
+    return reader->list->count > before ? TETMC_OK
+                                        : BAD_INPUT(err, IN_FILE(path), remedy, "the table has no points");
 }
 
 tetmc_status point_list_read(PointList *list, const char *path, int axes, bool is_index, tetmc_error *err) {
-    char *text = NULL;
-    TRY(text_read_file(path, MOST_TABLE_BYTES, &text, err));
-    const size_t before = list->count;
+    Spreadsheet sheet;
     TableReader reader = {.list = list, .axes = axes, .is_index = is_index};
-    const tetmc_status status = spreadsheet_parse(text, path, starts_table, take_row, &reader, err);
-    free(text);
-    if (status != TETMC_OK || list->count > before) return status;
-    return BAD_INPUT(err, IN_FILE(path), "write CSV with the headings x,y,z and a row for each point",
-                     "the table has no %s", reader.width ? "points" : "heading `x`");
+    const tetmc_status status = read_table(&reader, &sheet, path, err);
+    spreadsheet_close(&sheet);
+    return status;
 }

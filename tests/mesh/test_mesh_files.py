@@ -73,15 +73,15 @@ def edited_base(folder, edit):
     return "edited"
 
 
-def test_byte_order_mark_is_ignored(tetmc, tmp_path):
-    assert report(tetmc, edited_base(tmp_path, lambda text: b"\xef\xbb\xbf" + text)) == report(tetmc, BASE)
+@pytest.mark.parametrize("edit", [lambda text: b"\xef\xbb\xbf" + text, lambda text: text.replace(b"\n", b"\r")])
+def test_byte_order_mark_and_line_ends_make_no_difference(tetmc, tmp_path, edit):
+    assert report(tetmc, edited_base(tmp_path, edit)) == report(tetmc, BASE)
 
 
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
         (lambda text: text.decode().encode("utf-16"), "UTF-16"),
-        (lambda text: text.replace(b"\n", b"\r"), "bare CR"),
         (lambda text: text.replace(b"0.5", b"0,5"), "decimals with a point"),
         (lambda text: text.replace(b"72  4  1", b"72  4  0"), "too many columns"),
         (lambda text: text.replace(b"72  4  1", b"72  8  1"), "8 nodes each"),

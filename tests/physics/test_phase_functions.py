@@ -102,7 +102,13 @@ def test_a_faulty_table_is_refused(simulate_cpu, text, place):
 
 @pytest.mark.parametrize(
     "text",
-    ["0 2.5\r90 1\r180 0.5\r", "\ufeffMie, 2 µm\r\nangle;p\r\n(°);-\r\n0;2,5\r\n90;1\r\n180;0,5\r\n;\r\n"],
+    [
+        "0 2.5\r90 1\r180 0.5\r",
+        "\ufeffMie, 2 µm\r\nangle;p\r\n(°);-\r\n0;2,5\r\n90;1\r\n180;0,5\r\n;\r\n",
+        "2 µm spheres\n0,0\t2,5\n90\t1,000\n180\t0,5\n",
+        "0;5,000\n90;2,000\n180;1,000\n",
+        '#angle p\n  0, 2.5 # forward; bright\n"90" "1"\n\t180;0.5',
+    ],
 )
 def test_a_table_as_spreadsheets_save_it(simulate_cpu, text):
     mesh, config = block()

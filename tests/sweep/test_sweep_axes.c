@@ -43,6 +43,13 @@ static const char *list(const char *key, const char *values) {
     return describe(sweep, tetmc_sweep_add_axis(sweep, key, values, &err), &err);
 }
 
+static int doubts;
+
+static void count_doubt(void *user, const char *message) {
+    (void)user;
+    doubts += strstr(message, "is read as") != NULL;
+}
+
 static const char *table(const char *text) {
     char path[] = "/tmp/tetmc-table-XXXXXX";
     const int file = mkstemp(path);
@@ -50,7 +57,8 @@ static const char *table(const char *text) {
     close(file);
     tetmc_error err;
     tetmc_sweep *sweep = new_sweep();
-    const tetmc_status status = tetmc_sweep_add_table(sweep, path, NULL, &err);
+    doubts = 0;
+    const tetmc_status status = tetmc_sweep_add_table(sweep, path, &(tetmc_log){.warn = count_doubt}, &err);
     unlink(path);
     return describe(sweep, status, &err);
 }
@@ -70,6 +78,7 @@ static void test_lists_and_ranges(void **state) {
         {"region.1.mua", "1:3:3 /cm", "0.1, 0.2, 0.3"},
         {"region.1.mua", "1:100/cm:3:log", "0.1, 1, 10"},
         {"region.1.g", "0.6:-0.3:4", "0.6, 0.3, 0, -0.3"},
+        {"run.seed", "08,09,10", "8, 9, 10"},
         {"run.photons", "1:10:3:log", "1, 3, 10"},
         {"run.seed", "1:3:3,18446744073709551615", "1, 2, 3, 18446744073709551615"},
         {"dose.exposure", "1:2 min:3", "60, 90, 120"},
@@ -83,6 +92,8 @@ static void test_lists_and_ranges(void **state) {
 static void test_bad_lists(void **state) {
     (void)state;
     static const char *const cases[][2] = {{"1,,2", "empty value"},
+                                           {"0,01,0,02", "comma inside a number"},
+                                           {"1,000", "comma inside a number"},
                                            {"1,-2", "out of range"},
                                            {"1:2", "lacks its count"},
                                            {"0:0.1:1", "counts its points"},
@@ -119,6 +130,45 @@ static void test_tables_as_spreadsheets_save_them(void **state) {
     assert_string_equal(table("region.1.mua\n0,5\n2\n"), "0.5, 2");
 }
 
+static void test_a_number_keeps_its_value(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"region.1.g\n(0.30)\n\u22120.5\n( .1 )\n(-0.2)\n", "-0.3, -0.5, -0.1, -0.2"},
+        {"region.1.g;region.1.n\n(0,30);1,4\n", "-0.3|1.4"},
+        {"detector.frequencies (GHz);region.1.mua\n1,5;0,01\n1,5 2,25;1\n1,5, 2;1\n",
+         "1.5 GHz|0.01, 1.5 2.25 GHz|1, 1.5 2 GHz|1"},
+        {"detector.frequencies (GHz)\n0,5\n1,5\n", "0.5 GHz, 1.5 GHz"},
+        {"detector.frequencies (MHz),region.1.n\n\"100,200,300\",1.4\n", "0.1 0.2 0.3 GHz|1.4"},
+        {"grid.spacing;region.1.n\n1,5;1,4\n", "1.5 1.5 1.5|1.4"},
+        {"source.position\n1,5 (2,5) 3\n(1 2 3)\n0,0,-1\n", "1.5 -2.5 3, 1 2 3, 0 0 -1"},
+        {"source.position (cm),source.size\n\"(1, 2, 3)\",\"(1,5)\"\n", "10 20 30|1 5"},
+        {"source.position;region.1.n;region.1.g\n0 0 -1.5;1,375;0,9\n", "0 0 -1.5|1.375|0.9"},
+        {"run.photons\n\"1,000,000\"\n2.000.000\n3\u00a0000\n4'000\n1E+05\n",
+         "1000000, 2000000, 3000, 4000, 100000"},
+        {"region.1.mus\n1.234,5\n\"1,234.5\"\n", "1234.5, 1234.5"},
+        {"\"region.1.mua\n(1/cm)\",region.1.g\n1.250,0\n", "0.125|0"},
+        {"nm, in air\tregion.1.g\n630,5\t0,9\n", "630.5|0.9"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_string_equal(table(cases[i][0]), cases[i][1]);
+        assert_int_equal(doubts, 0);
+    }
+}
+
+static void test_a_number_with_two_readings_gets_one_warning(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"detector.frequencies (GHz)\n1,5\n2,5\n", "1.5 GHz, 2.5 GHz"},
+        {"detector.frequencies (MHz)\n100,200\n", "0.1 0.2 GHz"},
+        {"detector.frequencies (GHz),region.1.n\n\"1,5\",1.4\n", "1 5 GHz|1.4"},
+        {"source.size;region.1.n\n1,5;1,4\n", "1 5|1.4"},
+        {"region.1.mus;region.1.g\n1.250;0\n", "1.25|0"},
+        {"run.photons\n10.000\n", "10"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_string_equal(table(cases[i][0]), cases[i][1]);
+        assert_int_equal(doubts, 1);
+    }
+}
+
 static void test_bad_tables(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -131,14 +181,21 @@ static void test_bad_tables(void **state) {
         {"region.1.mua\n1\n#N/A\n", "line 3: `mua = #N/A` is not a number"},
         {"region.1.mua\n\"1\n2\n", "line 2: a quote"},
         {"run.photons\n\"1,000\"\n", "comma inside a number"},
+        {"region.1.mus;region.1.g;region.1.n\n1,250;0,5;1.4\n", "ambiguous"},
+        {"detector.frequencies (Hz)\n100,000,000\n", "comma inside a number"},
+        {"region.1.g\n0.3-\n", "not a number"},
+        {"region.1.mus\n01.Mai\n", "line 2"},
         {"run.photons;region.1.g\n1.000;0,5\n", "ambiguous"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) assert_refusal(table(cases[i][0]), cases[i][1]);
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_lists_and_ranges), cmocka_unit_test(test_bad_lists),
-        cmocka_unit_test(test_the_last_axis_varies_fastest),
-        cmocka_unit_test(test_tables_as_spreadsheets_save_them), cmocka_unit_test(test_bad_tables)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_lists_and_ranges),
+                                       cmocka_unit_test(test_bad_lists),
+                                       cmocka_unit_test(test_the_last_axis_varies_fastest),
+                                       cmocka_unit_test(test_tables_as_spreadsheets_save_them),
+                                       cmocka_unit_test(test_a_number_keeps_its_value),
+                                       cmocka_unit_test(test_a_number_with_two_readings_gets_one_warning),
+                                       cmocka_unit_test(test_bad_tables)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

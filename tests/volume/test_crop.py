@@ -74,6 +74,14 @@ def test_listed_points_become_nifti_frames(tetmc, tmp_path, text):
     np.testing.assert_allclose(nibabel.load(tmp_path / "out.nii").affine[:3, 3], place((1, 2, 3)), atol=1e-5)
 
 
+@pytest.mark.parametrize("text", ["x,y,z\n(50),2.5,2.5\n", "X [cm];Y [cm];Z (mm)\n\u22125;0,25;2,500\n"])
+def test_listed_points_keep_their_sign_and_unit(tetmc, tmp_path, text):
+    (tmp_path / "points.csv").write_bytes(text.encode())
+    tetmc("crop", "run.hdf", "--camera", "far", "--size", "3,5", "--points", "points.csv", "-o", "out.hdf")
+    with h5py.File(tmp_path / "out.hdf") as file:
+        np.testing.assert_array_equal(file["windows"], [np.arange(48).reshape(6, 8)[0:5, 0:3]])
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
