@@ -18,7 +18,8 @@ static tetmc_status resolve_for_mesh(const tetmc_config *config, Settings *setti
 }
 
 static MeshOptions options_of(const Settings *settings) {
-    return (MeshOptions){.mm_per_unit = settings->mesh.unit, .weld = settings->mesh.weld};
+    return (MeshOptions){
+        .mm_per_unit = settings->mesh.unit, .weld = settings->mesh.weld, .labels = settings->mesh.labels};
 }
 
 tetmc_status tetmc_mesh_load(const tetmc_config *config, const tetmc_log *log, tetmc_mesh **mesh,
@@ -69,7 +70,7 @@ static tetmc_status describe(const MeshDraft *draft, bool accepted, const tetmc_
 static tetmc_status check_draft(MeshDraft *draft, const Settings *settings, const char *marked,
                                 const tetmc_log *log, char **json, tetmc_error *err) {
     if (marked) TRY(marked_file_probe(marked, err));
-    TRY(draft_read(draft, settings->mesh.file, log, err));
+    TRY(draft_read(draft, settings->mesh.file, options_of(settings), log, err));
     const tetmc_status verdict = draft_finish(draft, options_of(settings), log, err);
     if (verdict == TETMC_FAILED || !draft->mesh->region_count) return verdict;
     if (marked) TRY(marked_file_write(draft, marked, err));

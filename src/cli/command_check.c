@@ -186,8 +186,7 @@ static int parse_and_check(int argc, char **argv, Arguments *arguments) {
     arguments->is_config = names_config(arguments->input);
     for (int i = 0; i < arguments->assignment_count && !arguments->is_config; i++)
         if (strncasecmp(arguments->assignments[i], "mesh.", strlen("mesh.")) != 0)
-            return cli_bad_usage(&command_check,
-                                 "without a config, --set takes only mesh.unit and mesh.weld");
+            return cli_bad_usage(&command_check, "without a config, --set takes only the keys of [mesh]");
     return check(arguments);
 }
 
@@ -204,7 +203,7 @@ const Command command_check = {
     .name = "check",
     .usage = "CONFIG.ini|MESH [--set KEY=VALUE]... [-o FILE.hdf] [--json]",
     .purpose = "Validate and describe a job or a mesh, without running it.",
-    .help = "  --set KEY=VALUE    override a key; a mesh alone takes mesh.unit and mesh.weld\n"
+    .help = "  --set KEY=VALUE    override a key; a mesh alone takes those of [mesh]\n"
             "  -o, --output FILE  write the mesh for ParaView, with its faulty tets marked, even if it is "
             "refused\n"
             "  --json             print the report as JSON\n",

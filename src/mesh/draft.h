@@ -32,6 +32,9 @@ typedef struct {
     const char *format; /* Such as "TetGen". */
     bool is_in_mm;      /* The format fixes the unit. */
 
+    const char *wanted_labels; /* `mesh.labels`, or null; borrowed. */
+    bool has_wanted_labels;    /* The reader found them. */
+
     /* What the user's files call things, for messages. */
     char path[PATH_MAX];   /* Of the file with the tets; empty for a mesh from memory. */
     int32_t first_node;    /* The number of node 0, unless `node_numbers` has them all. */
@@ -62,7 +65,8 @@ tetmc_status draft_number_from_zero(MeshDraft *draft, tetmc_error *err);
 tetmc_status draft_drop_air(MeshDraft *draft, tetmc_error *err);
 
 /* Reads any supported format. */
-tetmc_status draft_read(MeshDraft *draft, const char *path, const tetmc_log *log, tetmc_error *err);
+tetmc_status draft_read(MeshDraft *draft, const char *path, MeshOptions options, const tetmc_log *log,
+                        tetmc_error *err);
 
 /* Scales, checks and completes `draft->mesh`. If tets are at fault, `faults` marks all of the first kind
  * found, and the mesh has its bounds and regions, but perhaps no neighbours or surface. */
@@ -73,6 +77,8 @@ tetmc_status draft_end(MeshDraft *draft, tetmc_status status, Mesh **mesh);
 
 /* How many tets have this fault; `first` (may be null) gets the earliest of them. */
 int32_t draft_count_fault(const MeshDraft *draft, Fault fault, int32_t *first);
+
+static inline bool is_label(double value) { return fabs(value) <= INT32_MAX && value == floor(value); }
 
 static inline Location draft_place(const MeshDraft *draft, int32_t tet) {
     return (Location){draft->path, (long)draft->tet_lines[tet]};

@@ -5,13 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The length of `path` without `suffix`, or -1 if it ends otherwise. */
-static int stem_length(const char *path, const char *suffix) {
-    const int length = (int)strlen(path) - (int)strlen(suffix);
-    return length >= 0 && strcasecmp(path + length, suffix) == 0 ? length : -1;
+static bool ends_with(const char *path, const char *suffix) {
+    const int stem_length = (int)strlen(path) - (int)strlen(suffix);
+    return stem_length >= 0 && strcasecmp(path + stem_length, suffix) == 0;
 }
-
-static bool ends_with(const char *path, const char *suffix) { return stem_length(path, suffix) >= 0; }
 
 static bool exists_with(const char *stem, const char *suffix) {
     char path[PATH_MAX];
@@ -19,11 +16,19 @@ static bool exists_with(const char *stem, const char *suffix) {
     return access(path, F_OK) == 0;
 }
 
-static tetmc_status read_tetgen_stem(MeshDraft *draft, const char *stem, int length, tetmc_error *err) {
-    char node_path[PATH_MAX];
-    snprintf(node_path, sizeof node_path, "%.*s.node", length, stem);
-    snprintf(draft->path, sizeof draft->path, "%.*s.ele", length, stem);
-    return read_tetgen(draft, node_path, err);
+/* TetGen and NIRFAST both name their nodes STEM.node. Their tets are in STEM.ele and STEM.elem. */
+static tetmc_status read_stem(MeshDraft *draft, const char *path, int length, const tetmc_log *log,
+                              tetmc_error *err) {
+    char stem[PATH_MAX - sizeof ".region"], node_path[PATH_MAX], region_path[PATH_MAX];
+    snprintf(stem, sizeof stem, "%.*s", length, path);
+    const bool is_nirfast =
+        ends_with(path + length, ".elem") ||
+        (!ends_with(path + length, ".ele") && !exists_with(stem, ".ele") && exists_with(stem, ".elem"));
+    snprintf(node_path, sizeof node_path, "%s.node", stem);
+    snprintf(region_path, sizeof region_path, "%s.region", stem);
+    snprintf(draft->path, sizeof draft->path, is_nirfast ? "%s.elem" : "%s.ele", stem);
+    return is_nirfast ? read_nirfast(draft, node_path, region_path, log, err)
+                      : read_tetgen(draft, node_path, log, err);
 }
 
 static tetmc_status read_mmc_pair(MeshDraft *draft, const char *path, const char *name, tetmc_error *err) {
@@ -32,13 +37,15 @@ static tetmc_status read_mmc_pair(MeshDraft *draft, const char *path, const char
     const char *ending = strchr(name, '_');
     snprintf(node_path, sizeof node_path, "%.*snode%s", folder, path, ending);
     snprintf(draft->path, sizeof draft->path, "%.*selem%s", folder, path, ending);
-    return read_mmc(draft, node_path, err);
+    TRY(read_mmc(draft, node_path, err));
+    return draft_drop_air(draft, err);
 }
 
 static tetmc_status refuse_unknown(const char *path, tetmc_error *err) {
     if (access(path, F_OK) == 0)
         return BAD_INPUT(err, IN_FILE(path),
-                         "give TetGen's .node or .ele, Gmsh's .msh, MMC's node_*.dat, a TIM-OS .mesh or a "
+                         "give TetGen's .node or .ele, Gmsh's .msh, MMC's node_*.dat, NIRFAST's .elem, a "
+                         "TIM-OS .mesh or a "
                          "result's .hdf; `tetmc mesh` makes a mesh from surfaces, shapes or a scan",
                          "the name is not that of a tetrahedral mesh");
     return BAD_INPUT(err, IN_FILE(path),
@@ -46,25 +53,39 @@ static tetmc_status refuse_unknown(const char *path, tetmc_error *err) {
                      "there is no such mesh file, and no .node and .ele with this stem");
 }
 
-tetmc_status draft_read(MeshDraft *draft, const char *path, const tetmc_log *log, tetmc_error *err) {
-    if (strlen(path) + sizeof ".1.node" > sizeof draft->path)
+static tetmc_status read_by_name(MeshDraft *draft, const char *path, const tetmc_log *log, tetmc_error *err) {
+    if (strlen(path) + sizeof ".1.region" > sizeof draft->path)
         return BAD_INPUT(err, NOWHERE, "move the mesh or link to it", "the mesh's path is too long");
     snprintf(draft->path, sizeof draft->path, "%s", path);
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;
 
-    if (ends_with(path, ".node")) return read_tetgen_stem(draft, path, stem_length(path, ".node"), err);
-    if (ends_with(path, ".ele")) return read_tetgen_stem(draft, path, stem_length(path, ".ele"), err);
+    if (ends_with(path, ".node") || ends_with(path, ".ele") ||
+        (ends_with(path, ".elem") && exists_with(path, "")))
+        return read_stem(draft, path, (int)(strrchr(path, '.') - path), log, err);
     if (exists_with(path, "")) {
         if (ends_with(path, ".msh") || ends_with(path, ".msh2") || ends_with(path, ".msh4"))
             return read_gmsh(draft, log, err);
         if (ends_with(path, ".hdf") || ends_with(path, ".h5") || ends_with(path, ".vtkhdf"))
             return read_result(draft, err);
-        if (ends_with(path, ".mesh")) return read_timos(draft, err);
+        if (ends_with(path, ".mesh")) {
+            TRY(read_timos(draft, err));
+            return draft_drop_air(draft, err);
+        }
         if (ends_with(path, ".dat") && (strncmp(name, "node_", 5) == 0 || strncmp(name, "elem_", 5) == 0))
             return read_mmc_pair(draft, path, name, err);
     }
     if (exists_with(path, ".node") || exists_with(path, ".ele"))
-        return read_tetgen_stem(draft, path, (int)strlen(path), err);
+        return read_stem(draft, path, (int)strlen(path), log, err);
     return refuse_unknown(path, err);
+}
+
+tetmc_status draft_read(MeshDraft *draft, const char *path, MeshOptions options, const tetmc_log *log,
+                        tetmc_error *err) {
+    draft->wanted_labels = options.labels;
+    TRY(read_by_name(draft, path, log, err));
+    if (!draft->wanted_labels || draft->has_wanted_labels) return TETMC_OK;
+    return BAD_INPUT(err, IN_FILE(draft->path), "leave mesh.labels out",
+                     "mesh.labels is `%.80s`, but this %s mesh has no labels to choose from", options.labels,
+                     draft->format);
 }

@@ -1,25 +1,38 @@
-/* The fields of a Gmsh file, whether it is text or binary. */
+/* The fields of a Gmsh file, whether it is text or binary. As in Gmsh, line ends in text are only blanks. */
 #ifndef TETMC_MESH_GMSH_FILE_H
 #define TETMC_MESH_GMSH_FILE_H
 
 #include "formats/scanner.h"
 
+#define GMSH_SAVE_AGAIN "save the mesh again from Gmsh"
+
+/* From version 4 on, nodes and elements come in a block for each entity. */
+typedef enum { GMSH_1, GMSH_2, GMSH_4_0, GMSH_4_1 } GmshVersion;
+
 typedef struct {
     Scanner text;
+    GmshVersion version;
     bool binary;
-    bool in_blocks; /* Version 4.1, not 2.2. */
+    bool swapped;       /* The file has the other byte order. */
+    size_t count_bytes; /* The width of a binary count. */
 } GmshFile;
 
-/* Reads $MeshFormat, which comes first. */
+/* Reads up to the end of $MeshFormat, which all versions but the first have. */
 tetmc_status gmsh_read_format(GmshFile *file, tetmc_error *err);
 
-/* A row is a line of a text file, and nothing in a binary one. */
-tetmc_status gmsh_end_row(GmshFile *file, tetmc_error *err);
 tetmc_status gmsh_int(GmshFile *file, const char *what, int64_t lowest, int64_t *value, tetmc_error *err);
 tetmc_status gmsh_real(GmshFile *file, const char *what, double *value, tetmc_error *err);
 
-/* A count or tag: never negative, and as wide as the version makes it. */
-tetmc_status gmsh_size(GmshFile *file, const char *what, int64_t *value, tetmc_error *err);
+/* A count, and the tag of a node or an element: never negative, and as wide as the version makes them. */
+tetmc_status gmsh_count(GmshFile *file, const char *what, int64_t *value, tetmc_error *err);
+tetmc_status gmsh_tag(GmshFile *file, const char *what, int64_t *value, tetmc_error *err);
+
+/* A whole number that is text in a binary file too. */
+tetmc_status gmsh_text_int(GmshFile *file, const char *what, int64_t lowest, int64_t highest, int64_t *value,
+                           tetmc_error *err);
+
+/* The rest of the line, without its double quotes if it has them. */
+Word gmsh_name(GmshFile *file);
 
 /* `section` is its opening word, such as $Nodes. The first requires its end next; the second looks for it. */
 tetmc_status gmsh_end_section(GmshFile *file, Word section, tetmc_error *err);

@@ -8,7 +8,7 @@ tetmc_status mesh_load(const char *path, MeshOptions options, const tetmc_log *l
                        tetmc_error *err) {
     MeshDraft draft;
     tetmc_status status = draft_begin(&draft, err);
-    if (status == TETMC_OK) status = draft_read(&draft, path, log, err);
+    if (status == TETMC_OK) status = draft_read(&draft, path, options, log, err);
     if (status == TETMC_OK) status = draft_finish(&draft, options, log, err);
     return draft_end(&draft, status, mesh);
 }

@@ -58,6 +58,7 @@ static inline double mesh_tet_volume(const Mesh *mesh, int32_t tet) {
 typedef struct {
     double mm_per_unit;
     bool weld;
+    const char *labels; /* Which of the file's arrays labels the regions; null for its format's usual one. */
 } MeshOptions;
 
 /* Reads any supported format and checks the mesh. */

@@ -1,15 +1,18 @@
 /* The formats that are a table of nodes and a table of tets: TetGen's, MMC's and TIM-OS's. */
+#include "base/memory.h"
 #include "formats/scanner.h"
 #include "mesh/readers.h"
+#include "mesh/tetgen_attributes.h"
 
-enum { MOST_ATTRIBUTES = 1000, CORNERS = 4, SECOND_ORDER_NODES = 10 };
+enum { CORNERS = 4, SECOND_ORDER_NODES = 10 };
 
 typedef struct {
     MeshDraft *draft;
     int64_t count;
-    bool numbered;        /* A row starts with its own number. */
-    int64_t tet_nodes;    /* The corners come first. */
-    int64_t more_columns; /* After the coordinates or nodes. A tet's last one is its region. */
+    bool numbered;                /* A row starts with its own number. */
+    int64_t tet_nodes;            /* The corners come first. */
+    int64_t more_columns;         /* After the coordinates or nodes. A tet's last one is its region. */
+    TetgenAttributes *attributes; /* Gets those columns instead, if it has room for them. May be null. */
 } Table;
 
 typedef tetmc_status (*HeaderReader)(Scanner *file, Table *table, tetmc_error *err);
@@ -46,10 +49,12 @@ static tetmc_status read_tet(Scanner *row, int64_t index, void *user, tetmc_erro
         TRY(scanner_integer(row, "a node index", first, last, &node, err));
         if (k < CORNERS) draft->mesh->tets[index][k] = (int32_t)(node - first);
     }
-    if (table->more_columns) {
-        TRY(skip_numbers(row, table->more_columns - 1, err));
+    double *attributes = table->attributes ? table->attributes->values : NULL;
+    for (int64_t k = 0; attributes && k < table->more_columns; k++)
+        TRY(scanner_real(row, "an attribute that the header announces",
+                         &attributes[index * table->more_columns + k], err));
+    if (!attributes && table->more_columns)
         TRY(scanner_integer(row, "the region", -INT32_MAX, INT32_MAX, &label, err));
-    }
     draft->labels[index] = (int32_t)label;
     draft->tet_numbers[index] = number;
     draft->tet_lines[index] = (uint32_t)row->at.line;
@@ -112,9 +117,9 @@ static tetmc_status read_table_file(const char *path, HeaderReader read_header, 
 }
 
 static tetmc_status read_file_pair(MeshDraft *draft, const char *node_path, HeaderReader node_header,
-                                   HeaderReader tet_header, tetmc_error *err) {
+                                   HeaderReader tet_header, TetgenAttributes *attributes, tetmc_error *err) {
     TRY(read_table_file(node_path, node_header, (Table){.draft = draft, .numbered = true}, err));
-    const Table tets = {.draft = draft, .numbered = true, .tet_nodes = CORNERS};
+    const Table tets = {.draft = draft, .numbered = true, .tet_nodes = CORNERS, .attributes = attributes};
     return read_table_file(draft->path, tet_header, tets, err);
 }
 
@@ -136,13 +141,22 @@ static tetmc_status tetgen_tet_header(Scanner *file, Table *table, tetmc_error *
     if (table->tet_nodes != CORNERS && table->tet_nodes != SECOND_ORDER_NODES)
         return BAD_INPUT(err, file->at, "export tets of 4 or 10 nodes", "the elements have %lld nodes each",
                          (long long)table->tet_nodes);
-    return scanner_optional_integer(file, "the attribute count", 0, MOST_ATTRIBUTES, &table->more_columns,
-                                    err);
+    TRY(scanner_optional_integer(file, "the attribute count", 0, MOST_ATTRIBUTES, &table->more_columns, err));
+    const bool has_choice = table->more_columns > (table->draft->wanted_labels ? 0 : 1);
+    return has_choice
+               ? tetgen_reserve_attributes(table->attributes, file, table->count, table->more_columns, err)
+               : TETMC_OK;
 }
 
-tetmc_status read_tetgen(MeshDraft *draft, const char *node_path, tetmc_error *err) {
+tetmc_status read_tetgen(MeshDraft *draft, const char *node_path, const tetmc_log *log, tetmc_error *err) {
     draft->format = "TetGen";
-    return read_file_pair(draft, node_path, tetgen_node_header, tetgen_tet_header, err);
+    TetgenAttributes attributes = {0};
+    tetmc_status status =
+        read_file_pair(draft, node_path, tetgen_node_header, tetgen_tet_header, &attributes, err);
+    if (status == TETMC_OK && attributes.count)
+        status = tetgen_choose_attribute(draft, &attributes, log, err);
+    free(attributes.values);
+    return status;
 }
 
 /* ---- MMC: "1 count" heads both files ---- */
@@ -161,8 +175,7 @@ static tetmc_status mmc_header(Scanner *file, Table *table, tetmc_error *err) {
 
 tetmc_status read_mmc(MeshDraft *draft, const char *node_path, tetmc_error *err) {
     draft->format = "MMC";
-    TRY(read_file_pair(draft, node_path, mmc_header, mmc_header, err));
-    return draft_drop_air(draft, err);
+    return read_file_pair(draft, node_path, mmc_header, mmc_header, NULL, err);
 }
 
 /* ---- TIM-OS: the two counts, then rows "x y z", then rows of four nodes from 1 and a region ---- */
@@ -181,8 +194,7 @@ static tetmc_status read_timos_tables(MeshDraft *draft, Scanner *file, tetmc_err
     TRY(scanner_end_line(file, err));
     TRY(read_nodes(file, &nodes, header, err));
     TRY(read_tets(file, &tets, header, err));
-    TRY(require_end(file, &tets, err));
-    return draft_drop_air(draft, err);
+    return require_end(file, &tets, err);
 }
 
 tetmc_status read_timos(MeshDraft *draft, tetmc_error *err) {

@@ -4,9 +4,11 @@
 
 #include "mesh/draft.h"
 
-/* These read the tets from `draft->path`. */
-tetmc_status read_tetgen(MeshDraft *draft, const char *node_path, tetmc_error *err);
+/* These read the tets from `draft->path`. They keep the elements that MMC and TIM-OS label as air. */
+tetmc_status read_tetgen(MeshDraft *draft, const char *node_path, const tetmc_log *log, tetmc_error *err);
 tetmc_status read_mmc(MeshDraft *draft, const char *node_path, tetmc_error *err);
+tetmc_status read_nirfast(MeshDraft *draft, const char *node_path, const char *region_path,
+                          const tetmc_log *log, tetmc_error *err);
 tetmc_status read_gmsh(MeshDraft *draft, const tetmc_log *log, tetmc_error *err);
 tetmc_status read_result(MeshDraft *draft, tetmc_error *err);
 tetmc_status read_timos(MeshDraft *draft, tetmc_error *err);

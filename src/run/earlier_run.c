@@ -36,7 +36,7 @@ static bool refuse_difference(void *user, const char *key, const char *before, c
     static const char *const harmless[] = {"run.photons",         "run.precision",  "run.precision_of",
                                            "run.precision_share", "run.time_limit", "run.checkpoint",
                                            "run.keep_batches",    "dose.exposure",  "mesh.file",
-                                           "mesh.unit",           "mesh.weld"};
+                                           "mesh.unit",           "mesh.weld",      "mesh.labels"};
     static const char *const paths[] = {".phase_function", ".image", ".like"};
     static const char *const per_run[] = {"run.seed", "run.batches"};
     Comparison *comparison = user;

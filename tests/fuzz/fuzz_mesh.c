@@ -1,4 +1,4 @@
-/* The mesh readers and checks. An input's first line names the format, and a form feed parts two files. */
+/* The mesh readers and checks. An input's first line names the format, and a form feed parts its files. */
 #include "fuzz/harness.h"
 #include "mesh/report.h"
 
@@ -6,6 +6,11 @@ static const char *write_files(Input input) {
     const Input format = input_take(&input, '\n');
     if (input_is(format, "gmsh")) return scratch_file("a.msh", input);
     if (input_is(format, "timos")) return scratch_file("a.mesh", input);
+    if (input_is(format, "nirfast")) {
+        scratch_file("b.node", input_take(&input, '\f'));
+        scratch_file("b.region", input_take(&input, '\f'));
+        return scratch_file("b.elem", input);
+    }
     const bool mmc = input_is(format, "mmc");
     scratch_file(mmc ? "node_a.dat" : "a.node", input_take(&input, '\f'));
     return scratch_file(mmc ? "elem_a.dat" : "a.ele", input);
@@ -29,11 +34,12 @@ static void require_sound(const Mesh *mesh) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    const MeshOptions options = {.mm_per_unit = 1.0, .weld = size % 2};
+    const MeshOptions options = {.mm_per_unit = 1.0, .weld = size % 2, .labels = size % 5 ? NULL : "1"};
     tetmc_error err = {0};
     MeshDraft draft;
     tetmc_status status = draft_begin(&draft, &err);
-    if (status == TETMC_OK) status = draft_read(&draft, write_files((Input){data, size}), NULL, &err);
+    if (status == TETMC_OK)
+        status = draft_read(&draft, write_files((Input){data, size}), options, NULL, &err);
     if (status == TETMC_OK) status = draft_finish(&draft, options, NULL, &err);
     if (accepted(status, &err)) require_sound(draft.mesh);
     json_t *report = NULL;

@@ -1,28 +1,19 @@
 """Mesh files in every format, sound and broken, as `tetmc check` sees them."""
 
-import json
 import os
 import re
 import resource
 import shutil
-import subprocess
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
+from mesh_reports import report, volumes
 from support import Mesh, box
 
 HERE = Path(__file__).parent
 BASE = HERE / "valid" / "base.1"
-
-
-def report(tetmc, *arguments, status=0):
-    return json.loads(tetmc("check", *arguments, "--json", status=status).stdout)["mesh"]
-
-
-def volumes(mesh):
-    return {label: region["volume"] for label, region in mesh["regions"].items()}
 
 
 @pytest.mark.parametrize("path", sorted(HERE.glob("valid/*.ele")), ids=lambda path: path.stem)
@@ -167,89 +158,7 @@ def test_medit_mesh_is_told_from_timos(tetmc, tmp_path):
     assert "Medit" in tetmc("check", "a.mesh", status=2).stderr
 
 
-# ---- Gmsh ----
-
-TWO_BOXES = (
-    'SetFactory("OpenCASCADE"); Box(1) = {0,0,0,1,1,1}; Box(2) = {1,0,0,2,1,1}; Mesh.MeshSizeMin = 1;\n'
-)
-JOINED = TWO_BOXES + "BooleanFragments{Volume{1,2}; Delete;}{}\n"
-NAMED = JOINED + 'Physical Volume("grey matter", 7) = {1}; Physical Volume("crâne #2", 3) = {2};\n'
-VERSIONS = ["msh22", "msh41"]
-
-
-@pytest.fixture
-def gmsh(tmp_path):
-    if not shutil.which("gmsh"):
-        pytest.skip("Gmsh is not installed")
-
-    def run(script, version="msh41", options="-3"):
-        (tmp_path / "a.geo").write_text(script, encoding="utf-8")
-        command = ["gmsh", "a.geo", "-format", version, *options.split(), "-o", "a.msh"]
-        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-        return "a.msh"
-
-    return run
-
-
-@pytest.mark.parametrize("options", ["-3", "-3 -bin -order 2"])
-@pytest.mark.parametrize("version", VERSIONS)
-def test_gmsh_physical_groups_become_named_regions(tetmc, gmsh, version, options):
-    mesh = report(tetmc, gmsh(NAMED + 'Physical Surface("top", 7) = {1};\n', version, options))
-    assert volumes(mesh) == pytest.approx({"7": 1, "3": 2})
-    assert {label: region["name"] for label, region in mesh["regions"].items()} == {
-        "7": "grey matter",
-        "3": "crâne #2",
-    }
-    assert mesh["surface"]["area"] == pytest.approx(14)
-
-
-@pytest.mark.parametrize(("version", "options"), [("msh22", "-3 -bin"), ("msh41", "-3 -save_parametric")])
-def test_gmsh_without_groups_uses_volume_tags(tetmc, gmsh, version, options):
-    assert volumes(report(tetmc, gmsh(JOINED, version, options))) == pytest.approx({"1": 1, "2": 2})
-
-
-@pytest.mark.parametrize(
-    ("script", "version", "options", "cause"),
-    [
-        (NAMED + "Physical Volume(9) = {1,2};\n", "msh22", "-3", "more than one physical group"),
-        (NAMED + "Physical Volume(9) = {1,2};\n", "msh41", "-3", "more than one physical group"),
-        (JOINED, "msh41", "-2", "gmsh -3"),
-        (JOINED + "Mesh.SubdivisionAlgorithm = 2;\n", "msh41", "-3", "tets only"),
-        (TWO_BOXES + "Box(3) = {2,.3,.3,.2,.2,.2}; Delete{Volume{1};}\n", "msh41", "-3", "BooleanFragments"),
-    ],
-    ids=["two groups 2.2", "two groups 4.1", "surface only", "hexahedra", "box in a box"],
-)
-def test_gmsh_mistakes_are_explained(tetmc, gmsh, script, version, options, cause):
-    assert cause in tetmc("check", gmsh(script, version, options), status=2).stderr
-
-
-def test_gmsh_volume_left_out_of_the_groups_is_warned_of(tetmc, gmsh):
-    assert (
-        "volume 2 is in no physical group"
-        in tetmc("check", gmsh(JOINED + "Physical Volume(1) = {1};\n")).stderr
-    )
-
-
-def test_gmsh_node_tags_may_have_gaps_and_any_order(tetmc, tmp_path):
-    (tmp_path / "a.msh").write_text(
-        "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Comments\n$Nodes\n$EndComments\n"
-        "$Nodes\n4\n90 0 0 0\n7 6 0 0\n8 0 2 0\n2000000000 0 0 1\n$EndNodes\n"
-        "$Elements\n1\n5 4 2 4 1 7 90 2000000000 8\n$EndElements\n"
-    )
-    assert volumes(report(tetmc, "a.msh")) == pytest.approx({"4": 2})
-
-
 # ---- tetmc's own files ----
-
-
-def test_marked_file_loads_as_the_same_mesh(tetmc, gmsh):
-    first = report(tetmc, gmsh(NAMED), "-o", "a.hdf")
-    again = report(tetmc, "a.hdf")
-    assert [again[key] for key in ("regions", "bounds", "surface")] == [
-        first[key] for key in ("regions", "bounds", "surface")
-    ]
-    assert "own file" in tetmc("check", "a.hdf", "-o", "./a.hdf", status=2).stderr
-    assert "leave mesh.unit out" in tetmc("check", "a.hdf", "--set", "mesh.unit=cm", status=2).stderr
 
 
 def test_damaged_result_file_is_refused(tetmc, tmp_path):
