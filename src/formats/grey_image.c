@@ -1,8 +1,10 @@
 #include "formats/grey_image.h"
 
 #include "base/memory.h"
+#include "base/staged_file.h"
 
 #include <errno.h>
+#include <math.h>
 #include <png.h>
 #include <stdio.h>
 #include <string.h>
@@ -81,5 +83,27 @@ tetmc_status grey_image_read(const char *path, GreyImage *image, tetmc_error *er
     png_destroy_read_struct(&reader.png, &reader.info, NULL);
     free(reader.pixels);
     fclose(file);
+    return status;
+}
+
+tetmc_status grey_image_write(const GreyImage *image, const char *path, tetmc_error *err) {
+    png_image header = {.version = PNG_IMAGE_VERSION,
+                        .width = (png_uint_32)image->width,
+                        .height = (png_uint_32)image->height,
+                        .format = PNG_FORMAT_LINEAR_Y};
+    const size_t count = (size_t)image->width * (size_t)image->height;
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(header);
+    png_uint_16 *pixels = NULL;
+    png_byte *bytes = NULL;
+    tetmc_status status = ALLOCATE(pixels, count, err);
+    if (status == TETMC_OK) status = ALLOCATE(bytes, size, err);
+    for (size_t i = 0; status == TETMC_OK && i < count; i++)
+        pixels[i] = (png_uint_16)lroundf(image->levels[i] * GREY_IMAGE_WHITE);
+    if (status == TETMC_OK)
+        status = png_image_write_to_memory(&header, bytes, &size, 0, pixels, 0, NULL)
+                     ? staged_file_write(path, bytes, size, err)
+                     : OUT_OF_MEMORY(err);
+    free(bytes);
+    free(pixels);
     return status;
 }

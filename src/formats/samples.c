@@ -38,18 +38,24 @@ bool samples_type_is_supported(int datatype) {
     return false;
 }
 
-static void widen(const Chunk *chunk, int datatype, size_t count, double *wide) {
+void samples_widen(const void *samples, int datatype, size_t count, double *wide) {
 #define TYPE(code, type)                                                                                     \
     if (datatype == (code))                                                                                  \
-        for (size_t i = 0; i < count; i++) wide[i] = (double)chunk->as_##type[i];
+        for (size_t i = 0; i < count; i++) wide[i] = (double)((const type *)samples)[i];
     SAMPLE_TYPES(TYPE)
 #undef TYPE
 }
 
-static int sample_bytes(int datatype) {
+int sample_bytes(int datatype) {
     int bytes = 0;
     nifti_datatype_sizes(datatype, &bytes, NULL);
     return bytes;
+}
+
+int samples_type_named(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(supported_types); i++)
+        if (strcasecmp(name, nifti_datatype_string(supported_types[i])) == 0) return supported_types[i];
+    return 0;
 }
 
 tetmc_status samples_open(const char *path, gzFile *stream, tetmc_error *err) {
@@ -128,7 +134,7 @@ static tetmc_status read_stream(const char *path, gzFile stream, const SampleFor
         if (gzfread(&chunk, width, count, stream) != count)
             return wrong_length(path, format, volume, "cut short or damaged", err);
         if (format->swapped && width > 1) nifti_swap_Nbytes((int64_t)count, (int)width, &chunk);
-        widen(&chunk, format->datatype, count, wide);
+        samples_widen(&chunk, format->datatype, count, wide);
         TRY(store(path, format, wide, first, count, volume, err));
     }
     /* Reading past the end also makes zlib verify its checksum. */
@@ -153,14 +159,11 @@ tetmc_status volume_read_raw(const char *path, const Lattice *lattice, const cha
                              Volume *volume, tetmc_error *err) {
     *volume = (Volume){.lattice = *lattice, .frame_count = 1};
     for (int k = 0; k < 3; k++) TRY(samples_check_side(path, lattice->size[k], err));
-    for (size_t i = 0; i < COUNT_OF(supported_types); i++) {
-        if (strcasecmp(type, nifti_datatype_string(supported_types[i])) != 0) continue;
-        const SampleFormat format = {.datatype = supported_types[i],
-                                     .swapped = __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__,
-                                     .slope = 1.0,
-                                     .ends_file = true};
-        return samples_read(path, &format, kind, volume, err);
-    }
+    const SampleFormat format = {.datatype = samples_type_named(type),
+                                 .swapped = __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__,
+                                 .slope = 1.0,
+                                 .ends_file = true};
+    if (format.datatype) return samples_read(path, &format, kind, volume, err);
     return BAD_INPUT(err, IN_FILE(path),
                      "use uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32 or float64",
                      "the data type '%s' is not supported", type);

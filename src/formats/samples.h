@@ -19,6 +19,14 @@ tetmc_status samples_open(const char *path, gzFile *stream, tetmc_error *err);
 
 bool samples_type_is_supported(int datatype);
 
+/* NIfTI's code for a name such as uint8 or float32; 0 if that is no supported type. */
+int samples_type_named(const char *name);
+
+int sample_bytes(int datatype);
+
+/* Converts aligned samples in this machine's byte order. */
+void samples_widen(const void *samples, int datatype, size_t count, double *wide);
+
 /* Refuses a size outside 1..VOLUME_MAX_SIDE. */
 tetmc_status samples_check_side(const char *path, int64_t side, tetmc_error *err);
 

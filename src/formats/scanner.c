@@ -136,6 +136,12 @@ bool word_is(Word word, const char *text) {
     return word.length == strlen(text) && memcmp(word.text, text, word.length) == 0;
 }
 
+bool word_is_number(Word word, double *value) {
+    char *stop = NULL;
+    *value = word.length ? strtod_l(word.text, &stop, guest_c_locale()) : 0.0;
+    return word.length && stop == word.text + word.length;
+}
+
 ShownWord word_shown(Word word) {
     ShownWord out = {{0}};
     for (size_t i = 0; i < word.length && i + 1 < sizeof out.text; i++) {
@@ -165,9 +171,7 @@ static tetmc_status missing(const Scanner *scanner, const char *what, tetmc_erro
 static tetmc_status parse_real(const Scanner *scanner, Word word, const char *what, double *value,
                                tetmc_error *err) {
     if (!word.length) return missing(scanner, what, err);
-    char *stop = NULL;
-    *value = strtod_l(word.text, &stop, guest_c_locale());
-    if (stop != word.text + word.length)
+    if (!word_is_number(word, value))
         return BAD_INPUT(
             err, scanner->at,
             "write numbers like 12, -0.5 or 1.5e-3, with a decimal point and blanks between them",

@@ -63,6 +63,7 @@ tetmc_status scanner_optional_integer(Scanner *scanner, const char *what, int64_
 tetmc_status scanner_cell(Scanner *scanner, char delimiter, char *cell, bool *is_last, tetmc_error *err);
 
 bool word_is(Word word, const char *text);
+bool word_is_number(Word word, double *value);
 
 typedef struct {
     char text[48];

@@ -9,6 +9,7 @@
 
 typedef struct {
     json_t *unread; /* Borrowed; null for an absent object, which has no fields. */
+    json_t *root;   /* Borrowed: the whole job, where a field may also stand under its dotted name. */
     json_t *read;   /* Borrowed: an array that keeps alive the values taken out of `unread`. */
     const char *file;
     char prefix[96]; /* Such as "Optode.Source.". */
@@ -17,7 +18,8 @@ typedef struct {
 /* Rows of numbers. A plain list, or a single number, is one row. */
 typedef struct {
     size_t rows, columns;
-    double *values; /* Release with free(). */
+    size_t last_axis; /* For an array of three axes, whose last two are joined as its columns; else 0. */
+    double *values;   /* Release with free(). */
 } Table;
 
 /* The value of `key`, borrowed, or null. Each field can be taken once. */
@@ -46,5 +48,9 @@ tetmc_status table_read(const Fields *parent, const char *name, json_t *value, T
 
 /* Notes each field that was not read, except those in `harmless`, a list that ends in null. */
 void fields_note_unread(const Fields *fields, const char *const *harmless, ImportedJob *job);
+
+/* Parses a job as leniently as MMC does. Release both `unread` and `read` with json_decref, after a failure
+ * too. */
+tetmc_status fields_load(const char *path, Fields *root, tetmc_error *err);
 
 #endif

@@ -31,9 +31,5 @@ tetmc_status import_job(const char *path, const tetmc_import_options *options, c
     if (!suits_a_config(import.stem))
         return BAD_INPUT(err, IN_FILE(import.stem), "choose a plain one with -o, such as jobs/skin",
                          "a config cannot refer to a mesh of this name");
-    char *text = NULL;
-    TRY(text_read_file(path, is_mcml ? MAX_TABLE_BYTES : MAX_JSON_BYTES, &text, err));
-    const tetmc_status status = (is_mcml ? mcml_import : mmc_import)(&import, text_after_bom(text), err);
-    free(text);
-    return status;
+    return is_mcml ? mcml_import(&import, err) : mmc_import(&import, err);
 }

@@ -17,6 +17,10 @@ static void job_path(const Import *import, int number, const char *extension, ch
         snprintf(path, PATH_MAX, "%s%s", import->stem, extension);
 }
 
+static void image_path(const Import *import, int index, char path[PATH_MAX]) {
+    snprintf(path, PATH_MAX, "%s.%d.png", import->stem, index + 1);
+}
+
 tetmc_status import_claim_file(const char *path, bool overwrite, tetmc_error *err) {
     if (!overwrite && access(path, F_OK) == 0)
         return BAD_INPUT(err, IN_FILE(path), "write elsewhere, or replace it with --force",
@@ -87,6 +91,11 @@ static tetmc_status write_files(ImportedJob *job, int number, tetmc_error *err) 
     if (size < 0) return OUT_OF_MEMORY(err);
     tetmc_status status = job->needs_editing ? TETMC_OK : check_config(job, text, err);
     if (status == TETMC_OK) status = mesh_write_tetgen(job->mesh, stem, err);
+    for (int i = 0; status == TETMC_OK && i < job->image_count; i++) {
+        char image[PATH_MAX];
+        image_path(job->import, i, image);
+        status = grey_image_write(&job->images[i], image, err);
+    }
     if (status == TETMC_OK) status = staged_file_write(path, text, (size_t)size, err);
     free(text);
     TRY(status);
@@ -103,6 +112,8 @@ tetmc_status job_end(ImportedJob *job, int number, tetmc_status built, tetmc_err
     if (job->notes) fclose(job->notes);
     free(job->config_text);
     free(job->notes_text);
+    for (int i = 0; i < job->image_count; i++) free(job->images[i].levels);
+    free(job->images);
     mesh_free(job->mesh);
     return status;
 }
@@ -117,6 +128,17 @@ void job_note(ImportedJob *job, const char *format, ...) {
     for (char *letter = sentence; *letter; letter++)
         if (!isascii(*letter) || iscntrl(*letter)) *letter = '?';
     fprintf(job->notes, "; %s\n", sentence);
+}
+
+tetmc_status job_put_image(ImportedJob *job, GreyImage image, tetmc_error *err) {
+    const tetmc_status status = RESIZE(job->images, job->image_count + 1, err);
+    if (status != TETMC_OK) free(image.levels);
+    TRY(status);
+    char path[PATH_MAX];
+    image_path(job->import, job->image_count, path);
+    job->images[job->image_count++] = image;
+    fprintf(job->config, "image = \"%s\"\n", basename(path));
+    return import_claim_file(path, job->import->options->overwrite, err);
 }
 
 void job_put_number(ImportedJob *job, const char *key, double value) {

@@ -2,6 +2,7 @@
 #ifndef TETMC_IMPORT_IMPORTED_JOB_H
 #define TETMC_IMPORT_IMPORTED_JOB_H
 
+#include "formats/grey_image.h"
 #include "mesh/mesh.h"
 #include "tetmc_import.h"
 
@@ -23,7 +24,9 @@ typedef struct {
     FILE *config, *notes; /* Memory streams over the texts below; the job must not move. */
     char *config_text, *notes_text;
     size_t config_size, notes_size;
-    Mesh *mesh;         /* Owned. */
+    Mesh *mesh;        /* Owned. */
+    GreyImage *images; /* Owned: the patterns of its sources. */
+    int image_count;
     bool needs_editing; /* The config holds a placeholder that keeps it from running. */
 } ImportedJob;
 
@@ -49,6 +52,9 @@ tetmc_status job_end(ImportedJob *job, int number, tetmc_status built, tetmc_err
 
 /* Names something that is not carried over as it was, in one sentence. */
 __attribute__((format(printf, 2, 3))) void job_note(ImportedJob *job, const char *format, ...);
+
+/* Takes the image over, after a failure too, and writes the `image` key that names its file. */
+tetmc_status job_put_image(ImportedJob *job, GreyImage image, tetmc_error *err);
 
 void job_put_number(ImportedJob *job, const char *key, double value);
 void job_put_vector(ImportedJob *job, const char *key, Vector value);

@@ -2,9 +2,7 @@
 #include "import/mmc.h"
 
 #include "base/memory.h"
-#include "base/text.h"
-
-#include <ctype.h>
+#include "formats/scanner.h"
 
 /* By label. Medium 0 is the air that is meshed. */
 typedef struct {
@@ -28,7 +26,8 @@ static tetmc_status read_listed_medium(const Fields *domain, json_t *item, size_
     }
     if (!json_is_array(item)) fields_note_unread(&fields, NULL, job);
     *medium = (ImportedMedium){values[0], values[1], values[2], values[3]};
-    return import_check_medium(*medium, IN_FILE(domain->file), name, err);
+    /* Of the air only n counts, and only if it is meshed. */
+    return label ? import_check_medium(*medium, IN_FILE(domain->file), name, err) : TETMC_OK;
 }
 
 static tetmc_status read_list(const Fields *domain, const json_t *list, Media *media, ImportedJob *job,
@@ -40,45 +39,39 @@ static tetmc_status read_list(const Fields *domain, const json_t *list, Media *m
     return TETMC_OK;
 }
 
-static tetmc_status read_words(const char **text, Location *at, int count, double *values, tetmc_error *err) {
+static tetmc_status read_words(Scanner *file, const char *what, int count, double *values, tetmc_error *err) {
     for (int i = 0; i < count; i++) {
-        for (; isspace((unsigned char)**text); ++*text) at->line += **text == '\n';
-        char *end = NULL;
-        values[i] = strtod(*text, &end);
-        if (end == *text || (*end && !isspace((unsigned char)*end)))
-            return BAD_INPUT(err, *at,
-                             "after `1 COUNT`, give a row of number, mua, mus, g and n for each medium",
-                             *end == ',' ? "a number has a comma" : "a number is missing");
-        *text = end;
+        scanner_seek_word(file);
+        TRY(scanner_real(file, what, &values[i], err));
     }
     return TETMC_OK;
 }
 
 /* As in MMC, a row's place gives its label, whatever its first column says. */
-static tetmc_status read_rows(const char *text, const char *path, Media *media, tetmc_error *err) {
-    Location at = {path, 1};
+static tetmc_status read_rows(Scanner *file, Media *media, tetmc_error *err) {
     double row[5];
-    TRY(read_words(&text, &at, 2, row, err));
+    TRY(read_words(file, "a number of the header, `1 COUNT`,", 2, row, err));
     if (!(row[1] >= 1 && row[1] <= MESH_MAX_REGIONS))
-        return BAD_INPUT(err, at, "start the file with `1 COUNT`", "it cannot have %g media", row[1]);
+        return BAD_INPUT(err, file->at, "start the file with `1 COUNT`", "it cannot have %g media", row[1]);
     media->count = (size_t)row[1] + 1;
     TRY(ALLOCATE(media->items, media->count, err));
     for (size_t i = 1; i < media->count; i++) {
-        TRY(read_words(&text, &at, 5, row, err));
+        TRY(read_words(file, "a medium's number, mua, mus, g or n", 5, row, err));
         media->items[i] = (ImportedMedium){row[1], row[2], row[3], row[4]};
-        TRY(import_check_medium(media->items[i], at, "the medium", err));
+        TRY(import_check_medium(media->items[i], file->at, "the medium", err));
     }
     return TETMC_OK;
 }
 
 static tetmc_status read_file(const MmcSettings *settings, Media *media, const ImportedJob *job,
                               tetmc_error *err) {
-    char *path = mmc_data_path(job, settings, "prop"), *text = NULL;
-    tetmc_status status = path ? text_read_file(path, MAX_TABLE_BYTES, &text, err) : OUT_OF_MEMORY(err);
-    if (status == TETMC_OK) status = read_rows(text_after_bom(text), path, media, err);
+    char path[PATH_MAX];
+    mmc_data_path(job, settings, "prop", path);
+    Scanner file;
+    tetmc_status status = scanner_open_typed(&file, path, MAX_TABLE_BYTES, err);
+    if (status == TETMC_OK) status = read_rows(&file, media, err);
     if (status == TETMC_OK) media->items[0].n = settings->n_outside;
-    free(text);
-    free(path);
+    scanner_close(&file);
     return status;
 }
 
@@ -98,7 +91,15 @@ static void put_ambient(const Media *media, const MmcSettings *settings, Importe
     fputs("\n[ambient]\n", job->config);
     if (settings->mismatch == 0 && uniform) {
         fputs("; Matched to the body, for DoMismatch = 0.\n", job->config);
+        if (mesh->had_air && n != first_n)
+            job_note(
+                job,
+                "for DoMismatch = 0 the air gets the body's n, so light crosses it in %g times MMC's time",
+                first_n / n);
         n = first_n;
+    } else if (settings->mismatch == 3 && mesh->had_air) {
+        job_note(job, "the mirror of DoMismatch = 3 is left out: it lies around the meshed air, and on the "
+                      "tissue it would keep the light out");
     } else if (settings->mismatch != 1) {
         fprintf(job->config, "boundary = %s\n", settings->mismatch == 3 ? "mirror" : "absorbing");
         if (settings->mismatch == 0)
@@ -108,7 +109,11 @@ static void put_ambient(const Media *media, const MmcSettings *settings, Importe
             job_note(job, "DoMismatch applies at the tissue's surface, not at that of the meshed air");
     }
     job_put_number(job, "n", n);
-    if (mesh->had_air) fputs("; In place of the air elements.\nreentry = true\n", job->config);
+    if (settings->has_detector_elements)
+        fputs("; In a mesh with elements labelled -2, MMC follows light through the air.\nreentry = true\n",
+              job->config);
+    else if (mesh->had_air)
+        fputs("; MMC ends light that leaves the tissue for an air element.\nreentry = false\n", job->config);
 }
 
 static tetmc_status put_media(const Media *media, const MmcSettings *settings, ImportedJob *job,
@@ -119,7 +124,13 @@ static tetmc_status put_media(const Media *media, const MmcSettings *settings, I
             return BAD_INPUT(err, IN_FILE(job->import->input),
                              "add it; Domain.Media starts with the air, label 0",
                              "the mesh has label %d, for which there is no medium", label);
-        job_put_region(job, label, media->items[label]);
+        const ImportedMedium medium = media->items[label];
+        job_put_region(job, label, medium);
+        if (medium.g < 0 && medium.mus > 0)
+            job_note(job,
+                     "medium %d keeps g = %g, which MMC scatters isotropically; set region.%d.g = 0 to get "
+                     "MMC's result",
+                     label, medium.g, label);
     }
     put_ambient(media, settings, job);
     return TETMC_OK;
@@ -131,8 +142,9 @@ tetmc_status mmc_read_media(const Fields *domain, const MmcSettings *settings, I
     if (!json_is_array(list) && (list || !settings->mesh_id))
         return BAD_FIELD(domain, "Media", "must list the media", err);
     Media media = {0};
-    tetmc_status status =
-        list ? read_list(domain, list, &media, job, err) : read_file(settings, &media, job, err);
+    tetmc_status status = json_array_size(list) || !settings->mesh_id
+                              ? read_list(domain, list, &media, job, err)
+                              : read_file(settings, &media, job, err);
     if (status == TETMC_OK) status = put_media(&media, settings, job, err);
     free(media.items);
     return status;

@@ -1,9 +1,10 @@
-/* An MMC job's sources and detectors. */
+/* An MMC job's sources. */
 #include "import/mmc.h"
 
 #include "base/memory.h"
 
 #include <string.h>
+#include <strings.h>
 
 #define DEGREES_PER_RADIAN (180 / M_PI)
 
@@ -29,38 +30,6 @@ static Quad quad_at(const Table *table, size_t row, double absent_w) {
     for (size_t i = 0; table->rows && i < table->columns && i < 4; i++)
         values[i] = table->values[(table->rows > 1 ? row : 0) * table->columns + i];
     return (Quad){vector(values[0], values[1], values[2]), values[3]};
-}
-
-static bool is_on_triangle(const Mesh *mesh, int32_t triangle, Vector point, double tolerance,
-                           Vector *normal) {
-    const int32_t tet = mesh->surface[triangle] / 4, face = mesh->surface[triangle] % 4;
-    int32_t nodes[3];
-    mesh_face_nodes(mesh, tet, face, nodes);
-    *normal = vector_unit(mesh_face_area(mesh, tet, face));
-    for (int k = 0; k < 3; k++) {
-        const Vector corner = mesh->nodes[nodes[k]], offset = vector_sub(point, corner);
-        const Vector edge = vector_unit(vector_sub(mesh->nodes[nodes[(k + 1) % 3]], corner));
-        if (!(fabs(vector_dot(offset, *normal)) <= tolerance) ||
-            vector_dot(vector_cross(edge, offset), *normal) < -tolerance)
-            return false;
-    }
-    return true;
-}
-
-/* In MMC a source on the surface starts inside; here it would be outside, and lose its reflection. */
-static void move_inside(Source *source, bool is_aimed, ImportedJob *job) {
-    const Mesh *mesh = job->mesh;
-    const double step = pow(10, round(log10(1e-5 * vector_length(vector_sub(mesh->upper, mesh->lower)))));
-    for (int32_t triangle = 0; triangle < mesh->surface_count; triangle++) {
-        Vector normal;
-        if (!is_on_triangle(mesh, triangle, source->position, step / 4, &normal)) continue;
-        const bool enters = is_aimed && vector_dot(source->direction, normal) < -0.5;
-        source->position = vector_add(
-            source->position, vector_scale(enters ? source->direction : normal, enters ? step : -step));
-        fprintf(job->config,
-                "; Moved %g mm under the surface: without DoSpecular, MMC loses no light on entry.\n", step);
-        return;
-    }
 }
 
 /* Pos is a corner, and the parameters are the edges from it. */
@@ -101,111 +70,137 @@ static bool put_sinusoid(Source *source, ImportedJob *job) {
 /* Writes the keys of the source's shape, and returns tetmc's type for it, or null if there is none. */
 static const char *put_shape(const char *type, Source *source, ImportedJob *job) {
     const Vector first = source->param1.xyz;
-    if (strcmp(type, "isotropic") == 0) return type;
-    if (strcmp(type, "pencil") == 0 && !isnan(source->focus)) return type;
-    if (strcmp(type, "cone") == 0 && first.y <= 0) {
+    if (strcasecmp(type, "isotropic") == 0) return "isotropic";
+    if (strcasecmp(type, "pencil") == 0 && !isnan(source->focus)) return "pencil";
+    if (strcasecmp(type, "cone") == 0 && first.y <= 0) {
         job_put_number(job, "half_angle", fmin(180, first.x * DEGREES_PER_RADIAN));
-        return type;
+        return "cone";
     }
-    if (strcmp(type, "gaussian") == 0 && !isnan(source->focus) && (source->focus == 0 || first.y == 0)) {
+    if (strcasecmp(type, "gaussian") == 0 && !isnan(source->focus) && (source->focus == 0 || first.y == 0)) {
         /* MMC's radius is where the intensity is 1/e of the peak. */
         job_put_number(job, "waist", M_SQRT2 * first.x * source->mm_per_unit);
         if (source->focus != 0) job_put_number(job, "focus", source->focus);
-        return type;
+        return "gaussian";
     }
     if (source->focus != 0) return NULL;
-    if (strcmp(type, "disk") == 0 && first.y == 0) {
+    if (strcasecmp(type, "disk") == 0 && first.y == 0) {
         job_put_number(job, "radius", first.x * source->mm_per_unit);
-        return type;
+        return "disk";
     }
-    if (strcmp(type, "planar") == 0 && put_rectangle(source, job)) return "rectangle";
-    return strcmp(type, "fourier") == 0 && put_sinusoid(source, job) ? "pattern" : NULL;
+    if (strcasecmp(type, "planar") == 0 && put_rectangle(source, job)) return "rectangle";
+    if (strcasecmp(type, "pattern") == 0 && put_rectangle(source, job)) return "pattern";
+    return strcasecmp(type, "fourier") == 0 && put_sinusoid(source, job) ? "pattern" : NULL;
 }
 
-static tetmc_status put_source(const Fields *fields, const char *type, const Table tables[SOURCE_TABLES],
-                               size_t row, const MmcSettings *settings, ImportedJob *job, tetmc_error *err) {
-    const Quad position = quad_at(&tables[POSITION], row, 1), direction = quad_at(&tables[DIRECTION], row, 0);
-    Source source = {.position = vector_scale(position.xyz, settings->mm_per_unit),
-                     .direction = vector_unit(direction.xyz),
-                     .focus = direction.w * settings->mm_per_unit,
-                     .param1 = quad_at(&tables[PARAM1], row, 0),
-                     .param2 = quad_at(&tables[PARAM2], row, 0),
-                     .mm_per_unit = settings->mm_per_unit};
-    const bool is_aimed = strcmp(type, "isotropic") != 0;
-    if (!isfinite(vector_length(source.position))) return BAD_FIELD(fields, "Pos", "is not finite", err);
-    if (is_aimed && !isfinite(vector_length(source.direction)))
-        return BAD_FIELD(fields, "Dir", "gives no direction", err);
+/* Optode.Source. Each row of Pos is a source, and so is each of several patterns. */
+typedef struct {
+    Fields fields;
+    const char *type;
+    Table tables[SOURCE_TABLES];
+    Table patterns; /* As mmc_read_patterns gives them. */
+    size_t count;   /* Of the sources that are written. */
+} SourceGroup;
 
-    const size_t count = tables[POSITION].rows;
-    fprintf(job->config, count > 1 ? "\n[source.s%zu]\n" : "\n[source]\n", row + 1);
-    const char *our_type = put_shape(type, &source, job);
-    job->needs_editing |= !our_type;
-    if (!our_type)
+static Source source_at(const SourceGroup *group, size_t row, double mm_per_unit) {
+    const Quad direction = quad_at(&group->tables[DIRECTION], row, 0);
+    return (Source){.position = vector_scale(quad_at(&group->tables[POSITION], row, 1).xyz, mm_per_unit),
+                    .direction = vector_unit(direction.xyz),
+                    .focus = direction.w * mm_per_unit,
+                    .param1 = quad_at(&group->tables[PARAM1], row, 0),
+                    .param2 = quad_at(&group->tables[PARAM2], row, 0),
+                    .mm_per_unit = mm_per_unit};
+}
+
+static tetmc_status put_source(const SourceGroup *group, size_t index, const MmcSettings *settings,
+                               ImportedJob *job, tetmc_error *err) {
+    Source source = source_at(group, index, settings->mm_per_unit);
+    const bool is_aimed = strcasecmp(group->type, "isotropic") != 0;
+    if (!isfinite(vector_length(source.position)))
+        return BAD_FIELD(&group->fields, "Pos", "is not finite", err);
+    if (is_aimed && !isfinite(vector_length(source.direction)))
+        return BAD_FIELD(&group->fields, "Dir", "gives no direction", err);
+
+    fprintf(job->config, group->count > 1 ? "\n[source.s%zu]\n" : "\n[source]\n", index + 1);
+    const char *type = put_shape(group->type, &source, job);
+    job->needs_editing |= !type;
+    if (!type)
         job_note(
             job,
             "source %zu, of type '%.20s' with these parameters, has no equal here: the config will not run "
             "until its `type` is set",
-            row + 1, type);
-    if (settings->specular == 0) move_inside(&source, is_aimed, job);
-    fprintf(job->config, "type = %s\n", our_type ? our_type : "unsupported");
-    job_put_vector(job, "position", source.position);
-    if (is_aimed) job_put_vector(job, "direction", source.direction);
-    if (count > 1) job_put_number(job, "power", (position.w > 0 ? position.w : 1) / (double)count);
-    return TETMC_OK;
-}
-
-static tetmc_status put_sources(const Fields *source, Table tables[SOURCE_TABLES],
-                                const MmcSettings *settings, ImportedJob *job, tetmc_error *err) {
-    static const char *const keys[SOURCE_TABLES] = {"Pos", "Dir", "Param1", "Param2"};
-    const char *type = "pencil";
-    TRY(fields_text(source, "Type", &type, err));
-    for (int i = 0; i < SOURCE_TABLES; i++) {
-        TRY(fields_table(source, keys[i], &tables[i], err));
-        if (tables[i].rows > 1 && tables[i].rows != tables[POSITION].rows)
-            return BAD_FIELD(source, keys[i], "and Pos have different numbers of rows", err);
+            index + 1, group->type);
+    if (type && group->patterns.rows) {
+        const bool mirrored =
+            vector_dot(vector_cross(source.param2.xyz, source.direction), source.param1.xyz) < 0;
+        TRY(mmc_put_pattern(&group->patterns, index, mirrored, job, err));
     }
-    if (tables[POSITION].columns < 3) return BAD_FIELD(source, "Pos", "must give x, y and z", err);
-    for (size_t row = 0; row < tables[POSITION].rows; row++)
-        TRY(put_source(source, type, tables, row, settings, job, err));
-    fields_note_unread(source, NULL, job);
+    const bool is_point =
+        !is_aimed || strcasecmp(group->type, "pencil") == 0 || strcasecmp(group->type, "cone") == 0;
+    const Vector start = mmc_starting_point(source.position, is_aimed ? source.direction : vector(0, 0, 0),
+                                            is_point, settings, job);
+    fprintf(job->config, "type = %s\n", type ? type : "unsupported");
+    job_put_vector(job, "position", start);
+    if (is_aimed) job_put_vector(job, "direction", source.direction);
+    const double weight = quad_at(&group->tables[POSITION], index, 1).w;
+    if (group->count > 1 && group->patterns.rows <= 1)
+        job_put_number(job, "power", (weight > 0 ? weight : 1) / (double)group->count);
     return TETMC_OK;
 }
 
-static tetmc_status put_detector(const Fields *optode, json_t *item, size_t index,
-                                 const MmcSettings *settings, ImportedJob *job, tetmc_error *err) {
-    char name[32];
-    snprintf(name, sizeof name, "Detector[%zu]", index);
-    Fields detector;
-    TRY(fields_of(optode, name, item, &detector, err));
-    double radius = 0;
-    TRY(fields_number(&detector, "R", &radius, err));
-    Table table;
-    const tetmc_status status = fields_table(&detector, "Pos", &table, err);
-    const Vector position = status == TETMC_OK ? quad_at(&table, 0, 0).xyz : vector(0, 0, 0);
-    free(table.values);
-    TRY(status);
-    if (table.rows != 1 || table.columns < 3 || !isfinite(vector_length(position)) || !(radius > 0))
-        return BAD_FIELD(optode, name, "must give Pos and a positive R", err);
-    fprintf(job->config, "\n[detector.d%zu]\n", index + 1);
-    job_put_vector(job, "position", vector_scale(position, settings->mm_per_unit));
-    job_put_number(job, "radius", radius * settings->mm_per_unit);
-    if (settings->save_photons != 0) fputs("save_photons = true\n", job->config);
-    fields_note_unread(&detector, NULL, job);
+static tetmc_status read_group(SourceGroup *group, ImportedJob *job, tetmc_error *err) {
+    static const char *const keys[SOURCE_TABLES] = {"Pos", "Dir", "Param1", "Param2"};
+    const Fields *fields = &group->fields;
+    Table *tables = group->tables;
+    TRY(fields_text(fields, "Type", &group->type, err));
+    for (int i = 0; i < SOURCE_TABLES; i++) {
+        TRY(fields_table(fields, keys[i], &tables[i], err));
+        if (tables[i].rows > 1 && tables[i].rows != tables[POSITION].rows)
+            return BAD_FIELD(fields, keys[i], "and Pos have different numbers of rows", err);
+    }
+    if (tables[POSITION].columns < 3) return BAD_FIELD(fields, "Pos", "must give x, y and z", err);
+    if (strcasecmp(group->type, "pattern") != 0) return TETMC_OK;
+    TRY(mmc_read_patterns(fields, quad_at(&tables[PARAM1], 0, 0).w, quad_at(&tables[PARAM2], 0, 0).w, job,
+                          &group->patterns, err));
+    if (group->patterns.rows > 1 && tables[POSITION].rows > 1)
+        return BAD_FIELD(fields, "Pos", "must have one row where there are several patterns", err);
     return TETMC_OK;
 }
 
-tetmc_status mmc_read_optodes(const Fields *optode, const MmcSettings *settings, ImportedJob *job,
+/* ID picks a row of Pos from 1, or all of them if it is negative. Only MMC's GPU code heeds it. */
+static tetmc_status put_sources(SourceGroup *group, const MmcSettings *settings, ImportedJob *job,
+                                tetmc_error *err) {
+    const size_t rows = group->tables[POSITION].rows;
+    double id = 0;
+    TRY(fields_number(&group->fields, "ID", &id, err));
+    if (rows > 1 && id > (double)rows) return BAD_FIELD(&group->fields, "ID", "exceeds the rows of Pos", err);
+    if (rows > 1 && id == 0)
+        job_note(job,
+                 "all %zu rows of Optode.Source.Pos shine, but without an ID MMC launches only the first; "
+                 "keep only [source.s1] to get its result",
+                 rows);
+    else if (rows > 1)
+        job_note(job,
+                 "Optode.Source.ID = %g is followed, but MMC on a CPU launches the first row of Pos, and on "
+                 "a GPU makes "
+                 "each row a pencil or a disk, whatever its Type",
+                 id);
+    const bool picks_one = rows > 1 && id >= 1;
+    const size_t first = picks_one ? (size_t)id - 1 : 0;
+    group->count = picks_one ? 1 : group->patterns.rows > 1 ? group->patterns.rows : rows;
+    for (size_t i = first; i < first + group->count; i++) TRY(put_source(group, i, settings, job, err));
+    if (group->count > 1 && (id < 0 || group->patterns.rows > 1))
+        fputs("\n; MMC gives each source its own result.\n[run]\nseparate_sources = true\n", job->config);
+    fields_note_unread(&group->fields, (const char *const[]){"SrcNum", NULL}, job);
+    return TETMC_OK;
+}
+
+tetmc_status mmc_read_sources(const Fields *optode, const MmcSettings *settings, ImportedJob *job,
                               tetmc_error *err) {
-    Fields source;
-    TRY(fields_object(optode, "Source", &source, err));
-    Table tables[SOURCE_TABLES] = {{0}};
-    const tetmc_status status = put_sources(&source, tables, settings, job, err);
-    for (int i = 0; i < SOURCE_TABLES; i++) free(tables[i].values);
-    TRY(status);
-
-    json_t *detectors = fields_take(optode, "Detector");
-    if (detectors && !json_is_array(detectors)) return put_detector(optode, detectors, 0, settings, job, err);
-    for (size_t i = 0; i < json_array_size(detectors); i++)
-        TRY(put_detector(optode, json_array_get(detectors, i), i, settings, job, err));
-    return TETMC_OK;
+    SourceGroup group = {.type = "pencil"};
+    TRY(fields_object(optode, "Source", &group.fields, err));
+    tetmc_status status = read_group(&group, job, err);
+    if (status == TETMC_OK) status = put_sources(&group, settings, job, err);
+    for (int i = 0; i < SOURCE_TABLES; i++) free(group.tables[i].values);
+    free(group.patterns.values);
+    return status;
 }

@@ -18,6 +18,10 @@ static void require_config(void *user, const char *path) {
         snprintf(written, sizeof written, "%.*s%s", (int)(strlen(path) - strlen("ini")), path, extensions[i]);
         REQUIRE(unlink(written) == 0);
     }
+    char image[PATH_MAX];
+    int number = 1;
+    do snprintf(image, sizeof image, "%s/out.%d.png", scratch.folder, number++);
+    while (unlink(image) == 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
