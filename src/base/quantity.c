@@ -100,7 +100,8 @@ static tetmc_status find_unit(GivenValue given, Quantity quantity, const char *t
                               const Unit **found, tetmc_error *err) {
     char name[LONGEST_UNIT];
     respell_unit(text, length, name);
-    const bool exact = quantity == QUANTITY_POWER || quantity == QUANTITY_FREQUENCY;
+    const bool exact = (quantity == QUANTITY_POWER || quantity == QUANTITY_FREQUENCY) &&
+                       tolower((unsigned char)*name) == 'm';
     for (*found = units[quantity]; (*found)->name; ++*found)
         if ((exact ? strcmp : strcasecmp)((*found)->name, name) == 0) return TETMC_OK;
     Suggestion list;

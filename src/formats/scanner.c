@@ -217,6 +217,13 @@ tetmc_status scanner_integer(Scanner *scanner, const char *what, int64_t lowest,
     return TETMC_OK;
 }
 
+tetmc_status scanner_next_integer(Scanner *scanner, const char *what, int64_t lowest, int64_t highest,
+                                  int64_t *value, tetmc_error *err) {
+    if (take_digits(scanner, lowest, highest, value)) return TETMC_OK;
+    scanner_seek_word(scanner);
+    return scanner_integer(scanner, what, lowest, highest, value, err);
+}
+
 tetmc_status scanner_optional_integer(Scanner *scanner, const char *what, int64_t lowest, int64_t highest,
                                       int64_t *value, tetmc_error *err) {
     return line_has_word(scanner) ? scanner_integer(scanner, what, lowest, highest, value, err) : TETMC_OK;

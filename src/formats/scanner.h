@@ -54,6 +54,10 @@ tetmc_status scanner_real(Scanner *scanner, const char *what, double *value, tet
 tetmc_status scanner_integer(Scanner *scanner, const char *what, int64_t lowest, int64_t highest,
                              int64_t *value, tetmc_error *err);
 
+/* The next word, on whatever line. */
+tetmc_status scanner_next_integer(Scanner *scanner, const char *what, int64_t lowest, int64_t highest,
+                                  int64_t *value, tetmc_error *err);
+
 /* For a column that may be left out, in which case `value` stays as it is. */
 tetmc_status scanner_optional_integer(Scanner *scanner, const char *what, int64_t lowest, int64_t highest,
                                       int64_t *value, tetmc_error *err);

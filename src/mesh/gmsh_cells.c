@@ -19,7 +19,7 @@ static tetmc_status read_counts(GmshFile *file, const char *things, int64_t *blo
         TRY(gmsh_count(file, "the count of blocks", blocks, err));
         TRY(gmsh_count(file, "the section's count", count, err));
     } else {
-        TRY(gmsh_text_int(file, "the section's count", 0, INT64_MAX, count, err));
+        TRY(scanner_next_integer(&file->text, "the section's count", 0, INT64_MAX, count, err));
         if (file->binary) TRY(scanner_end_line(&file->text, err));
     }
     for (int k = 0; k < 2 && file->version == GMSH_4_1; k++)

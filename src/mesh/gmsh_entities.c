@@ -7,10 +7,11 @@ enum { SHORTEST_VOLUME_BYTES = 16 };
 tetmc_status gmsh_read_names(GmshReader *reader, tetmc_error *err) {
     GmshFile *file = &reader->file;
     int64_t count = 0, dimension = 0, group = 0;
-    TRY(gmsh_text_int(file, "the count of names", 0, INT32_MAX, &count, err));
+    TRY(scanner_next_integer(&file->text, "the count of names", 0, INT32_MAX, &count, err));
     for (int64_t i = 0; i < count; i++) {
-        TRY(gmsh_text_int(file, "a physical group's dimension", 0, GMSH_VOLUME, &dimension, err));
-        TRY(gmsh_text_int(file, "a physical group's tag", -INT32_MAX, INT32_MAX, &group, err));
+        TRY(scanner_next_integer(&file->text, "a physical group's dimension", 0, GMSH_VOLUME, &dimension,
+                                 err));
+        TRY(scanner_next_integer(&file->text, "a physical group's tag", -INT32_MAX, INT32_MAX, &group, err));
         const Location at = file->text.at;
         const Word name = gmsh_name(file);
         if (dimension == GMSH_VOLUME)

@@ -20,14 +20,8 @@ static tetmc_status require_at_least(const GmshFile *file, const char *what, int
                      (long long)lowest);
 }
 
-tetmc_status gmsh_text_int(GmshFile *file, const char *what, int64_t lowest, int64_t highest, int64_t *value,
-                           tetmc_error *err) {
-    scanner_seek_word(&file->text);
-    return scanner_integer(&file->text, what, lowest, highest, value, err);
-}
-
 tetmc_status gmsh_int(GmshFile *file, const char *what, int64_t lowest, int64_t *value, tetmc_error *err) {
-    if (!file->binary) return gmsh_text_int(file, what, lowest, INT32_MAX, value, err);
+    if (!file->binary) return scanner_next_integer(&file->text, what, lowest, INT32_MAX, value, err);
     int32_t narrow = 0;
     TRY(take_bytes(file, what, &narrow, sizeof narrow, err));
     *value = narrow;
@@ -35,7 +29,7 @@ tetmc_status gmsh_int(GmshFile *file, const char *what, int64_t lowest, int64_t 
 }
 
 tetmc_status gmsh_count(GmshFile *file, const char *what, int64_t *value, tetmc_error *err) {
-    if (!file->binary) return gmsh_text_int(file, what, 0, INT64_MAX, value, err);
+    if (!file->binary) return scanner_next_integer(&file->text, what, 0, INT64_MAX, value, err);
     if (file->count_bytes == sizeof(int32_t)) return gmsh_int(file, what, 0, value, err);
     TRY(take_bytes(file, what, value, sizeof *value, err));
     return require_at_least(file, what, *value, 0, err);
@@ -122,8 +116,8 @@ static tetmc_status read_version(GmshFile *file, Word section, tetmc_error *err)
     if (floor(version) != 2.0 && version != 4.0 && version != 4.1)
         return BAD_INPUT(err, file->text.at, known_versions, "the file has Gmsh's format %g", version);
     file->version = version < 3.0 ? GMSH_2 : version == 4.0 ? GMSH_4_0 : GMSH_4_1;
-    TRY(gmsh_text_int(file, "the binary flag", 0, 1, &binary, err));
-    TRY(gmsh_text_int(file, "the data size", 0, INT32_MAX, &data_size, err));
+    TRY(scanner_next_integer(&file->text, "the binary flag", 0, 1, &binary, err));
+    TRY(scanner_next_integer(&file->text, "the data size", 0, INT32_MAX, &data_size, err));
     file->binary = binary != 0;
     if (binary) TRY(scanner_end_line(&file->text, err));
     if (binary) TRY(read_binary_layout(file, data_size, err));

@@ -27,10 +27,6 @@ tetmc_status gmsh_real(GmshFile *file, const char *what, double *value, tetmc_er
 tetmc_status gmsh_count(GmshFile *file, const char *what, int64_t *value, tetmc_error *err);
 tetmc_status gmsh_tag(GmshFile *file, const char *what, int64_t *value, tetmc_error *err);
 
-/* A whole number that is text in a binary file too. */
-tetmc_status gmsh_text_int(GmshFile *file, const char *what, int64_t lowest, int64_t highest, int64_t *value,
-                           tetmc_error *err);
-
 /* The rest of the line, without its double quotes if it has them. */
 Word gmsh_name(GmshFile *file);
 

@@ -44,17 +44,17 @@ typedef struct {
 /* Text even in a binary file: counted lists of strings, of reals and of integers. */
 static tetmc_status read_field_header(GmshFile *file, FieldHeader *header, tetmc_error *err) {
     int64_t count = 0, value = 0;
-    TRY(gmsh_text_int(file, "a field's count of strings", 1, 100, &count, err));
+    TRY(scanner_next_integer(&file->text, "a field's count of strings", 1, 100, &count, err));
     for (int64_t i = 0; i < count && scanner_seek_word(&file->text); i++) {
         const Word name = gmsh_name(file);
         if (i == 0) snprintf(header->name, sizeof header->name, "%.*s", (int)name.length, name.text);
     }
     if (!text_is_printable(header->name)) snprintf(header->name, sizeof header->name, "%s", "unnamed");
-    TRY(gmsh_text_int(file, "a field's count of reals", 0, 100, &count, err));
+    TRY(scanner_next_integer(&file->text, "a field's count of reals", 0, 100, &count, err));
     for (int64_t i = 0; i < count && scanner_seek_word(&file->text); i++) scanner_word(&file->text);
-    TRY(gmsh_text_int(file, "a field's count of integers", 3, 100, &count, err));
+    TRY(scanner_next_integer(&file->text, "a field's count of integers", 3, 100, &count, err));
     for (int64_t i = 0; i < count; i++) {
-        TRY(gmsh_text_int(file, "a field's integer tag", 0, INT64_MAX, &value, err));
+        TRY(scanner_next_integer(&file->text, "a field's integer tag", 0, INT64_MAX, &value, err));
         if (i == 1) header->components = value;
         if (i == 2) header->rows = value;
     }
@@ -71,7 +71,10 @@ static tetmc_status read_field(Fields *fields, GmshFile *file, const FieldHeader
         double value = 0.0;
         TRY(gmsh_int(file, "a field's element", 0, &element, err));
         TRY(gmsh_real(file, "a field's value", &value, err));
-        if (!is_label(value) && !label_choice_is(draft, header->name)) break;
+        if (!is_label(value) && !label_choice_is(draft, header->name)) {
+            fields->values[0] = value; /* Enough to show that these are no labels. */
+            break;
+        }
         TRY(index_tets(fields, err));
         const Tagged *tet = tag_map_find(&fields->tets, element);
         if (tet) fields->values[tet->value] = value;

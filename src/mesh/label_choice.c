@@ -25,29 +25,54 @@ tetmc_status label_choice_take(MeshDraft *draft, LabelArray array, tetmc_error *
     return TETMC_OK;
 }
 
-/* With its range of labels and its first tet's, by which the user may know it. */
-static void describe(char *text, size_t size, const char *name, double first, double lowest, double highest) {
-    const size_t used = strlen(text);
-    if (lowest == highest)
-        snprintf(text + used, size - used, "%s`%s` (all %.0f)", used ? " or " : "", name, lowest);
+/* What the user may know an array by. */
+typedef struct {
+    double lowest, highest, first;
+    int32_t count; /* Of the tets that have a value. */
+} Extent;
+
+static void extend(Extent *extent, double value) {
+    if (extent->count++ == 0) extent->lowest = extent->highest = extent->first = value;
+    extent->lowest = fmin(extent->lowest, value);
+    extent->highest = fmax(extent->highest, value);
+}
+
+static Extent extent_of_labels(const MeshDraft *draft) {
+    Extent extent = {0};
+    for (int32_t tet = 0; tet < draft->mesh->tet_count; tet++) extend(&extent, draft->labels[tet]);
+    return extent;
+}
+
+static void describe(char *text, size_t size, const char *name, Extent extent, int32_t tet_count) {
+    char values[100];
+    if (extent.count < tet_count)
+        snprintf(values, sizeof values, "for only %d of the %d tets", extent.count, tet_count);
+    else if (extent.lowest == extent.highest)
+        snprintf(values, sizeof values, "all %.0f", extent.lowest);
     else
-        snprintf(text + used, size - used, "%s`%s` (%.0f to %.0f; the first tet has %.0f)",
-                 used ? " or " : "", name, lowest, highest, first);
+        snprintf(values, sizeof values, "%.0f to %.0f; the first tet has %.0f", extent.lowest, extent.highest,
+                 extent.first);
+    const size_t used = strlen(text);
+    snprintf(text + used, size - used, "%s`%s` (%s)", used ? " or " : "", name, values);
 }
 
 static void note_if_rival(LabelChoice *choice, LabelArray array) {
     const MeshDraft *draft = choice->draft;
-    double lowest = INFINITY, highest = -INFINITY;
+    Extent extent = {0};
     bool differs = false;
     for (int32_t tet = 0; tet < draft->mesh->tet_count; tet++) {
         const double value = value_of(array, tet);
+        if (isnan(value)) continue;
         if (!is_label(value)) return;
         differs = differs || value != draft->labels[tet];
-        lowest = fmin(lowest, value);
-        highest = fmax(highest, value);
+        extend(&extent, value);
     }
-    if (differs)
-        describe(choice->rivals, sizeof choice->rivals, array.name, value_of(array, 0), lowest, highest);
+    /* An array with gaps cannot be chosen, but it may be all that tells the regions apart. */
+    if (differs && extent.count < draft->mesh->tet_count) {
+        const Extent usual = extent_of_labels(draft);
+        differs = usual.lowest == usual.highest;
+    }
+    if (differs) describe(choice->rivals, sizeof choice->rivals, array.name, extent, draft->mesh->tet_count);
 }
 
 tetmc_status label_choice_offer(LabelChoice *choice, LabelArray array, tetmc_error *err) {
@@ -70,13 +95,8 @@ tetmc_status label_choice_end(LabelChoice *choice, const char *usual, const tetm
         return BAD_INPUT(err, IN_FILE(draft->path), suggestion_remedy(&choice->offered),
                          "mesh.labels is `%.80s`, and the mesh has no such labels", draft->wanted_labels);
     if (!*choice->rivals) return TETMC_OK;
-    double lowest = INFINITY, highest = -INFINITY;
-    for (int32_t tet = 0; tet < draft->mesh->tet_count; tet++) {
-        lowest = fmin(lowest, draft->labels[tet]);
-        highest = fmax(highest, draft->labels[tet]);
-    }
     char taken[200] = "";
-    describe(taken, sizeof taken, usual, draft->labels[0], lowest, highest);
+    describe(taken, sizeof taken, usual, extent_of_labels(draft), draft->mesh->tet_count);
     log_warn(log,
              "%s: the regions' labels are taken from %s, but could be those of %s; choose with mesh.labels",
              draft->path, taken, choice->rivals);

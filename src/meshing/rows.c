@@ -17,9 +17,8 @@ tetmc_status rows_point(Scanner *scanner, double scale, Vector *point, tetmc_err
 
 tetmc_status rows_integer(Scanner *scanner, const char *what, int32_t lowest, int32_t highest, int32_t *value,
                           tetmc_error *err) {
-    scanner_seek_word(scanner);
     int64_t wide;
-    TRY(scanner_integer(scanner, what, lowest, highest, &wide, err));
+    TRY(scanner_next_integer(scanner, what, lowest, highest, &wide, err));
     *value = (int32_t)wide;
     return TETMC_OK;
 }

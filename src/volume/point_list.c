@@ -65,6 +65,7 @@ static tetmc_status take_row(void *user, Spreadsheet *sheet, tetmc_error *err) {
     CellValue cell;
     for (int k = 0; k < reader->axes && k < 3; k++) {
         TRY(spreadsheet_value(sheet, reader->column[k] - 1, &cell, err));
+        if (!*cell.text) return BAD_INPUT(err, sheet->at, "give it one", "`%s` has no value", headings[k]);
         TRY(quantity_parse((GivenValue){headings[k], cell.text, sheet->at},
                            reader->is_index ? QUANTITY_PLAIN : QUANTITY_LENGTH, 1, 1, &point.position.axis[k],
                            NULL, err));

@@ -164,7 +164,8 @@ def test_labels_in_element_data_are_offered(tetmc, tmp_path, group, order):
     fields = {"quality": BAR.regions / 3, "tissue type": BAR.regions, "some": BAR.regions[:4]}
     (tmp_path / "a.msh").write_bytes(version_2([group] * len(BAR.tets), fields, order))
     warning = tetmc("check", "a.msh").stderr
-    assert f"(all {group}), but could be those of `tissue type` (1 to 2; the first tet has 1); choose" in warning
+    assert f"(all {group}), but could be those of `tissue type` (1 to 2; the first tet has 1) or" in warning
+    assert "`some` (for only 4 of the 18 tets); choose with mesh.labels" in warning
     chosen = ("a.msh", "--set", "mesh.labels=tissue type")
     assert tetmc("check", *chosen).stderr == ""
     assert volumes(report(tetmc, *chosen)) == pytest.approx({"1": 1, "2": 2})

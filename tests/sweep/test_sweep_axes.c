@@ -137,7 +137,7 @@ static void test_a_number_keeps_its_value(void **state) {
         {"region.1.g;region.1.n\n(0,30);1,4\n", "-0.3|1.4"},
         {"detector.frequencies (GHz);region.1.mua\n1,5;0,01\n1,5 2,25;1\n1,5, 2;1\n",
          "1.5 GHz|0.01, 1.5 2.25 GHz|1, 1.5 2 GHz|1"},
-        {"detector.frequencies (GHz)\n0,5\n1,5\n", "0.5 GHz, 1.5 GHz"},
+        {"DETECTOR.FREQUENCIES (GHZ)\n0,5\n1,5\n", "0.5 GHz, 1.5 GHz"},
         {"detector.frequencies (MHz),region.1.n\n\"100,200,300\",1.4\n", "0.1 0.2 0.3 GHz|1.4"},
         {"grid.spacing;region.1.n\n1,5;1,4\n", "1.5 1.5 1.5|1.4"},
         {"source.position\n1,5 (2,5) 3\n(1 2 3)\n0,0,-1\n", "1.5 -2.5 3, 1 2 3, 0 0 -1"},
