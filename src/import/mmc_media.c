@@ -26,7 +26,7 @@ static tetmc_status read_listed_medium(const Fields *domain, json_t *item, size_
     }
     if (!json_is_array(item)) fields_note_unread(&fields, NULL, job);
     *medium = (ImportedMedium){values[0], values[1], values[2], values[3]};
-    /* Of the air only n counts, and only if it is meshed. */
+    /* The air counts only if it is meshed. */
     return label ? import_check_medium(*medium, IN_FILE(domain->file), name, err) : TETMC_OK;
 }
 
@@ -132,6 +132,8 @@ static tetmc_status put_media(const Media *media, const MmcSettings *settings, I
                      "MMC's result",
                      label, medium.g, label);
     }
+    if (job->mesh->had_air)
+        TRY(import_check_medium(media->items[0], IN_FILE(job->import->input), "Media[0]", err));
     put_ambient(media, settings, job);
     return TETMC_OK;
 }

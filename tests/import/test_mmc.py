@@ -265,6 +265,7 @@ def test_what_is_not_carried_over_is_named(importer):
         (mmc_job(Domain={"Media": [AIR, CLEAR]}), "label 2, for which there is no medium"),
         (mmc_job({**PATTERN, "Pattern": [[1, 1], [1, 1]]}), "pixels that the ends of Param1 and Param2 count"),
         (mmc_job({**PATTERN, "Pattern": (PIXELS - 1).tolist()}), "none below 0"),
+        (with_air(0, {}, Domain={"Media": [[0, 0, 0, 0], CLEAR]}), "Media[0] has n = 0"),
         (mmc_job(Forward={"T1": 5}), "Forward.T1 must be a time in seconds"),
         (mmc_job({"Dir": [0, 0, 0]}), "Optode.Source.Dir gives no direction"),
         (mmc_job(Session={"Photons": "many"}), "Session.Photons is not a number"),
