@@ -149,7 +149,7 @@ static tetmc_status read_limits(Scanner *file, McmlRun *run, tetmc_error *err) {
 }
 
 tetmc_status mcml2_read_run(Scanner *file, const Scanner *media, McmlRun *run, tetmc_error *err) {
-    Word names[MCML_MAX_LAYERS + 1];
+    Word names[MCML_MAX_LAYERS + 1] = {{0}};
     double steps[3] = {0}, bins[4] = {0};
     TRY(read_layers(file, media, run, names, err));
     TRY(read_source(file, names, run, err));

@@ -32,5 +32,3 @@ class Importer:
         result = Result(self.folder / "job.hdf")
         assert_ledger_closes(result)
         return result
-
-

@@ -24,6 +24,7 @@ out.mco A
 1.0
 """
 
+
 @pytest.fixture
 def importer(tetmc):
     return Importer(tetmc)
@@ -152,7 +153,9 @@ def test_version_2_source_may_be_buried(importer, place, paint):
 
 def test_version_2_runs_share_the_media(importer):
     run = VERSION_2[VERSION_2.index("a.mco") : VERSION_2.rindex("end")]
-    second = run.replace("pencil\n0\n", "isotropic\n0.15\n").replace("2000 1:30", "0:01").replace("Rd_r", "A_z")
+    second = (
+        run.replace("pencil\n0\n", "isotropic\n0.15\n").replace("2000 1:30", "0:01").replace("Rd_r", "A_z")
+    )
     assert importer(VERSION_2.replace(run, run + second)).stdout == "job-1.ini\njob-2.ini\n"
     config = importer.config("job-2.ini")
     assert dict(config["source"]) == {"type": "isotropic", "position": "0 0 1.5"}

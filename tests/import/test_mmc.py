@@ -10,27 +10,8 @@ import zlib
 import numpy as np
 import pytest
 from importing import Importer
-from support import Estimate, assert_agrees, box, mean_of
-
-BLOCK = box(0, 10, 2, lambda centres: np.where(centres[:, 2] < 5, 1, 2))
-AIR, CLEAR = {"mua": 0, "mus": 0, "g": 1, "n": 1}, {"mua": 0.1, "mus": 0, "g": 0, "n": 1.5}
-REFLECTED = 0.04  # At normal incidence on n = 1.5.
-
-
-def elements(mesh=BLOCK):
-    return np.column_stack([mesh.tets + 1, mesh.regions])
-
-
-def mmc_job(source=None, **parts):
-    """A pencil on the surface of a 10 mm absorber. Each other argument updates one part of the job."""
-    job = {
-        "Session": {"ID": "block", "Photons": 2000, "RNGSeed": 5},
-        "Mesh": {"MeshNode": BLOCK.nodes.tolist(), "MeshElem": elements().tolist(), "InitElem": 1},
-        "Domain": {"Media": [AIR, CLEAR, list(CLEAR.values())]},
-        "Forward": {"T0": 0, "T1": 5e-9, "Dt": 1e-9},
-        "Optode": {"Source": {"Pos": [4, 3, 0], "Dir": [0, 0, 1], **(source or {})}},
-    }
-    return {name: {**job.get(name, {}), **parts.get(name, {})} for name in {*job, *parts}}
+from mmc_jobs import AIR, BLOCK, CLEAR, REFLECTED, elements, mmc_job, with_air
+from support import assert_agrees, box, mean_of
 
 
 @pytest.fixture
@@ -90,7 +71,9 @@ def annotated(array, kind, packed):
     return {**fields, "_ArrayZipType_": "zlib", "_ArrayZipSize_": [1, array.size], "_ArrayZipData_": data}
 
 
-@pytest.mark.parametrize(("kind", "packed"), [("single", True), ("double", True), ("single", False), ("uint8", True)])
+@pytest.mark.parametrize(
+    ("kind", "packed"), [("single", True), ("double", True), ("single", False), ("uint8", True)]
+)
 def test_jdata_arrays_give_the_same_mesh_as_lists(importer, kind, packed):
     importer(mmc_job(), "-o", "lists")
     importer(
@@ -139,7 +122,16 @@ PIXELS = np.array([[0, 1, 0], [3, 0, 0]])
         ({"Pos": [[6, 5, 0], [5, 7, 0]], "ID": 2, "Type": "Pencil"}, (0, 2, 4)),
         ({**PATTERN, "Pattern": {"Nx": 2, "Ny": 3, "Data": PIXELS.T.ravel().tolist()}}, (0.5, -1.5, 14 / 3)),
         ({**PATTERN, "Pattern": annotated(PIXELS, "single", True)}, (0.5, -1.5, 14 / 3)),
-        ({**PATTERN, "Param1": [0, 4, 0, 2], "Param2": [6, 0, 0, 3], "Pos": [2, 3, 0], "Pattern": PIXELS.tolist()}, (-1.5, 0.5, 14 / 3)),
+        (
+            {
+                **PATTERN,
+                "Param1": [0, 4, 0, 2],
+                "Param2": [6, 0, 0, 3],
+                "Pos": [2, 3, 0],
+                "Pattern": PIXELS.tolist(),
+            },
+            (-1.5, 0.5, 14 / 3),
+        ),
     ],
 )
 def test_mmc_sources_keep_their_shape(importer, source, expected):
@@ -170,7 +162,10 @@ def test_an_older_job_names_its_mesh_in_the_domain(importer):
 def test_a_job_is_read_as_leniently_as_mmc_reads_it(importer):
     importer(mmc_job(), "-o", "strict")
     nodes = annotated(BLOCK.nodes, "single", True)
-    nodes |= {"_ArrayZipType_": "gzip", "_ArrayZipData_": base64.encodebytes(gzip.compress(BLOCK.nodes.astype("single").tobytes())).decode()}
+    nodes |= {
+        "_ArrayZipType_": "gzip",
+        "_ArrayZipData_": base64.encodebytes(gzip.compress(BLOCK.nodes.astype("single").tobytes())).decode(),
+    }
     job = mmc_job(Mesh={"MeshNode": nodes, "MeshElem": annotated(elements(), "int32", True)})
     job["Session.Photons"] = job["Session"].pop("Photons")
     text = json.dumps(job).replace("\\n", "\r\n\t").replace("5e-09", "5.e-09")
@@ -181,73 +176,6 @@ def test_a_job_is_read_as_leniently_as_mmc_reads_it(importer):
         assert (importer.folder / f"job.{suffix}").read_text() == strict
     (importer.folder / "bad.json").write_bytes(text.encode() + b"}")
     assert f"bad.json:{len(text.splitlines())}:" in importer.tetmc("import", "bad.json", status=2).stderr
-
-
-# ---- Where MMC's meaning is not the obvious one ----
-
-
-# MMC 4cefc49 gave these with 2e6 photons, so their errors are a tenth of those with 2e4.
-@pytest.mark.parametrize(("name", "absorbed"), [("air_gap.json", 0.16193), ("specular1_oblique.json", 0.52781)])
-def test_absorption_is_that_of_mmc(importer, name, absorbed):
-    importer.stored(name)
-    found = importer.run("-n", 2e4).quantity("fractions.absorbed")
-    assert_agrees(found, Estimate(absorbed, found.error / 10))
-
-
-def with_air(label, source, **parts):
-    """Two 5 mm absorbers. Air of this label lies above them and between them."""
-    mesh = box((0, 0, -5), (10, 10, 15), (1, 1, 4), lambda centres: np.where(centres[:, 2] % 10 < 5, 1, 9))
-    rows = elements(mesh)
-    rows[rows[:, 4] == 9, 4] = label
-    return mmc_job(source, Mesh={"MeshNode": mesh.nodes.tolist(), "MeshElem": rows.tolist(), **parts.pop("Mesh", {})}, **parts)
-
-
-@pytest.mark.parametrize(("label", "depth"), [(0, 0.5), (-1, 0.5), (-2, 1)])
-def test_light_crosses_air_only_in_a_mesh_with_detector_elements(importer, label, depth):
-    detector = {"Detector": [{"Pos": [4, 3, 5], "R": 1}]}
-    done = importer(with_air(label, {"Pos": [4, 3, -1]}, Session={"DoMismatch": 0}, Optode=detector))
-    assert ("wide-field detector" in done.stderr) == (label == -2)
-    assert_agrees(importer.run().quantity("fractions.absorbed"), 1 - math.exp(-depth))
-
-
-@pytest.mark.parametrize(("element", "specular"), [(1, REFLECTED), (7, 0)])
-def test_a_source_between_air_and_tissue_starts_in_its_first_element(importer, element, specular):
-    importer(with_air(0, {}, Mesh={"InitElem": element}))
-    assert_agrees(importer.run().quantity("fractions.specular"), specular)
-
-
-@pytest.mark.parametrize(
-    ("name", "warning", "section", "key", "value"),
-    [
-        ("specular1_oblique.json", "MMC ignores Session.DoSpecular", "source", "position", "9.1 8.2 0.0001"),
-        ("negative_g.json", "g = -0.7, which MMC scatters isotropically", "region.1", "g", "-0.7"),
-        ("mesh_unit.json", "MMC resets it to 1", "source", "position", "0.91 0.82 1e-05"),
-        ("unit_time.json", "times of flight are 10 times", "time", "stop", "0.02"),
-    ],
-)
-def test_a_stored_job_is_loud_about_its_difference(importer, name, warning, section, key, value):
-    assert warning in importer.stored(name)
-    assert importer.config()[section][key] == value
-
-
-def detectors(*spheres):
-    return {"Detector": [{"Pos": position, "R": radius} for *position, radius in spheres]}
-
-
-@pytest.mark.parametrize(
-    ("job", "warning"),
-    [
-        (mmc_job({"Pos": [[6, 5, 0], [5, 7, 0]]}), "MMC launches only the first"),
-        (mmc_job(Optode=detectors((5, 5, 0, 1), (6, 5, 0, 1))), "d2 overlaps an earlier one"),
-        (mmc_job(Optode=detectors((5, 5, 0, 1), (9.5, 5, 0, 1))), "d2 reaches faces at 90 degrees"),
-        (mmc_job(Optode=detectors((5, 5, 12, 1), (5, 5, 15, 1))), "d1, like 1 more, does not reach the tissue"),
-        (mmc_job(Forward={"Dt": 3e-9}), "the gates end at 6 ns"),
-        (with_air(-1, {"Pos": [4, 3, -1]}, Session={"DoMismatch": 3}), "mirror of DoMismatch = 3 is left out"),
-    ],
-)
-def test_other_differences_are_named_and_the_job_runs(importer, job, warning):
-    assert warning in importer(job).stderr
-    assert importer.run().quantity("fractions.absorbed").value > 0.3
 
 
 def test_what_is_not_carried_over_is_named(importer):
@@ -263,7 +191,10 @@ def test_what_is_not_carried_over_is_named(importer):
     [
         ({"Domain": {}}, "has no Mesh"),
         (mmc_job(Domain={"Media": [AIR, CLEAR]}), "label 2, for which there is no medium"),
-        (mmc_job({**PATTERN, "Pattern": [[1, 1], [1, 1]]}), "pixels that the ends of Param1 and Param2 count"),
+        (
+            mmc_job({**PATTERN, "Pattern": [[1, 1], [1, 1]]}),
+            "pixels that the ends of Param1 and Param2 count",
+        ),
         (mmc_job({**PATTERN, "Pattern": (PIXELS - 1).tolist()}), "none below 0"),
         (with_air(0, {}, Domain={"Media": [[0, 0, 0, 0], CLEAR]}), "Media[0] has n = 0"),
         (mmc_job(Forward={"T1": 5}), "Forward.T1 must be a time in seconds"),

@@ -91,7 +91,12 @@ def test_marked_file_loads_as_the_same_mesh(tetmc, gmsh):
 
 @pytest.mark.parametrize(
     ("version", "options"),
-    [("msh1", "-3"), ("msh40", "-3"), ("msh41", "-3 -bin -part 3"), ("msh22", "-3 -save_parametric -order 6")],
+    [
+        ("msh1", "-3"),
+        ("msh40", "-3"),
+        ("msh41", "-3 -bin -part 3"),
+        ("msh22", "-3 -save_parametric -order 6"),
+    ],
 )
 def test_rarer_forms_keep_their_groups(tetmc, gmsh, version, options):
     assert volumes(report(tetmc, gmsh(NAMED, version, options))) == pytest.approx({"7": 1, "3": 2})
@@ -104,7 +109,9 @@ def test_one_partition_is_not_taken_for_the_mesh(tetmc, gmsh):
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_volumes_can_be_the_regions_where_groups_overlap(tetmc, gmsh, version):
-    mesh = report(tetmc, gmsh(NAMED + "Physical Volume(1) = {1,2};\n", version), "--set", "mesh.labels=entity")
+    mesh = report(
+        tetmc, gmsh(NAMED + "Physical Volume(1) = {1,2};\n", version), "--set", "mesh.labels=entity"
+    )
     assert volumes(mesh) == pytest.approx({"1": 1, "2": 2})
 
 
@@ -118,7 +125,9 @@ def test_iso2mesh_breaks_the_line_inside_an_element(tetmc):
 def test_line_ends_are_only_blanks_but_a_decimal_comma_is_seen(tetmc, tmp_path):
     text = (FOREIGN / "split_rows/body.msh").read_text()
     start, end = text.index("$Nodes\n") + len("$Nodes\n"), text.index("\n$EndNodes")
-    (tmp_path / "a.msh").write_text(f"$Comments\n$EndComments\n{text[:start]}{' '.join(text[start:end].split())}{text[end:]}")
+    (tmp_path / "a.msh").write_text(
+        f"$Comments\n$EndComments\n{text[:start]}{' '.join(text[start:end].split())}{text[end:]}"
+    )
     assert volumes(report(tetmc, "a.msh")) == pytest.approx({"1": 200, "2": 300})
     (tmp_path / "a.msh").write_text(text.replace(".0000", ",0000"))
     assert "a.msh:11: the line has too many columns" in tetmc("check", "a.msh", status=2).stderr
@@ -128,8 +137,8 @@ BAR = box(0, (3, 1, 1), (3, 1, 1), lambda centres: 1 + (centres[:, 0] > 1))
 
 
 def version_2(groups, fields, order=None):
-    """BAR with these physical groups and scalar fields. A byte order makes it binary, as SimNIBS writes it, with no
-    line end after the data. The fields list the elements backwards."""
+    """BAR with these physical groups and scalar fields. A byte order makes it binary, as SimNIBS
+    writes it, with no line end after the data. The fields list the elements backwards."""
 
     def rows(layout, table):
         if order:
@@ -169,5 +178,9 @@ def test_labels_in_element_data_are_offered(tetmc, tmp_path, group, order):
     chosen = ("a.msh", "--set", "mesh.labels=tissue type")
     assert tetmc("check", *chosen).stderr == ""
     assert volumes(report(tetmc, *chosen)) == pytest.approx({"1": 1, "2": 2})
-    for name, cause in ("quality", "not a whole number"), ("some", "no value for tet 18"), ("x", "tissue type"):
+    for name, cause in (
+        ("quality", "not a whole number"),
+        ("some", "no value for tet 18"),
+        ("x", "tissue type"),
+    ):
         assert cause in tetmc("check", "a.msh", "--set", f"mesh.labels={name}", status=2).stderr

@@ -64,7 +64,9 @@ def edited_base(folder, edit):
     return "edited"
 
 
-@pytest.mark.parametrize("edit", [lambda text: b"\xef\xbb\xbf" + text, lambda text: text.replace(b"\n", b"\r")])
+@pytest.mark.parametrize(
+    "edit", [lambda text: b"\xef\xbb\xbf" + text, lambda text: text.replace(b"\n", b"\r")]
+)
 def test_byte_order_mark_and_line_ends_make_no_difference(tetmc, tmp_path, edit):
     assert report(tetmc, edited_base(tmp_path, edit)) == report(tetmc, BASE)
 

@@ -14,7 +14,9 @@ THROUGH = pytest.approx(math.exp(-0.8), rel=2e-6)
 def test_two_attributes_are_a_choice(tetmc):
     share, warning = escaped(tetmc, "two_attributes")
     assert share == pytest.approx(math.exp(-0.7), rel=2e-6)
-    assert "from `gmsh:geometrical`" in warning and "of `gmsh:physical`" in warning and "mesh.labels" in warning
+    assert (
+        "from `gmsh:geometrical`" in warning and "of `gmsh:physical`" in warning and "mesh.labels" in warning
+    )
     for name in "gmsh:physical", "1":
         assert escaped(tetmc, "two_attributes", "--set", f"mesh.labels={name}") == (THROUGH, "")
 
@@ -38,7 +40,10 @@ def with_attributes(folder, *columns):
 
 def test_only_other_whole_numbers_are_a_choice(tetmc, tmp_path):
     assert tetmc("check", with_attributes(tmp_path, BAR.regions / 4, BAR.regions, BAR.regions)).stderr == ""
-    assert "those of `1` (all 7)" in tetmc("check", with_attributes(tmp_path, BAR.regions * 0 + 7, BAR.regions)).stderr
+    assert (
+        "those of `1` (all 7)"
+        in tetmc("check", with_attributes(tmp_path, BAR.regions * 0 + 7, BAR.regions)).stderr
+    )
 
 
 def test_labels_before_a_measurement_can_be_chosen(tetmc, tmp_path):
@@ -49,7 +54,10 @@ def test_labels_before_a_measurement_can_be_chosen(tetmc, tmp_path):
 
 def test_labels_that_the_file_lacks_are_refused(tetmc, tmp_path):
     for columns, remedy in ([BAR.regions], "use one of: 1"), ([], "leave mesh.labels out"):
-        assert remedy in tetmc("check", with_attributes(tmp_path, *columns), "--set", "mesh.labels=2", status=2).stderr
+        assert (
+            remedy
+            in tetmc("check", with_attributes(tmp_path, *columns), "--set", "mesh.labels=2", status=2).stderr
+        )
 
 
 # ---- NIRFAST ----
