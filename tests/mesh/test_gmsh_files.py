@@ -85,7 +85,7 @@ def test_marked_file_loads_as_the_same_mesh(tetmc, gmsh):
     assert [again[key] for key in ("regions", "bounds", "surface")] == [
         first[key] for key in ("regions", "bounds", "surface")
     ]
-    assert "own file" in tetmc("check", "a.hdf", "-o", "./a.hdf", status=2).stderr
+    assert "never overwritten" in tetmc("check", "a.hdf", "-o", "./a.hdf", status=2).stderr
     assert "leave mesh.unit out" in tetmc("check", "a.hdf", "--set", "mesh.unit=cm", status=2).stderr
 
 
