@@ -19,7 +19,8 @@ static tetmc_status resolve_for_mesh(const tetmc_config *config, Settings *setti
 }
 
 static MeshOptions options_of(const Settings *settings) {
-    return (MeshOptions){.mm_per_unit = settings->mesh.unit, .weld = settings->mesh.weld};
+    return (MeshOptions){
+        .mm_per_unit = settings->mesh.unit, .weld = settings->mesh.weld, .labels = settings->mesh.labels};
 }
 
 /* So that no later run on the mesh replaces its files. */
@@ -81,7 +82,7 @@ static tetmc_status check_draft(MeshDraft *draft, const Settings *settings, cons
                                 const tetmc_log *log, char **json, tetmc_error *err) {
     if (marked) TRY(settings_note_inputs(settings, err));
     if (marked) TRY(marked_file_probe(marked, err));
-    TRY(draft_read(draft, settings->mesh.file, log, err));
+    TRY(draft_read(draft, settings->mesh.file, options_of(settings), log, err));
     const tetmc_status verdict = draft_finish(draft, options_of(settings), log, err);
     if (verdict == TETMC_FAILED || !draft->mesh->region_count) return verdict;
     if (marked) TRY(marked_file_write(draft, marked, err));

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -99,12 +100,24 @@ static tetmc_status find_unit(GivenValue given, Quantity quantity, const char *t
                               const Unit **found, tetmc_error *err) {
     char name[LONGEST_UNIT];
     respell_unit(text, length, name);
-    const bool exact = quantity == QUANTITY_POWER || quantity == QUANTITY_FREQUENCY;
+    const bool exact = (quantity == QUANTITY_POWER || quantity == QUANTITY_FREQUENCY) &&
+                       tolower((unsigned char)*name) == 'm';
     for (*found = units[quantity]; (*found)->name; ++*found)
         if ((exact ? strcmp : strcasecmp)((*found)->name, name) == 0) return TETMC_OK;
     Suggestion list;
     return BAD_INPUT(err, given.at, list_units(quantity, &list), "`%.*s` in `%s = %.80s` is not a unit of it",
                      length < 40 ? (int)length : 40, text, given.key, given.text);
+}
+
+static bool is_zero_padded(const char *number) {
+    return number[0] == '0' && isdigit((unsigned char)number[1]);
+}
+
+bool quantity_has_split_number(const char *text) {
+    if (is_zero_padded(text + strcspn(text, "0123456789"))) return false;
+    for (const char *comma = text; (comma = strchr(comma, ',')); comma++)
+        if (comma > text && isdigit((unsigned char)comma[-1]) && is_zero_padded(comma + 1)) return true;
+    return false;
 }
 
 /* Whether a comma stands between two digits where it cannot be what separates the numbers. */
@@ -165,7 +178,7 @@ static tetmc_status wrong_count(GivenValue given, int fewest, int most, tetmc_er
 
 tetmc_status quantity_parse(GivenValue given, Quantity quantity, int fewest, int most, double *values,
                             int *count, tetmc_error *err) {
-    if (has_decimal_comma(given.text, most))
+    if (has_decimal_comma(given.text, most) || (fewest < most && quantity_has_split_number(given.text)))
         return BAD_INPUT(err, given.at, "write decimals with a point, and thousands without a separator",
                          "`%s = %.80s` has a comma inside a number", given.key, given.text);
     int found = 0;
