@@ -89,11 +89,6 @@ def test_the_program_starts_without_a_driver_or_mpi(prefix):
     assert needed and not [name for name in needed if "cuda" in name or "mpi" in name or "stdc++" in name]
 
 
-def test_libcsv_is_not_built_in(prefix):
-    assert "[libcsv.so" in output_of("readelf", "-d", prefix / "bin/tetmc")
-    assert " csv_parse" not in output_of("nm", "--defined-only", BINARY)
-
-
 @pytest.mark.skipif(not shutil.which("dpkg-query"), reason="not a Debian system")
 def test_the_package_has_the_terms_of_all_that_is_built_in(prefix):
     notices = prefix / "share/doc/tetmc/notices"
@@ -102,7 +97,6 @@ def test_the_package_has_the_terms_of_all_that_is_built_in(prefix):
     notice_by_symbol = {
         "H5Fopen": "libhdf5",
         "json_loads": "libjansson",
-        "ini_parse_stream": "libinih",
         "nifti_image_free": "libnifti2",
         "znzopen": "libznz",
         "png_read_info": "libpng",
@@ -115,7 +109,7 @@ def test_the_package_has_the_terms_of_all_that_is_built_in(prefix):
     }
     built_in = [name for symbol, name in notice_by_symbol.items() if f" {symbol}\n" in symbols]
     assert len(built_in) > 5
-    assert [name for name in (*built_in, "libcsv", "dejavu") if not any(name in file for file in texts)] == []
+    assert [name for name in (*built_in, "dejavu") if not any(name in file for file in texts)] == []
     assert any("GCC RUNTIME LIBRARY EXCEPTION" in text for text in texts.values())
     assert "GNU GENERAL PUBLIC LICENSE" in (notices / "common-licenses/GPL-3").read_text()
 

@@ -44,7 +44,7 @@ else()
 endif()
 set(dependency_includes ${hdf5_includes} ${NIFTI_INCLUDE_DIR} ${STB_INCLUDE_DIR})
 
-foreach(name inih jansson nifti2 znz stb png z)
+foreach(name jansson nifti2 znz stb png z)
   find_library(${name}_SHARED_LIBRARY ${name} REQUIRED)
   use_library(${${name}_SHARED_LIBRARY})
 endforeach()
@@ -54,9 +54,7 @@ foreach(library ${OpenMP_C_LIBRARIES})
   endif()
 endforeach()
 
-# libcsv is under the LGPL, whose users must be able to replace it, so it is never built in.
-find_library(csv_SHARED_LIBRARY libcsv.so REQUIRED)
-list(APPEND shared_dependencies ${csv_SHARED_LIBRARY} Threads::Threads m resolv ${CMAKE_DL_LIBS})
+list(APPEND shared_dependencies Threads::Threads m resolv ${CMAKE_DL_LIBS})
 
 # The shared libraries supply whatever has no archive on this system; the linker drops the others.
 set(static_dependencies ${built_in_archives} ${shared_dependencies})

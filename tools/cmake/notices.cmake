@@ -1,9 +1,9 @@
-# Installs the notices and terms of all that becomes a part of the program or the library, and of libcsv. They
+# Installs the notices and terms of all that becomes a part of the program or the library. They
 # follow from the files that are linked, so a new library brings its own. Without one of them, cpack refuses.
 set(TETMC_NOTICES "" CACHE PATH "A folder with the notices of what no Debian package has supplied")
 set(notice_folder ${CMAKE_INSTALL_DOCDIR}/notices)
 
-set(linked_files ${built_in_archives} ${csv_SHARED_LIBRARY} ${TETMC_FONT})
+set(linked_files ${built_in_archives} ${TETMC_FONT})
 # The compiler adds its own support code, and the C library its start-up code.
 set(runtime_names libgcc.a Scrt1.o)
 if(TETMC_HAS_CUDA)
