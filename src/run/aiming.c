@@ -16,7 +16,7 @@ typedef struct {
 
 static const Schedule on_cpus = {1 << 18, 1 << 12, 1 << 16, 4}, on_gpus = {1 << 19, 1 << 18, 1 << 24, 3};
 
-enum { STAGE_GROWTH = 4, PHOTONS_PER_PILOT_PHOTON = 6, MOST_EXPLORATIONS = 12 };
+enum { STAGE_GROWTH = 4, PHOTONS_PER_PILOT_PHOTON = 6, MOST_EXPLORATIONS = 12, MOST_FIRST_ROUNDS = 4 };
 
 /* In tracks of photons that are absorbed whole; see targets_for_even_density. */
 #define EXPLORING_EFFORT 6.0
@@ -29,6 +29,9 @@ enum { STAGE_GROWTH = 4, PHOTONS_PER_PILOT_PHOTON = 6, MOST_EXPLORATIONS = 12 };
 
 /* A variance is known well enough once so many photons' worth have fed it. */
 #define ENOUGH_PHOTONS 40.0
+
+/* Pilots end when a stage's leave more than this share of the time to a given error. */
+#define STALLED 0.8
 
 static tetmc_status set_up(Aiming *aiming, Tracer *job, const Schedule *schedule, tetmc_error *err) {
     TRY(pilots_create(job, schedule->most_cells, &aiming->pilots, err));
@@ -104,7 +107,8 @@ static tetmc_status find_worth(Aiming *aiming, uint64_t photons, tetmc_error *er
                            aiming->thresholds, aiming->worth};
     Findings findings = {0};
     /* The first guess has the backward photons equally dense everywhere. */
-    if (aiming->stage_count == 0) memcpy(aiming->worth, aiming->weights, grid->cells * sizeof *aiming->worth);
+    if (aiming->round_count++ == 0)
+        memcpy(aiming->worth, aiming->weights, grid->cells * sizeof *aiming->worth);
     share_points(aiming);
     TRY(pilot_fly(&aiming->pilots, flight, &findings, err));
     /* A photon's way to an aim is as long as its way back. */
@@ -124,20 +128,25 @@ static void balance_shares(Aiming *aiming, const Findings *findings, uint64_t ph
             aiming->shares[i] *= fmax(0.25, fmin(4, findings->variances[i] / mean));
 }
 
+static double worst_variance(const Aiming *aiming, const Findings *findings) {
+    double worst = 0;
+    for (int i = 0; i < aiming->pilots.grid.aim_count; i++) worst = fmax(worst, findings->variances[i]);
+    return worst;
+}
+
 /* Settles it once the least gain of any aim is clearly large, or is small and well measured. */
-static bool aiming_pays(Aiming *aiming, const Findings *plain, const Findings *aimed, uint64_t photons) {
-    double worst_plain = 0, worst_aimed = 0;
-    for (int i = 0; i < aiming->pilots.grid.aim_count; i++) {
-        worst_plain = fmax(worst_plain, plain->variances[i]);
-        worst_aimed = fmax(worst_aimed, aimed->variances[i]);
-    }
-    const double gain = worst_aimed > 0 ? worst_plain * plain->work / (worst_aimed * aimed->work) : 0;
+static bool aiming_pays(Aiming *aiming, const Findings *plain, uint64_t photons) {
+    const double worst_plain = worst_variance(aiming, plain);
+    const double gain = aiming->cost > 0 ? worst_plain * plain->work / aiming->cost : 0;
     const bool is_measured = worst_plain * ENOUGH_PHOTONS < (double)photons;
     aiming->is_settled = gain >= CERTAIN_GAIN || (is_measured && gain < 0.5 * WORTHWHILE_GAIN);
     return gain >= WORTHWHILE_GAIN || worst_plain * 4 > (double)photons;
 }
 
-static tetmc_status aim_at_readings(Aiming *aiming, uint64_t photons, bool is_last, tetmc_error *err) {
+/* One round: a pilot backwards from the aims, and a trial of the targets that it gives. `fed` gets the
+ * effective number of the trial's photons at the worst aim, and is left alone without a trial. */
+static tetmc_status aim_at_readings(Aiming *aiming, uint64_t photons, bool is_last, double *fed,
+                                    tetmc_error *err) {
     Pilots *pilots = &aiming->pilots;
     const TargetGrid *grid = &pilots->grid;
     const uint64_t trial = aiming->stage_count ? photons / 2 : photons;
@@ -154,7 +163,22 @@ static tetmc_status aim_at_readings(Aiming *aiming, uint64_t photons, bool is_la
     TRY(pilot_fly(pilots, (Flight){.photons = trial, .targets = aiming->targets, .fluence = aiming->light},
                   &aimed, err));
     balance_shares(aiming, &aimed, trial);
-    if (!aiming->is_settled && !aiming_pays(aiming, &plain, &aimed, trial)) aiming->targets = (TargetView){0};
+    const double variance = worst_variance(aiming, &aimed), cost_before = aiming->cost;
+    *fed = (double)trial / variance;
+    aiming->cost = variance * aimed.work;
+    if (!aiming->is_settled && !aiming_pays(aiming, &plain, trial)) aiming->targets = (TargetView){0};
+    aiming->is_final = aiming->stage_count && aiming->is_settled && *fed > 2 * ENOUGH_PHOTONS &&
+                       aiming->cost > STALLED * cost_before;
+    return TETMC_OK;
+}
+
+/* The first stage goes on until its trial reaches the aims, since a short run has no other. */
+static tetmc_status run_rounds(Aiming *aiming, uint64_t photons, bool is_last, tetmc_error *err) {
+    double fed;
+    do {
+        fed = INFINITY;
+        TRY(aim_at_readings(aiming, photons, is_last, &fed, err));
+    } while (fed < ENOUGH_PHOTONS && !aiming->stage_count && aiming->round_count < MOST_FIRST_ROUNDS);
     return TETMC_OK;
 }
 
@@ -173,12 +197,12 @@ static tetmc_status begin_stage(Aiming *aiming, Tracer *job, const Schedule *sch
     const uint64_t photons = is_first ? schedule->first_pilot : aiming->next_stage / PHOTONS_PER_PILOT_PHOTON;
     if (is_first) TRY(set_up(aiming, job, schedule, err));
     if (is_first) TRY(explore(aiming, photons, err));
-    TRY(aiming->pilots.grid.aim_count ? aim_at_readings(aiming, photons, is_last, err)
+    TRY(aiming->pilots.grid.aim_count ? run_rounds(aiming, photons, is_last, err)
                                       : aim_at_map(aiming, photons, err));
     const bool gives_up = aiming->is_settled && !aiming->targets.weights;
-    aiming->next_stage = is_last || gives_up ? UINT64_MAX
-                         : is_first          ? schedule->second_stage
-                                             : STAGE_GROWTH * aiming->next_stage;
+    aiming->next_stage = is_last || gives_up || aiming->is_final ? UINT64_MAX
+                         : is_first                              ? schedule->second_stage
+                                                                 : STAGE_GROWTH * aiming->next_stage;
     aiming->stage_count++;
     return TETMC_OK;
 }

@@ -12,13 +12,15 @@
 /* A zeroed one is before its first stage. */
 typedef struct {
     Pilots pilots;
-    int stage_count;                /* Begun so far. */
+    int stage_count, round_count;   /* Begun so far. */
     uint64_t next_stage;            /* The photon with which the next begins. */
     float *light, *worth, *weights; /* Of each cell; see target_rules.h. */
     double shares[MAX_DETECTORS];   /* Of the effort, for each aim. */
     uint32_t *thresholds;           /* Of the grid's points. */
     TargetView targets;             /* Without weights while the plain walk is as good. */
     bool is_settled;                /* It is known which of the two is better. */
+    double cost;   /* In the last trial: the worst aim's relative variance times the work, for one photon. */
+    bool is_final; /* More pilots would gain nothing. */
 } Aiming;
 
 /* Runs the pilots of every stage up to that of the job's next photon, and gives `scene`, which is the job's,

@@ -13,7 +13,7 @@
 #define LEAST_FLUENCE 1e-24f
 #define MOST_FLUENCE 1e24f
 
-enum { MOST_LEVELS = 12, CYCLES = 3, PARALLEL_CELLS = 20000 };
+enum { MOST_LEVELS = 12, CYCLES = 3, PARALLEL_CELLS = 100000 };
 
 typedef struct {
     int size[3];

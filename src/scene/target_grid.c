@@ -8,40 +8,50 @@ enum { ALL_AIM_POINTS = 8192, LEAST_AIM_POINTS = 64, NARROWINGS = 4, LEAST_CELLS
 
 /* In attenuation lengths: how far to the side of the direct way light still matters, and how far it goes at
  * all. */
-#define DETOUR_LENGTHS 5.0
+#define DETOUR_LENGTHS 6.0
 #define REACH_LENGTHS 40.0
 
-/* In mm; infinite for a clear medium. */
-static double transport_length(const Medium *medium) {
+/* In 1/mm: the absorption, and that with the scattering that turns a photon round. */
+typedef struct {
+    double mua, transport;
+} Coefficients;
+
+static Coefficients coefficients_of(const Medium *medium) {
     const double g = medium->g + medium->g2_share * (medium->g2 - medium->g);
-    return 1 / (TETMC_LN2 / medium->half_path * (1 - g) + medium->absorber.mua);
+    return (Coefficients){medium->absorber.mua,
+                          TETMC_LN2 / medium->half_path * (1 - g) + medium->absorber.mua};
 }
+
+/* In mm; infinite for a clear medium. */
+static double transport_length(const Medium *medium) { return 1 / coefficients_of(medium).transport; }
 
 /* Over which the fluence falls by e, as diffusion has it, and no shorter than the mean way to absorption
  * allows. */
-static double attenuation_length(const Medium *medium) {
-    return fmax(sqrt(transport_length(medium) / (3 * medium->absorber.mua)), transport_length(medium));
+static double attenuation_length(Coefficients c) {
+    return fmax(1 / sqrt(3 * c.mua * c.transport), 1 / c.transport);
 }
 
-/* Of the regions that make up much of the body. */
+/* In mm, of the regions that make up much of the body. */
 typedef struct {
-    double longest, shortest; /* Attenuation lengths. */
-    double transport;         /* The longest. */
+    double attenuation, transport; /* Of their mixture, since a clear layer alone would have no bound. */
+    double shortest;               /* Of their own attenuation lengths. */
 } Optics;
 
 static Optics optics_of(const Scene *scene) {
     const Mesh *mesh = scene->geometry->mesh;
-    Optics optics = {0, INFINITY, 0};
-    double largest = 0;
+    Coefficients sum = {0, 0};
+    double largest = 0, volume = 0, shortest = INFINITY;
     for (int i = 0; i < mesh->region_count; i++) largest = fmax(largest, mesh->regions[i].volume);
     for (int i = 0; i < mesh->region_count; i++) {
-        if (mesh->regions[i].volume < 0.5 * largest) continue;
-        const Medium *medium = &scene->view.media[i];
-        optics = (Optics){fmax(optics.longest, attenuation_length(medium)),
-                          fmin(optics.shortest, attenuation_length(medium)),
-                          fmax(optics.transport, transport_length(medium))};
+        const double own_volume = mesh->regions[i].volume;
+        if (own_volume < 0.5 * largest) continue;
+        const Coefficients own = coefficients_of(&scene->view.media[i]);
+        sum = (Coefficients){sum.mua + own_volume * own.mua, sum.transport + own_volume * own.transport};
+        volume += own_volume;
+        shortest = fmin(shortest, attenuation_length(own));
     }
-    return optics;
+    const Coefficients mixture = {sum.mua / volume, sum.transport / volume};
+    return (Optics){attenuation_length(mixture), 1 / mixture.transport, shortest};
 }
 
 static double distance_to(Extent extent, Vector p) {
@@ -52,7 +62,7 @@ static double distance_to(Extent extent, Vector p) {
 }
 
 static double detour(Optics optics, double distance) {
-    return fmin(DETOUR_LENGTHS * optics.longest, 2 * (distance + 10 * optics.transport));
+    return fmin(DETOUR_LENGTHS * optics.attenuation, 2 * (distance + 10 * optics.transport));
 }
 
 /* Samples an aim where it is near enough to the sources to matter, narrowing in on that part. Widens `wanted`
@@ -101,7 +111,7 @@ static tetmc_status choose_extent(const Scene *scene, Extent sources, TargetGrid
     *extent = EMPTY_EXTENT;
     for (int i = 0; i < grid->aim_count; i++) TRY(sample_aim(scene, sources, i, most, grid, extent, err));
     if (extent->lower.x > extent->upper.x)
-        *extent = extent_widened(sources, fmin(light_mm, REACH_LENGTHS * optics_of(scene).longest));
+        *extent = extent_widened(sources, fmin(light_mm, REACH_LENGTHS * optics_of(scene).attenuation));
     *extent = extent_overlap(*extent, body);
     return TETMC_OK;
 }

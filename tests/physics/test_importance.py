@@ -154,7 +154,7 @@ def test_a_map_has_even_errors_over_twelve_decades(simulate):
         "source": pencil((0.1, 0.2, -1)),
         **{f"region.{label}": medium(0.7, 1) for label in range(1, 10)},
     }
-    result = simulate(mesh, merged(config, aimed("map", photons=simulate.photons(1e4))))
+    result = simulate(mesh, merged(config, aimed("map", photons=simulate.photons(4e4))))
     expected = np.array(solve(layers, order=24).absorbed)
     assert expected[-1] < 1e-10 * expected[0]
     assert_agrees(result.by_region("absorbed"), expected, sees=0.25)
@@ -227,7 +227,7 @@ def test_a_time_limit_counts_the_pilots(simulate):
 
 @pytest.mark.parametrize(
     ("aim", "named"),
-    [("detector.e", "did you mean `d`"), ("region.7", "no region `7`"), ("all", "cannot aim at `all`")],
+    [("detector.e", "use one of: d"), ("region.7", "no region `7`"), ("all", "cannot aim at `all`")],
 )
 def test_an_aim_that_does_not_exist_is_refused(simulate_cpu, aim, named):
     mesh, config = small_job(10)
