@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times tetmc, optionally beside MMC and a bare yardstick kernel, and prints medians as Markdown tables.
 
-A folder of cases holds NAME.ini with its mesh, and for the other programs mmc/NAME.json with MMC's
-files and NAME.case. Without a folder, three cases are generated. Needs NumPy.
+A folder of cases holds NAME.ini with its mesh, and for the other programs mmc/MESH.json with MMC's
+files and NAME.case. Without a folder, three cases are generated. Needs NumPy and h5py.
 """
 
 import argparse
@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import sections
+from bench import aimed, sections
 from bench.cases import GENERATED, Case, find_cases
 from bench.programs import Programs
 
@@ -21,6 +21,10 @@ SECTIONS = {
     "process": (sections.process, ["head", "layers"]),
     "grid": (sections.grid, ["sphshells", "head", "layers"]),
     "detectors": (sections.detectors, ["head", "layers"]),
+    "features": (sections.features, ["head", "layers"]),
+    "aimed": (aimed.aimed_detectors, ["head_probe", "layers"]),
+    "map": (aimed.aimed_map, ["head", "layers"]),
+    "to-error": (aimed.time_to_error, ["head_probe"]),
     "sweeps": (sections.sweeps, ["head", "layers"]),
     "meshes": (sections.meshes, []),
 }
@@ -61,6 +65,8 @@ def make_parser() -> argparse.ArgumentParser:
     add("--device", default="cpu", help="cpu (the default) or cuda")
     add("--threads", type=positive, default=len(os.sched_getaffinity(0)), help="default: all")
     add("--photons", type=positive, help="default: 1e8 on a GPU, 1e5 a thread on the CPU")
+    add("--seconds", type=positive, help="for `aimed` and `map`; default: 10 on a GPU, 20 on the CPU")
+    add("--detectors", nargs="+", default=[], metavar="NAME", help="aim singly at only these")
     add("--repeats", type=positive, default=3, help="runs behind each median; default: 3")
     add("--time-limit", type=positive, default=120, metavar="SECONDS", help="for each run; default: 120")
     add(
@@ -101,9 +107,11 @@ def main(scratch: Path) -> int:
         options.time_limit,
         scratch,
     )
+    seconds = options.seconds or (20 if options.device == "cpu" else 10)
     for name in SECTIONS if "all" in options.sections else options.sections:
         run, usual_cases = SECTIONS[name]
-        run(sections.Bench(programs, chosen(cases, options.cases or usual_cases), photons, options.tets))
+        taken = chosen(cases, options.cases or usual_cases)
+        run(sections.Bench(programs, taken, photons, options.tets, seconds, options.detectors))
     print(f"\nMedians of {repeats} on {programs.device_name or options.device}; {threads} host threads.")
     return 1 if programs.failures else 0
 

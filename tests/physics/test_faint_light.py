@@ -36,7 +36,9 @@ def test_a_weak_source_that_is_tallied_apart_gets_its_own_photons(simulate):
         alone = simulate(cube(), config, "--seed", 2)
         assert_agrees(both.quantities(f"sources.{name}.{{}}", keys), alone.quantities("{}", keys), sees=0.25)
         in_map = both.cells(f"fluence.{name}").value @ both.mesh.volumes / 1000
-        assert in_map == pytest.approx(both.quantity(f"sources.{name}.regions.1.mean_fluence").value, rel=1e-5)
+        assert in_map == pytest.approx(
+            both.quantity(f"sources.{name}.regions.1.mean_fluence").value, rel=1e-5
+        )
     saved = both.photons("near")["weight"].astype(float).sum() * both.summary["power"] / 100_000
     assert saved == pytest.approx(both.quantity("detectors.near.power").value, rel=1e-5)
 
@@ -74,14 +76,22 @@ def test_what_no_photon_reached_is_not_exact(simulate):
 
 def test_many_dark_detectors_give_one_warning(simulate_cpu):
     detectors = {f"detector.d{i}": {"position": (i / 10, 4, 10), "radius": 0.01} for i in range(40)}
-    warnings = simulate_cpu(cube(), {"region.1": medium(1), "source": pencil(), **detectors}, "-n", 10).warnings
+    warnings = simulate_cpu(
+        cube(), {"region.1": medium(1), "source": pencil(), **detectors}, "-n", 10
+    ).warnings
     assert len(warnings.splitlines()) == 1 and "40 detectors" in warnings
 
 
 def absorber(mua, layers=4):
     """Each quarter of the way through is a region."""
     mesh = box((-10, -10, 0), (10, 10, 10), (1, 1, layers), lambda at: 1 + at[:, 2] // 2.5)
-    detector = {"position": (1, 2, 10), "radius": 1, "frequencies": "1 GHz", "jacobian": "mua", "time_stop": 0.1}
+    detector = {
+        "position": (1, 2, 10),
+        "radius": 1,
+        "frequencies": "1 GHz",
+        "jacobian": "mua",
+        "time_stop": 0.1,
+    }
     return mesh, {
         **{f"region.{label}": medium(mua) for label in range(1, 5)},
         "run": {"roulette": 0, "photons": 1000},
@@ -100,9 +110,13 @@ def test_every_reading_keeps_its_digits_however_faint(simulate, mua):
     assert result.warnings == "" and result.summary["detectors"]["d"]["reliable"]
     assert result.quantity("detectors.d.mean_time").value == pytest.approx(11 / LIGHT_SPEED, **close)
     assert result.quantity("detectors.d.mean_path.3").value == pytest.approx(2.5, **close)
-    assert result.quantity("detectors.d.frequencies.0.phase").value == pytest.approx(360 * 11 / LIGHT_SPEED, **close)
+    assert result.quantity("detectors.d.frequencies.0.phase").value == pytest.approx(
+        360 * 11 / LIGHT_SPEED, **close
+    )
     powers = [
-        *result.quantities("{}", ["detectors.d.power", "detectors.d.frequencies.0.amplitude", "escaped_by_side.zmax"]).value,
+        *result.quantities(
+            "{}", ["detectors.d.power", "detectors.d.frequencies.0.amplitude", "escaped_by_side.zmax"]
+        ).value,
         result["/detectors/d/time_of_flight"].sum(),
         result["/detectors/camera/image"].sum(),
         result["/surface/CellData/exitance"] @ result.triangle_areas,

@@ -83,7 +83,14 @@ def instrumented(photons):
 
 READINGS = [
     f"detectors.d.{key}"
-    for key in ("power", "mean_time", "mean_path.1", "mean_path.2", "frequencies.0.amplitude", "frequencies.0.phase")
+    for key in (
+        "power",
+        "mean_time",
+        "mean_path.1",
+        "mean_path.2",
+        "frequencies.0.amplitude",
+        "frequencies.0.phase",
+    )
 ]
 
 
@@ -118,7 +125,9 @@ def test_every_mean_is_the_plain_walks(plain, tmp_path, aim):
     # Each saved copy is replayed along its own lineage.
     saved, scale = result.photons("d"), 1 / result.summary["photons"]
     assert np.all(np.diff(saved["number"].astype(np.int64)) >= 0)
-    assert scale * saved["weight"].astype(float).sum() == pytest.approx(result.quantity(READINGS[0]).value, rel=1e-5)
+    assert scale * saved["weight"].astype(float).sum() == pytest.approx(
+        result.quantity(READINGS[0]).value, rel=1e-5
+    )
     paths, scatters = (scale * saved["weight"].astype(float) @ saved[key] for key in ("path", "scatters"))
     for name, expected in ("mua", -paths), ("mus", scatters / (1.5, 2) - paths):
         sums = np.bincount(result.mesh.regions, result.cells(f"jacobian_{name}.d").value)[1:]
@@ -162,16 +171,24 @@ def test_a_map_has_even_errors_over_twelve_decades(simulate):
 
 
 def small_job(photons):
-    config = {"region.1": medium(0.3, 1, 0, 1.4), "source": pencil(), "detector.d": {"position": (3, 0, 10), "radius": 1}}
+    config = {
+        "region.1": medium(0.3, 1, 0, 1.4),
+        "source": pencil(),
+        "detector.d": {"position": (3, 0, 10), "radius": 1},
+    }
     return cube(1), merged(config, aimed("detectors", photons=photons))
 
 
 def test_the_spread_over_seeds_matches_the_errors(simulate):
     path = simulate.prepare(*small_job(simulate.photons(4000, 30)))
-    table = simulate.run(path, "--device", simulate.device, "--sweep", "run.seed=1:100:100", "--no-output").stdout
+    table = simulate.run(
+        path, "--device", simulate.device, "--sweep", "run.seed=1:100:100", "--no-output"
+    ).stdout
     header, *rows = (line.split(",") for line in table.splitlines())
     for key in "detectors.d.power", "detectors.d.mean_time":
-        values, errors = (np.array([row[header.index(name)] for row in rows], float) for name in (key, f"{key}.error"))
+        values, errors = (
+            np.array([row[header.index(name)] for row in rows], float) for name in (key, f"{key}.error")
+        )
         assert_standard_normal((values - values.mean()) / np.sqrt(np.mean(errors**2)))
 
 
@@ -200,7 +217,9 @@ def test_runs_merge_and_reach_a_precision(simulate):
     both = json.loads(simulate.run("merge", *(run.path for run in runs), "-o", "both.hdf", "--json").stdout)
     photons = [run.summary["photons"] for run in runs]
     powers = [run.quantity("detectors.d.power").value for run in runs]
-    assert both["detectors"]["d"]["power"]["value"] == pytest.approx(np.average(powers, weights=photons), rel=1e-9)
+    assert both["detectors"]["d"]["power"]["value"] == pytest.approx(
+        np.average(powers, weights=photons), rel=1e-9
+    )
 
 
 def test_copies_of_a_few_photons_are_not_reliable(simulate):

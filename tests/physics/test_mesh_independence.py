@@ -4,7 +4,17 @@ import json
 
 import numpy as np
 import pytest
-from support import Estimate, Mesh, assert_agrees, assert_ledger_closes, cube, medium, merged, pencil, rectilinear
+from support import (
+    Estimate,
+    Mesh,
+    assert_agrees,
+    assert_ledger_closes,
+    cube,
+    medium,
+    merged,
+    pencil,
+    rectilinear,
+)
 
 from .bodies import camera, unit
 
@@ -123,12 +133,21 @@ LAYERED = cube((1, 1, 10), lambda at: 1 + (at[:, 2] > 1))
     [
         (LAYERED, {"position": (0, 0, 1), "radius": 4.5}, "placed inside the mesh"),
         (LAYERED, {"position": (0, 0, 1), "radius": 0.5, "snap": True}, "placed inside the mesh"),
-        (cube((1, 1, 10), lambda at: at[:, 2] // 1 != 1), {"position": (0, 0, 2), "radius": 3}, "second surface"),
+        (
+            cube((1, 1, 10), lambda at: at[:, 2] // 1 != 1),
+            {"position": (0, 0, 2), "radius": 3},
+            "second surface",
+        ),
         (LAYERED, {"position": (0, 0, 0.01), "radius": 2}, None),
     ],
     ids=["under a clear layer", "snapped through it", "under a sheet", "just inside"],
 )
 def test_a_detector_that_reads_another_surface_is_named(simulate_cpu, mesh, detector, named):
-    config = {"region.1": medium(n=1.3), "region.2": medium(0.1, 1), "source": pencil(), "detector.d": detector}
+    config = {
+        "region.1": medium(n=1.3),
+        "region.2": medium(0.1, 1),
+        "source": pencil(),
+        "detector.d": detector,
+    }
     warnings = simulate_cpu.run("check", simulate_cpu.prepare(mesh, config)).stderr
     assert (named in warnings and "`d`" in warnings) if named else warnings == ""

@@ -6,11 +6,13 @@ from support import assert_agrees, assert_ledger_closes, box, cube, medium, merg
 
 from .bodies import LIGHT_SPEED, camera, phantom, unit
 
-# Of a half space with an albedo of 0.9, isotropic scattering and a matched index (Chandrasekhar's H-function).
+# Of a half space with an albedo of 0.9, isotropic scattering and a matched index, by the H-function.
 REFLECTANCE = 0.41495
 
 
-@pytest.mark.parametrize(("side", "mua"), [(100, 1), (100, 1e3), (100, 1e4), (100, 1e5), (1000, 10), (1e6, 1e5)])
+@pytest.mark.parametrize(
+    ("side", "mua"), [(100, 1), (100, 1e3), (100, 1e4), (100, 1e5), (1000, 10), (1e6, 1e5)]
+)
 def test_a_dense_half_space_reflects_alike_at_any_scale(simulate, side, mua):
     mesh = box((-side / 2, -side / 2, 0), (side / 2, side / 2, side))
     config = {"region.1": medium(mua, 9 * mua), "source": pencil((0.01 * side, 0.02 * side, -1))}
@@ -61,8 +63,9 @@ def scaled(k, photons):
 def test_scaling_lengths_and_coefficients_changes_nothing(simulate, k):
     """The ends of the range are where a coefficient and time.stop reach their limits."""
     photons = simulate.photons(3e4)
-    plain, other = simulate(*scaled(1, photons), "--set", "run.batches=256"), simulate(
-        *scaled(k, photons), "--set", "run.batches=256", "--seed", 2
+    plain, other = (
+        simulate(*scaled(1, photons), "--set", "run.batches=256"),
+        simulate(*scaled(k, photons), "--set", "run.batches=256", "--seed", 2),
     )
     assert other.warnings == ""
     assert_ledger_closes(other)
@@ -94,12 +97,18 @@ METRE = (0, 1000)
         ((0, 1e-3, 1000), {}, "region `1` has a thickness"),
         (METRE, {"detector.pin": {"position": (900, 900, 0), "radius": 1e-3}}, "detector `pin` resolves"),
         (METRE, {"grid": {"spacing": 1e-3, "min": (5, 5, 0), "max": (5.01, 5.01, 0.01)}}, "grid's `spacing`"),
-        (METRE, {"region.1": medium(1e4, 1e4), "source": pencil((5, 5, 1e-4))}, "source `source` lies in a dense"),
+        (
+            METRE,
+            {"region.1": medium(1e4, 1e4), "source": pencil((5, 5, 1e-4))},
+            "source `source` lies in a dense",
+        ),
         (METRE, {"source": {"power": 1e-30}}, "the maps are single precision"),
     ],
     ids=["layer", "detector", "voxel", "source", "power"],
 )
 def test_what_floats_cannot_resolve_is_said_before_the_run(simulate_cpu, planes, change, named):
     mesh = rectilinear(METRE, METRE, planes, lambda at: np.searchsorted(planes, at[:, 2]))
-    config = {f"region.{label}": medium(0.1) for label in np.unique(mesh.regions)} | {"source": pencil((5, 5, -1))}
+    config = {f"region.{label}": medium(0.1) for label in np.unique(mesh.regions)} | {
+        "source": pencil((5, 5, -1))
+    }
     assert named in simulate_cpu.run("check", simulate_cpu.prepare(mesh, merged(config, change))).stderr

@@ -14,7 +14,7 @@ STOP_SECONDS = 10 if SANITIZED else 4
 
 
 def mirrored_cavity(share, photons):
-    """A share of the photons start in a hollow whose walls are mirrors, and reflect until they are given up."""
+    """A share of the photons start in a hollow with mirrors for walls, and reflect until given up."""
     hollow = cube(3, lambda at: np.abs(at - (0, 0, 5)).max(axis=1) > 1)
     return hollow, {
         "run": {"photons": photons},
@@ -39,11 +39,16 @@ def test_a_lost_photon_fails_a_small_run_and_can_be_traced_alone(simulate):
 
 def trapped():
     """Total reflection holds each photon for 2e7 visits."""
-    return box(-0.05, 0.05, 4), {"region.1": medium(n=1.5), "source": pencil((0.011, 0.007, 0.003), (1, 1.05, 0.97))}
+    return box(-0.05, 0.05, 4), {
+        "region.1": medium(n=1.5),
+        "source": pencil((0.011, 0.007, 0.003), (1, 1.05, 0.97)),
+    }
 
 
 def assert_cut_short(result, ended_by):
-    assert result.summary["ended_by"] == ended_by and result.summary["cut_photons"] == result.summary["photons"]
+    assert (
+        result.summary["ended_by"] == ended_by and result.summary["cut_photons"] == result.summary["photons"]
+    )
     assert result.quantity("fractions.timed_out").value == pytest.approx(1)
     assert "still in flight" in result.warnings
 

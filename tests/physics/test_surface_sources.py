@@ -42,7 +42,11 @@ def test_a_lamp_on_a_mirror_is_just_inside_it(simulate):
 
 @pytest.mark.parametrize("z", [0, -1], ids=["on", "above"])
 def test_a_quarter_between_two_mirrors_stands_for_the_whole(simulate, z):
-    config = {"run": {"photons": simulate.photons(2e4)}, "region.1": medium(0.1, 1, 0.5, 1.4), "source": pencil((0, 0, z))}
+    config = {
+        "run": {"photons": simulate.photons(2e4)},
+        "region.1": medium(0.1, 1, 0.5, 1.4),
+        "source": pencil((0, 0, z)),
+    }
     mirrors = {"ambient": {"boundary_xmin": "mirror", "boundary_ymin": "mirror"}, "run": {"seed": 2}}
     whole, quarter = simulate(cube(), config), simulate(box(0, (5, 5, 10)), merged(config, mirrors))
     keys = ["fractions.absorbed", "fractions.specular", "escaped_by_side.zmin"]

@@ -144,8 +144,5 @@ def test_bad_requests_are_refused(tetmc, tmp_path, arguments, cause):
 
 def test_a_missing_gpu_is_a_failure_and_no_fallback(tetmc, tmp_path):
     write_result(tmp_path / "run.hdf", noisy_grid((5, 4, 3)))
-    assert (
-        "GPU"
-        in tetmc("smooth", "run.hdf", "--device", "cuda:99", "-o", "a.nii", status=1).stderr
-    )
+    assert "GPU" in tetmc("smooth", "run.hdf", "--device", "cuda:99", "-o", "a.nii", status=1).stderr
     assert not (tmp_path / "a.nii").exists()

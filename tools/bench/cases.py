@@ -14,7 +14,7 @@ Array = Any
 
 @dataclass(frozen=True)
 class Case:
-    """NAME.ini; beside it, optionally, NAME.case for the yardstick and mmc/NAME.json with MMC's files."""
+    """NAME.ini; beside it, optionally, NAME.case for the yardstick and mmc/MESH.json with MMC's files."""
 
     config: Path
 
@@ -22,11 +22,29 @@ class Case:
     def name(self) -> str:
         return self.config.stem
 
-    def section(self, kind: str) -> tuple[str, configparser.SectionProxy]:
-        """The name and keys of the first section of a kind, such as `region`."""
+    @property
+    def _parsed(self) -> configparser.ConfigParser:
         parser = configparser.ConfigParser(inline_comment_prefixes=(";", "#"), interpolation=None)
         parser.read(self.config, encoding="utf-8-sig")
-        name = next(name for name in parser.sections() if name.lower().split(".")[0] == kind)
+        return parser
+
+    @property
+    def mesh(self) -> str:
+        """Cases that share a mesh share MMC's files too."""
+        return Path(self._parsed["mesh"]["file"]).name
+
+    @property
+    def power(self) -> float:
+        """In W, if it is given so."""
+        return float(self.section("source")[1].get("power", "1"))
+
+    def names(self, kind: str) -> list[str]:
+        return [name.partition(".")[2] for name in self._parsed.sections() if name.startswith(f"{kind}.")]
+
+    def section(self, kind: str) -> tuple[str, configparser.SectionProxy]:
+        """The name and keys of a section, or of the first of a kind, such as `region`."""
+        parser = self._parsed
+        name = next(name for name in parser.sections() if kind in (name, name.lower().split(".")[0]))
         return name, parser[name]
 
 

@@ -68,6 +68,7 @@ class Timings:
 
 
 Job = Callable[[], Timing]
+Reader = Callable[[Path], None]
 
 
 @dataclass
@@ -128,9 +129,24 @@ class Programs:
         where = ["--device", self.device, "--threads", self.threads]
         return self.run([self.tetmc_path, case.config, "-n", int(photons), *where, *arguments])
 
-    def tetmc(self, case: Case, photons: float, *settings: str) -> Job:
+    def tetmc(
+        self,
+        case: Case,
+        photons: float,
+        *settings: str,
+        maps: bool = True,
+        reader: Reader | None = None,
+    ) -> Job:
+        """`reader` sees the result file before it is removed."""
+        path = self.scratch / "result.hdf"
+        output = ["-o", str(path)] if maps else ["--no-output"]
+
         def job() -> Timing:
-            timing, text = self._tetmc(case, photons, "--json", *(f"--set={each}" for each in settings))
+            timing, text = self._tetmc(
+                case, photons, "--json", *output, *(f"--set={each}" for each in settings)
+            )
+            if reader:
+                reader(path)
             for result in self.scratch.glob("*.hdf"):
                 result.unlink()
             timing = replace(timing, summary=json.loads(text))
@@ -157,20 +173,23 @@ class Programs:
 
         return job
 
-    def mmc(self, case: Case, photons: float, method: str = "S") -> Job | None:
-        """Method S tallies by tet, and G on 1 mm voxels."""
-        source = case.config.parent / "mmc"
-        if not self.mmc_path or not (source / f"{case.name}.json").exists():
-            return None
-        # MMC writes its results, and the adjacency that speeds its next start, beside its input.
-        folder = self.scratch / f"mmc-{case.name}"
+    def mmc_folder(self, case: Case) -> Path:
+        """MMC writes its results, and the adjacency that speeds its next start, beside its input."""
+        source, folder = case.config.parent / "mmc", self.scratch / f"mmc-{case.mesh}"
         if not folder.exists():
             folder.mkdir()
-            for path in [source / f"{case.name}.json", *source.glob(f"*_{case.name}.dat")]:
+            for path in [source / f"{case.mesh}.json", *source.glob(f"*_{case.mesh}.dat")]:
                 shutil.copyfile(path, folder / path.name)
+        return folder
+
+    def mmc(self, case: Case, photons: float, method: str = "S", *options: str) -> Job | None:
+        """Method S tallies by tet, and G on 1 mm voxels."""
+        if not self.mmc_path or not (case.config.parent / "mmc" / f"{case.mesh}.json").exists():
+            return None
+        folder = self.mmc_folder(case)
         where = ["-c", "sse", "-G", -1] if self.device == "cpu" else ["-c", "cuda", "-G", 1]
-        command = [self.mmc_path, "-f", f"{case.name}.json", "-n", int(photons), *where]
-        command += ["-M", method, "-C", 0, "-b", 1, "-D", "T", "-F", "bin"]
+        command = [self.mmc_path, "-f", f"{case.mesh}.json", "-n", int(photons), *where]
+        command += ["-M", method, "-C", 0, "-b", 1, "-D", "T", "-F", "bin", *options]
 
         def job() -> Timing:
             timing, text = self.run(command, folder)

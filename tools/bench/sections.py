@@ -20,6 +20,8 @@ class Bench:
     cases: list[Case]
     photons: float
     mesh_sizes: list[float]
+    seconds: float  # Of a run that goes by time.
+    detectors: list[str]  # To aim at singly; none for all.
 
 
 def number(value: float, style: str = ",.0f") -> str:
@@ -173,6 +175,48 @@ def detectors(bench: Bench) -> None:
         )
         loss = number(1 - ours.rate / plain.rate, ".1%")
         row(case.name, rate(plain), rate(ours), loss, number(ours.median(detected)))
+
+
+def tabulated_twin(case: Case, folder: Path) -> Case:
+    """Each region's Henyey-Greenstein function as a table, so that the photons do the same work."""
+    angles = np.linspace(0, 180, 721)
+    lines = []
+    for line in case.config.read_text().splitlines():
+        key, _, value = (part.strip() for part in line.partition("="))
+        if key == "g":
+            g, table = float(value), folder / f"phase-{value}.csv"
+            density = (1 + g * g - 2 * g * np.cos(np.radians(angles))) ** -1.5
+            np.savetxt(table, np.column_stack([angles, density]), delimiter=",")
+        replaced = {
+            "g": f"phase_function = phase-{value}.csv",
+            "file": f"file = {case.config.parent / value}",
+        }
+        lines.append(replaced.get(key, line))
+    twin = folder / f"{case.name}-tabulated.ini"
+    twin.write_text("\n".join(lines) + "\n")
+    return Case(twin)
+
+
+def features(bench: Bench) -> None:
+    """the cost of re-entry, a second term and tabulated phase functions"""
+    programs, photons = bench.programs, bench.photons
+    heading(
+        f"Loss of rate with one feature on, {photons:g} photons",
+        "Case",
+        "Plain",
+        "Re-entry",
+        "Second term",
+        "Tables",
+    )
+    for case in bench.cases:
+        region, _ = case.section("region")
+        plain, *others = programs.repeat(
+            programs.tetmc(case, photons),
+            programs.tetmc(case, photons, "ambient.reentry=true"),
+            programs.tetmc(case, photons, f"{region}.g2=-0.5", f"{region}.g2_share=1e-6"),
+            programs.tetmc(tabulated_twin(case, programs.scratch), photons),
+        )
+        row(case.name, rate(plain), *(number(1 - each.rate / plain.rate, ".1%") for each in others))
 
 
 def sweeps(bench: Bench) -> None:
