@@ -37,7 +37,7 @@ def test_absorption_matches_differences_over_the_same_paths(simulate):
 
 
 def test_scattering_matches_differences_between_runs(simulate):
-    """Transmission through a cube of about one free path. A step of a fifth leaves a curvature error under 1%."""
+    """Transmission through about one free path. A step of a fifth leaves a curvature error under 1%."""
     config = {
         "run": {"photons": simulate.photons(6e5), "batches": 256},
         "region.1": medium(0.01, 0.1, 0, 1.1),
