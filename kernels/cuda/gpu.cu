@@ -186,6 +186,7 @@ static void lay_out_job(Arena &arena, Gpu *gpu, const GpuJob &job) {
     Launch &launch = gpu->launch;
     SceneView &scene = launch.scene;
     arena.upload(scene.media, lengths.media);
+    arena.upload(scene.phase_strips, lengths.phase_strips);
     arena.upload(scene.phase_cells, lengths.phase_cells);
     arena.upload(scene.phase_cuts, lengths.phase_cells);
     arena.upload(scene.horizons, lengths.horizons);

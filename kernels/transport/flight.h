@@ -40,28 +40,34 @@ TETMC_HOT float photon_formula_cosine(int32_t features, const Photon *photon, ui
 }
 
 TETMC_FN float photon_cosine(const SceneView *scene, int32_t features, const Photon *photon, uint32_t word) {
-    if (!(features & FEATURE_TABLES && photon->table)) return photon_formula_cosine(features, photon, word);
-    const uint32_t cell = table_cell(photon->table, word);
-    return table_cosine(photon->table, scene->phase_cells[cell], scene->phase_cuts[cell], word);
+    return features & FEATURE_TABLES && photon->table ? table_cosine(scene, photon->table, word)
+                                                      : photon_formula_cosine(features, photon, word);
 }
 
 /* Two words serve a scatter: their high bits give the flight and the cosine, their low bytes the azimuth. */
 TETMC_HOT void photon_scatter(const SceneView *scene, int32_t features, Photon *photon, float cosine,
                               uint32_t first, uint32_t second) {
-    const float sine = root_of_fraction(mad(-cosine, cosine, 1.0f));
+    const float sine = sine_of_cosine(cosine);
     photon->direction =
         deflect(photon->direction, cosine, sine, uniform_angle((first * 256u + second) << 16));
     photon->flight = halvings_until_event(first) * photon->half_path;
-    photon->scatters += features & FEATURE_DETECTORS ? 1 : 0;
+    photon->scatters++;
     photon_fly(scene, features, photon);
 }
 
 /* One draw feeds two scatters. Its second half is dropped when the first flight ends the visit. */
 TETMC_HOT void photon_scatter_twice(const SceneView *scene, int32_t features, Photon *photon) {
     const Random r = photon_draw(scene, features, photon);
+    /* Spelt out so that the compiler need not choose between two places after the first scatter. */
+    const Vec3 position = photon->position;
+    const float path = photon->path;
     photon_scatter(scene, features, photon, photon_cosine(scene, features, photon, r.b), r.a, r.b);
-    if (photon->phase == PHASE_SCATTER)
+    if (photon->phase == PHASE_SCATTER) {
         photon_scatter(scene, features, photon, photon_cosine(scene, features, photon, r.d), r.c, r.d);
+    } else {
+        photon->position = position;
+        photon->path = path;
+    }
 }
 
 #define SHORT_OPTICAL_PATH 0.125f

@@ -63,6 +63,13 @@ TETMC_HOT float root_of_fraction(float x) {
     asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(__saturatef(x)));
     return root;
 }
+TETMC_HOT float sine_of_cosine(float cosine) {
+    float sine;
+    asm("fma.rn.ftz.sat.f32 %0, %1, %2, 1.0; sqrt.approx.ftz.f32 %0, %0;"
+        : "=f"(sine)
+        : "f"(-cosine), "f"(cosine));
+    return sine;
+}
 TETMC_FN int trailing_zeros(uint32_t word) { return __ffs((int)word) - 1; }
 TETMC_FN uint64_t shared_add(uint64_t *cell, uint64_t amount) {
     __builtin_assume(__isGlobal(cell));
@@ -116,6 +123,7 @@ TETMC_HOT void sine_cosine(float radians, float *sine, float *cosine) {
 
 /* The square root of x <= 1; 0 where rounding has made x negative. */
 TETMC_HOT float root_of_fraction(float x) { return sqrtf(greater(x, 0.0f)); }
+TETMC_HOT float sine_of_cosine(float cosine) { return root_of_fraction(mad(-cosine, cosine, 1.0f)); }
 TETMC_FN int trailing_zeros(uint32_t word) { return __builtin_ctz(word); }
 
 /* Adds to a cell that other threads add to, and returns what it held. */

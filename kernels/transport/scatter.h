@@ -19,17 +19,32 @@ TETMC_HOT float two_term_cosine(float g, float g2, float share, float t) {
     return hg_cosine(second ? g2 : g, greater(lesser(within, 0x1.fffffcp-1f), -0x1.fffffcp-1f));
 }
 
-/* The word's high bits pick a cell of a Medium's table. For no table it is cell 0. */
-TETMC_HOT uint32_t table_cell(uint32_t table, uint32_t word) {
-    return (table >> 5) + (word >> 1 >> (31 - (table & 31)));
+/* The word's high bits pick a strip of a Medium's table, and its others the cosine within it. */
+TETMC_HOT uint32_t strip_index(uint32_t table, uint32_t word) {
+    return table + (word >> (32 - PHASE_STRIP_BITS));
 }
 
-/* Its other bits pick the triangle and, stretched, the cosine within it. */
-TETMC_HOT float table_cosine(uint32_t table, PhaseCell cell, float cut, uint32_t word) {
-    const float u = uniform(word << (table & 31));
+TETMC_HOT float strip_cosine(PhaseStrip strip, uint32_t word) {
+    static_assert(PHASE_STRIP_BITS == 9, "the other bits fill a mantissa");
+    return mad(strip.span, float_from_bits((word & 0x007FFFFFu) | 0x3F800000u), strip.base);
+}
+
+/* For a strip that stands for the rest. Those other bits pick a cell, its triangle and the cosine. */
+TETMC_FN float rest_cosine(const SceneView *scene, PhaseStrip strip, uint32_t word) {
+    const uint32_t bits = float_to_bits(strip.base) & 31,
+                   turned = word << PHASE_STRIP_BITS | word >> (32 - PHASE_STRIP_BITS);
+    const uint32_t index = (float_to_bits(strip.base) >> 5) + (turned >> (32 - bits));
+    const PhaseCell cell = scene->phase_cells[index];
+    const float u = uniform(turned << bits), cut = scene->phase_cuts[index];
     const bool own = u < cut;
     const float within = root_of_fraction((own ? u : 1.0f - u) * reciprocal(own ? cut : 1.0f - cut));
     return mad(own ? cell.span : cell.other_span, within, own ? cell.from : cell.other_from);
+}
+
+TETMC_FN float table_cosine(const SceneView *scene, uint32_t table, uint32_t word) {
+    const PhaseStrip strip = scene->phase_strips[strip_index(table, word)];
+    return __builtin_expect(strip.span < 0.0f, 0) ? rest_cosine(scene, strip, word)
+                                                  : strip_cosine(strip, word);
 }
 
 /* The unit vector at a polar angle and an azimuth about `axis`. The frame is the shortest rotation from the

@@ -96,12 +96,21 @@ typedef struct {
     int32_t wall;       /* Of a side. */
     float g2, g2_share;
     float lead, stride; /* In an aimed run, mm: how far ahead a photon looks for its target, and its pause. */
-    uint32_t table;     /* 0 for none; else its first cell times 32, plus the bits of its count of cells. */
+    uint32_t table;     /* Its first PhaseStrip; 0 for none. */
 } Medium;
 
-/* A tabulated phase function is linear in the cosine between its rows, and so a mixture of triangles, whose
- * density rises from 0 at `from` to a peak at `from + span`. Walker's alias method picks one: a cell at
- * random, and then its own triangle with the chance of the cell's cut, or else its other. */
+/* A tabulated phase function is linear in the cosine between its rows. Strips of equal area fill about 99% of
+ * the area under it, and are few enough to stay in the cache. One covers the cosines from `base + span` to
+ * `base + 2 span`. The strips that are left over have a negative span and stand for the rest; the bits of
+ * their base are its first cell times 32, plus the logarithm of its count of cells. */
+enum { PHASE_STRIP_BITS = 9, PHASE_STRIPS = 1 << PHASE_STRIP_BITS };
+typedef struct __attribute__((aligned(8))) {
+    float base, span;
+} PhaseStrip;
+
+/* The rest is a mixture of triangles, whose density rises from 0 at `from` to a peak at `from + span`.
+ * Walker's alias method picks one: a cell at random, and then its own triangle with the chance of the cell's
+ * cut, or else its other. */
 typedef struct __attribute__((aligned(16))) {
     float from, span, other_from, other_span;
 } PhaseCell;
@@ -184,6 +193,7 @@ typedef struct {
     float least_step; /* A visit of a shorter path is a stall. */
     uint32_t gate_count, region_count;
     const Medium *media;
+    const PhaseStrip *phase_strips;
     const PhaseCell *phase_cells;
     const float *phase_cuts;
     uint32_t walk_count,
@@ -206,7 +216,8 @@ typedef struct {
 
 /* Of the arrays of a SceneView whose lengths photons never need. */
 typedef struct {
-    size_t media, phase_cells, thresholds, detectors, watchers, frequencies, horizons, targets, listed;
+    size_t media, phase_strips, phase_cells, thresholds, detectors, watchers, frequencies, horizons, targets,
+        listed;
 } SceneLengths;
 
 TETMC_FN uint32_t media_row(const SceneView *scene, uint32_t row) {

@@ -45,6 +45,7 @@ double backend_gpu_job_bytes(const Scene *scene) {
     const double tables =
         (double)(scene->lengths.thresholds + scene->lengths.targets + scene->lengths.horizons) *
             sizeof(uint32_t) +
+        (double)scene->lengths.phase_strips * sizeof(PhaseStrip) +
         (double)scene->lengths.phase_cells * (sizeof(PhaseCell) + sizeof(float)) +
         (double)scene->lengths.media * sizeof(Medium);
     return tally + tables + TYPICAL_GPU_SLOTS * slot +

@@ -73,15 +73,27 @@ TETMC_HOT void lanes_transpose(const void *table, size_t stride, const int32_t *
 #undef ROW
 }
 
-/* Single loads, since the gather instruction is slow on many processors. */
-TETMC_HOT void lanes_gather(const float *table, const int32_t *indices, float *values) {
+/* Likewise for rows of two floats, by single loads, since the gather instruction is slow on many processors.
+ */
+TETMC_HOT void lanes_gather_pairs(const void *table, const int32_t *rows, float *firsts, float *seconds) {
+#define ROW(lane) ((const float *)table + 2 * (size_t)(uint32_t)rows[lane])
 #ifdef VECTOR
-    for (int lane = 0; lane < CPU_LANES; lane += 4)
-        _mm_store_ps(values + lane, _mm_setr_ps(table[indices[lane]], table[indices[lane + 1]],
-                                                table[indices[lane + 2]], table[indices[lane + 3]]));
+    for (int lane = 0; lane < CPU_LANES; lane += 8) {
+        __m128 two[4];
+        for (int k = 0; k < 4; k++)
+            two[k] =
+                _mm_loadh_pi((__m128)_mm_loadu_si64(ROW(lane + 2 * k)), (const __m64 *)ROW(lane + 2 * k + 1));
+        const __m256 a = _mm256_set_m128(two[2], two[0]), b = _mm256_set_m128(two[3], two[1]);
+        _mm256_store_ps(firsts + lane, _mm256_shuffle_ps(a, b, 0x88));
+        _mm256_store_ps(seconds + lane, _mm256_shuffle_ps(a, b, 0xDD));
+    }
 #else
-    for (int lane = 0; lane < CPU_LANES; lane++) values[lane] = table[indices[lane]];
+    for (int lane = 0; lane < CPU_LANES; lane++) {
+        memcpy(&firsts[lane], ROW(lane), sizeof(float));
+        memcpy(&seconds[lane], ROW(lane) + 1, sizeof(float));
+    }
 #endif
+#undef ROW
 }
 
 /* rng_draw for each lane. In vectors, the even lanes and the odd ones each run in the low halves of

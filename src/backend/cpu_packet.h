@@ -70,19 +70,23 @@ TETMC_HOT void formula_cosines(int32_t features, const Packet *restrict packet,
 /* What photon_cosine does for a table. Lanes without one keep the cosine that they have. */
 TETMC_HOT void table_cosines(const SceneView *restrict scene, const Packet *restrict packet,
                              const uint32_t *restrict words, float *restrict cosines) {
-    _Alignas(64) int32_t cells[CPU_LANES];
-    _Alignas(64) float columns[4][CPU_LANES], cuts[CPU_LANES];
+    _Alignas(64) int32_t indices[CPU_LANES], signs[CPU_LANES];
+    _Alignas(64) float bases[CPU_LANES], spans[CPU_LANES];
 #pragma GCC unroll 1
     for (int lane = 0; lane < CPU_LANES; lane++)
-        cells[lane] = (int32_t)table_cell(packet->table[lane], words[lane]);
-    lanes_transpose(scene->phase_cells, sizeof(PhaseCell), cells, columns);
-    lanes_gather(scene->phase_cuts, cells, cuts);
+        indices[lane] = (int32_t)strip_index(packet->table[lane], words[lane]);
+    lanes_gather_pairs(scene->phase_strips, indices, bases, spans);
+#pragma GCC unroll 1
     for (int lane = 0; lane < CPU_LANES; lane++) {
-        const PhaseCell cell = {columns[0][lane], columns[1][lane], columns[2][lane], columns[3][lane]};
         const uint32_t tabled =
-            float_to_bits(table_cosine(packet->table[lane], cell, cuts[lane], words[lane]));
+            float_to_bits(strip_cosine((PhaseStrip){bases[lane], spans[lane]}, words[lane]));
         const uint32_t kept = float_to_bits(cosines[lane]);
         cosines[lane] = float_from_bits(kept ^ ((kept ^ tabled) & -(uint32_t)(packet->table[lane] != 0)));
+        signs[lane] = (int32_t)float_to_bits(spans[lane]);
+    }
+    for (uint32_t lanes = ~lanes_above(signs, -1); lanes; lanes &= lanes - 1) {
+        const int lane = trailing_zeros(lanes);
+        cosines[lane] = rest_cosine(scene, scene->phase_strips[indices[lane]], words[lane]);
     }
 }
 

@@ -9,7 +9,7 @@
 /* A clear medium scatters once in this many mm, which keeps flights finite. */
 #define CLEAR_FREE_PATH 1e18
 
-/* A Medium has 27 bits for its table's place. */
+/* A PhaseStrip has 27 bits for the place of its table's cells. */
 enum { MAX_PHASE_CELLS = 1 << 27 };
 
 /* The pause keeps the float sum of a visit's flights accurate, and lets roulette end a walk in a large tet.
@@ -31,9 +31,14 @@ static tetmc_status append_cells(Scene *scene, const PhaseTable *table, Location
     TRY(RESIZE(cuts, end, err));
     scene->view.phase_cuts = cuts;
     scene->lengths.phase_cells = end;
-    *medium =
-        (Medium){.g = (float)table->mean_cosine, .table = (uint32_t)start << 5 | phase_table_bits(table)};
-    return phase_table_fill_cells(table, cells + start, cuts + start, err);
+    /* A medium without a table reads the first strips, which stay empty. */
+    const size_t first_strip = scene->lengths.phase_strips ? scene->lengths.phase_strips : PHASE_STRIPS;
+    PhaseStrip *strips = (PhaseStrip *)scene->view.phase_strips;
+    TRY(RESIZE(strips, first_strip + PHASE_STRIPS, err));
+    scene->view.phase_strips = memset(strips, 0, PHASE_STRIPS * sizeof *strips);
+    scene->lengths.phase_strips = first_strip + PHASE_STRIPS;
+    *medium = (Medium){.g = (float)table->mean_cosine, .table = (uint32_t)first_strip};
+    return phase_table_fill(table, strips + first_strip, cells, cuts, (uint32_t)start, err);
 }
 
 static tetmc_status add_phase_table(Scene *scene, const RegionSettings *region, Medium *medium,

@@ -28,8 +28,9 @@ tetmc_status phase_table_read(const char *path, PhaseTable *table, tetmc_error *
 tetmc_status phase_table_create(NumberTable given, Location at, PhaseTable *table, tetmc_error *err);
 void phase_table_free(PhaseTable *table);
 
-/* The walk's form of the table has 2 to this power cells. */
+/* The walk's form of the table has PHASE_STRIPS strips, and 2 to this power cells from `first_cell` on. */
 uint32_t phase_table_bits(const PhaseTable *table);
-tetmc_status phase_table_fill_cells(const PhaseTable *table, PhaseCell *cells, float *cuts, tetmc_error *err);
+tetmc_status phase_table_fill(const PhaseTable *table, PhaseStrip *strips, PhaseCell *cells, float *cuts,
+                              uint32_t first_cell, tetmc_error *err);
 
 #endif

@@ -98,9 +98,10 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
 
 void scene_free(Scene *scene) {
     const SceneView *view = &scene->view;
-    const void *const arrays[] = {
-        view->media,     view->phase_cells,  view->phase_cuts, view->sources,     view->thresholds,
-        view->detectors, view->watch_starts, view->watchers,   view->frequencies, scene->detector_places};
+    const void *const arrays[] = {view->media,       view->phase_strips,    view->phase_cells,
+                                  view->phase_cuts,  view->sources,         view->thresholds,
+                                  view->detectors,   view->watch_starts,    view->watchers,
+                                  view->frequencies, scene->detector_places};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free((void *)arrays[i]);
     tally_table_free(&scene->table);
     arrays_free(&scene->inputs);
