@@ -16,12 +16,29 @@ __device__ __forceinline__ int lanes_where(bool condition) {
     return __popc(__ballot_sync(WHOLE_WARP, condition));
 }
 
-/* Leaves out what the instance does not use, which would otherwise hold registers for the whole launch. */
-template <int32_t INSTANCE> __device__ __forceinline__ void copy_photon(Photon &to, const Photon &from) {
-#define COPY(type, name, features)                                                                           \
-    if (!(features) || (INSTANCE & (features))) to.name = from.name;
-    PHOTON_FIELDS(COPY)
-#undef COPY
+/* Leaves out what the instance does not use, which would otherwise hold registers for the whole launch. It
+ * goes word by word, since wider moves would tie the fields to neighbouring registers. */
+
+#define SAVE_PART(type, name, member) const_cast<type volatile &>(to.member) = photon.member;
+#define SAVE(type, name, features)                                                                           \
+    if (!(features) || (INSTANCE & (features))) {                                                            \
+        PARTS_##type(SAVE_PART, name, name)                                                                  \
+    }
+template <int32_t INSTANCE> __device__ __forceinline__ void save_photon(Photon &to, const Photon &photon) {
+    to.tet = photon.tet;
+    PHOTON_FLIGHT_FIELDS(SAVE)
+    PHOTON_EVENT_FIELDS(SAVE)
+}
+
+#define LOAD_PART(type, name, member) photon.member = const_cast<type const volatile &>(from.member);
+#define LOAD(type, name, features)                                                                           \
+    if (!(features) || (INSTANCE & (features))) {                                                            \
+        PARTS_##type(LOAD_PART, name, name)                                                                  \
+    }
+template <int32_t INSTANCE> __device__ __forceinline__ void load_photon(Photon &photon, const Photon &from) {
+    PHOTON_FLIGHT_FIELDS(LOAD)
+    PHOTON_EVENT_FIELDS(LOAD)
+    photon.tet = from.tet;
 }
 
 /* A lane that gets a spare ticket stays ended, and one that finds none left retires. */
@@ -37,15 +54,29 @@ __device__ __forceinline__ void take_ticket(const Launch &launch, Walk walk, Pho
     photon_launch(walk, &photon, ticket.number, start, index);
 }
 
-/* Searches and detectors need many registers. The whole warp puts its photons aside for this call, so that
- * none is held across it and the loop around it is compiled as if it were not there. */
+/* Searches and detectors need many registers. The photon is put aside for this call, so that
+ * nothing is held across it and the loop around it is compiled as if it were not there. */
 __device__ __noinline__ void leave_aside(const Launch &launch, Photon *photon) {
     const Walk walk = {&launch.scene, &launch.tally, launch.features,
                        blockIdx.x * BLOCK_THREADS + threadIdx.x};
-    if (photon->phase != PHASE_LEAVE) return;
+
     const uint32_t records = walk.features & FEATURE_REPLAY ? 0 : launch.records_per_photon;
     if (records && shared_add(&launch.room->reserved, records) + records > launch.record_capacity) return;
     photon_leave(walk, photon);
+}
+
+/* Reading the tet anew at the end frees the registers of its planes for the events. */
+template <int32_t INSTANCE>
+__device__ __forceinline__ void serve_events(const Launch &launch, Walk walk, Photon &photon) {
+    if (photon.phase < PHASE_LEAVE) photon_event(walk, &photon);
+    if (INSTANCE & FEATURES_RARE && photon.phase == PHASE_LEAVE) {
+        Photon aside;
+        save_photon<INSTANCE>(aside, photon);
+        leave_aside(launch, &aside);
+        load_photon<INSTANCE>(photon, aside);
+    }
+    if (photon.phase == PHASE_ENDED && !family_take_next(walk, &photon)) take_ticket(launch, walk, photon);
+    photon_enter_tet(walk.scene, &photon, photon.tet);
 }
 
 /* INSTANCE has the features that the kernel can serve, and ALWAYS those that it need not test for. */
@@ -56,10 +87,15 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __gr
     const Walk walk = {scene, &launch.tally, features, blockIdx.x * BLOCK_THREADS + threadIdx.x};
     const uint32_t began = clock();
     Photon photon = {};
-    copy_photon<INSTANCE>(photon, launch.parked[walk.slot]);
+    load_photon<INSTANCE>(photon, launch.parked[walk.slot]);
+    photon_enter_tet(scene, &photon, photon.tet);
     if (photon.draw == 0 || photon.phase == PHASE_RETIRED) photon.phase = PHASE_ENDED;
 
+    *stay_of(&photon) = photon.stay;
+    photon.stay = Stay();
+
     int idle_passes = 0;
+
     for (;;) {
         const int active = lanes_where(photon.phase <= PHASE_MOVE);
         const int quorum = (active * 9) >> 4; /* A little over half. */
@@ -79,15 +115,8 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __gr
         bool stop = false;
         if (idle_passes >= PATIENCE) {
             idle_passes = 0;
-            if (photon.phase >= PHASE_BORDER && photon.phase < PHASE_LEAVE) photon_event(walk, &photon);
-            if (INSTANCE & FEATURES_RARE && __any_sync(WHOLE_WARP, photon.phase == PHASE_LEAVE)) {
-                Photon aside;
-                copy_photon<INSTANCE>(aside, photon);
-                leave_aside(launch, &aside);
-                copy_photon<INSTANCE>(photon, aside);
-            }
-            if (photon.phase == PHASE_ENDED && !family_take_next(walk, &photon))
-                take_ticket(launch, walk, photon);
+            if (photon.phase >= PHASE_BORDER && photon.phase < PHASE_RETIRED)
+                serve_events<INSTANCE>(launch, walk, photon);
             stop = lanes_where(photon.phase == PHASE_RETIRED) >= (launch.finish ? 32 : 1);
             if (!stop &&
                 __any_sync(WHOLE_WARP, (uint32_t)clock() - began > launch.cycles ||
@@ -99,7 +128,8 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __gr
         if (photon.phase == PHASE_RESUME) photon_resume(scene, features, &photon);
         if (stop) break;
     }
-    copy_photon<INSTANCE>(launch.parked[walk.slot], photon);
+    photon.stay = *stay_of(&photon);
+    save_photon<INSTANCE>(launch.parked[walk.slot], photon);
 }
 
 /* Searching the spatial index in a kernel of its own keeps all lanes busy, and the walk's registers few. */
@@ -117,6 +147,7 @@ __global__ void cut_short(const __grid_constant__ Launch launch) {
                        blockIdx.x * BLOCK_THREADS + threadIdx.x};
     Photon *photon = &launch.parked[walk.slot];
     if (photon->draw == 0 || photon->phase >= PHASE_ENDED) return;
+    *stay_of(photon) = photon->stay;
     const uint64_t seen = (uint64_t)photon_identity(walk.features, photon) + 1;
     if (launch.watched[walk.slot] == seen) photon_cut_short(walk, photon);
     launch.watched[walk.slot] = seen;

@@ -38,8 +38,6 @@ struct Launch {
     Progress *progress;
 };
 
-enum { WALK_BLOCK_THREADS = 128 };
-
 /* How many photons one multiprocessor holds at once. */
 cudaError_t walk_slots_per_processor(int32_t features, int *slots);
 

@@ -58,17 +58,27 @@ TETMC_FN void scale_weights(Walk walk, Photon *photon, float factor) {
         *companion_weight(walk, k) *= factor;
 }
 
+/* A GPU's walk has no registers to spare, so during a launch it keeps its photons' stays in shared memory. */
+TETMC_FN Stay *stay_of(Photon *photon) {
+#ifdef __CUDA_ARCH__
+    __shared__ Stay stays[WALK_BLOCK_THREADS];
+    return &stays[threadIdx.x];
+#else
+    return &photon->stay;
+#endif
+}
+
 /* A stay is a photon's time in one region with no change of weight but absorption. Its path and its track
  * follow from the clock and the weight at its two ends, so the visits within it add up nothing. */
 TETMC_FN void stay_begin(Photon *photon) {
     const Stay stay = {photon->weight - photon->debt, photon->clock, photon->clock_carry};
-    photon->stay = stay;
+    *stay_of(photon) = stay;
 }
 
-TETMC_FN float stay_track(const Photon *photon, float path) {
+TETMC_FN float stay_track(const Photon *photon, float first_weight, float path) {
     const float x = photon->absorber.mua * path;
-    if (x <= SHORT_OPTICAL_PATH) return photon->stay.weight * path * mean_transmission(x);
-    return ((photon->stay.weight - photon->weight) + photon->debt) * reciprocal(photon->absorber.mua);
+    if (x <= SHORT_OPTICAL_PATH) return first_weight * path * mean_transmission(x);
+    return ((first_weight - photon->weight) + photon->debt) * reciprocal(photon->absorber.mua);
 }
 
 /* Enters the stay in the summary, and brings the companions up to date. */
@@ -77,11 +87,12 @@ TETMC_FN void stay_end(Walk walk, Photon *photon) {
     const SceneView *scene = walk.scene;
     const Medium *medium = &scene->media[photon->medium];
     const int32_t region = medium->region;
-    const float time =
-        (photon->clock - photon->stay.clock) + (photon->clock_carry - photon->stay.clock_carry);
+    const Stay stay = *stay_of(photon);
+    const float time = (photon->clock - stay.clock) + (photon->clock_carry - stay.clock_carry);
     const float path = greater(time, 0.0f) * reciprocal(photon->absorber.n);
     for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++) {
-        float track = stay_track(photon, path), scale = photon->absorber.track_scale, debt = 0.0f;
+        float track = stay_track(photon, stay.weight, path), scale = photon->absorber.track_scale,
+              debt = 0.0f;
         if (walk.features & FEATURE_COMPANIONS) {
             const Absorber own =
                 scene->media[media_row(scene, (uint32_t)(medium->point + k)) + (uint32_t)region].absorber;

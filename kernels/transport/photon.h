@@ -4,6 +4,8 @@
 
 #include "transport/place.h"
 
+enum { WALK_BLOCK_THREADS = 128 }; /* On a GPU. */
+
 /* What the photon does next. A back end may run the phases of different photons in any order. */
 typedef enum {
     PHASE_SCATTER, /* It is at a scattering site. */
