@@ -79,6 +79,16 @@ __device__ __forceinline__ void serve_events(const Launch &launch, Walk walk, Ph
     photon_enter_tet(walk.scene, &photon, photon.tet);
 }
 
+/* For the whole warp. A photon is still leaving only if the records have no room for it. */
+template <int32_t INSTANCE>
+__device__ __forceinline__ bool launch_is_over(const Launch &launch, const Photon &photon, uint32_t began) {
+    if (lanes_where(photon.phase == PHASE_RETIRED) >= (launch.finish ? 32 : 1)) return true;
+    const bool waits = INSTANCE & FEATURES_RARE && photon.phase == PHASE_LEAVE;
+    if (!__any_sync(WHOLE_WARP, waits || (uint32_t)clock() - began > launch.cycles)) return false;
+    launch.progress->out_of_time = 1;
+    return true;
+}
+
 /* INSTANCE has the features that the kernel can serve, and ALWAYS those that it need not test for. */
 template <int32_t INSTANCE, int32_t ALWAYS, int BLOCKS>
 __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __grid_constant__ Launch launch) {
@@ -94,6 +104,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __gr
     *stay_of(&photon) = photon.stay;
     photon.stay = Stay();
 
+    const bool takes_visits = tally_takes_visits(walk.tally, features);
     int idle_passes = 0;
 
     for (;;) {
@@ -103,30 +114,28 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __gr
             if (photon.phase == PHASE_SCATTER) photon_scatter_twice(scene, features, &photon);
             idle_passes += 32 - active;
         }
+        Deposit deposit;
+        bool is_unusual = false;
         if (photon.phase == PHASE_MOVE) {
-            const Deposit deposit = photon_move(scene, features, &photon);
+            deposit = photon_move(scene, features, &photon);
             if (photon.phase == PHASE_CROSS) {
                 photon_enter_tet(scene, &photon, photon.link);
                 photon.phase = PHASE_RESUME;
             }
-            if (tally_takes_visits(walk.tally, features)) tally_visit(walk, &photon, deposit);
+            is_unusual = !tally_plain_visit(walk, &photon, deposit) && takes_visits;
         }
         idle_passes += 33 - active;
-        bool stop = false;
-        if (idle_passes >= PATIENCE) {
-            idle_passes = 0;
-            if (photon.phase >= PHASE_BORDER && photon.phase < PHASE_RETIRED)
-                serve_events<INSTANCE>(launch, walk, photon);
-            stop = lanes_where(photon.phase == PHASE_RETIRED) >= (launch.finish ? 32 : 1);
-            if (!stop &&
-                __any_sync(WHOLE_WARP, (uint32_t)clock() - began > launch.cycles ||
-                                           (INSTANCE & FEATURES_RARE && photon.phase == PHASE_LEAVE))) {
-                launch.progress->out_of_time = 1;
-                stop = true;
+        /* One branch leads to all that is rare, so that the usual pass jumps only once. */
+        if (__any_sync(WHOLE_WARP, is_unusual || idle_passes >= PATIENCE)) {
+            if (is_unusual) tally_other_visit(walk, &photon, deposit);
+            if (idle_passes >= PATIENCE) {
+                idle_passes = 0;
+                if (photon.phase >= PHASE_BORDER && photon.phase < PHASE_RETIRED)
+                    serve_events<INSTANCE>(launch, walk, photon);
+                if (launch_is_over<INSTANCE>(launch, photon, began)) break;
             }
         }
         if (photon.phase == PHASE_RESUME) photon_resume(scene, features, &photon);
-        if (stop) break;
     }
     photon.stay = *stay_of(&photon);
     save_photon<INSTANCE>(launch.parked[walk.slot], photon);

@@ -39,9 +39,10 @@ TETMC_HOT float photon_formula_cosine(int32_t features, const Photon *photon, ui
                                         : hg_cosine(photon->g, t);
 }
 
-TETMC_FN float photon_cosine(const SceneView *scene, int32_t features, const Photon *photon, uint32_t word) {
-    return features & FEATURE_TABLES && photon->table ? table_cosine(scene, photon->table, word)
-                                                      : photon_formula_cosine(features, photon, word);
+/* For a strip with a negative slope. */
+TETMC_FN float photon_other_cosine(const SceneView *scene, int32_t features, const Photon *photon,
+                                   PhaseStrip strip, uint32_t word) {
+    return photon->table ? rest_cosine(scene, strip, word) : photon_formula_cosine(features, photon, word);
 }
 
 /* Two words serve a scatter: their high bits give the flight and the cosine, their low bytes the azimuth. */
@@ -58,16 +59,22 @@ TETMC_HOT void photon_scatter(const SceneView *scene, int32_t features, Photon *
 /* One draw feeds two scatters. Its second half is dropped when the first flight ends the visit. */
 TETMC_HOT void photon_scatter_twice(const SceneView *scene, int32_t features, Photon *photon) {
     const Random r = photon_draw(scene, features, photon);
-    /* Spelt out so that the compiler need not choose between two places after the first scatter. */
-    const Vec3 position = photon->position;
-    const float path = photon->path;
-    photon_scatter(scene, features, photon, photon_cosine(scene, features, photon, r.b), r.a, r.b);
-    if (photon->phase == PHASE_SCATTER) {
-        photon_scatter(scene, features, photon, photon_cosine(scene, features, photon, r.d), r.c, r.d);
+    float first, second;
+    if (features & FEATURE_TABLES) {
+        const PhaseStrip a = scene->phase_strips[strip_index(photon->table, r.b)],
+                         b = scene->phase_strips[strip_index(photon->table, r.d)];
+        first = strip_cosine(a, r.b);
+        second = strip_cosine(b, r.d);
+        if (lesser(a.slope, b.slope) < 0.0f) {
+            if (a.slope < 0.0f) first = photon_other_cosine(scene, features, photon, a, r.b);
+            if (b.slope < 0.0f) second = photon_other_cosine(scene, features, photon, b, r.d);
+        }
     } else {
-        photon->position = position;
-        photon->path = path;
+        first = photon_formula_cosine(features, photon, r.b);
+        second = photon_formula_cosine(features, photon, r.d);
     }
+    photon_scatter(scene, features, photon, first, r.a, r.b);
+    if (photon->phase == PHASE_SCATTER) photon_scatter(scene, features, photon, second, r.c, r.d);
 }
 
 #define SHORT_OPTICAL_PATH 0.125f

@@ -25,8 +25,8 @@ TETMC_HOT uint32_t strip_index(uint32_t table, uint32_t word) {
 }
 
 TETMC_HOT float strip_cosine(PhaseStrip strip, uint32_t word) {
-    static_assert(PHASE_STRIP_BITS == 9, "the other bits fill a mantissa");
-    return mad(strip.span, float_from_bits((word & 0x007FFFFFu) | 0x3F800000u), strip.base);
+    static_assert(PHASE_STRIP_BITS == 10, "the other bits make a number from 1 to 1.5");
+    return mad(strip.slope, float_from_bits((word & 0x003FFFFFu) | 0x3F800000u), strip.base);
 }
 
 /* For a strip that stands for the rest. Those other bits pick a cell, its triangle and the cosine. */
@@ -39,12 +39,6 @@ TETMC_FN float rest_cosine(const SceneView *scene, PhaseStrip strip, uint32_t wo
     const bool own = u < cut;
     const float within = root_of_fraction((own ? u : 1.0f - u) * reciprocal(own ? cut : 1.0f - cut));
     return mad(own ? cell.span : cell.other_span, within, own ? cell.from : cell.other_from);
-}
-
-TETMC_FN float table_cosine(const SceneView *scene, uint32_t table, uint32_t word) {
-    const PhaseStrip strip = scene->phase_strips[strip_index(table, word)];
-    return __builtin_expect(strip.span < 0.0f, 0) ? rest_cosine(scene, strip, word)
-                                                  : strip_cosine(strip, word);
 }
 
 /* The unit vector at a polar angle and an azimuth about `axis`. The frame is the shortest rotation from the

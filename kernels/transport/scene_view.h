@@ -99,13 +99,14 @@ typedef struct {
     uint32_t table;     /* Its first PhaseStrip; 0 for none. */
 } Medium;
 
-/* A tabulated phase function is linear in the cosine between its rows. Strips of equal area fill about 99% of
- * the area under it, and are few enough to stay in the cache. One covers the cosines from `base + span` to
- * `base + 2 span`. The strips that are left over have a negative span and stand for the rest; the bits of
- * their base are its first cell times 32, plus the logarithm of its count of cells. */
-enum { PHASE_STRIP_BITS = 9, PHASE_STRIPS = 1 << PHASE_STRIP_BITS };
+/* A tabulated phase function is linear in the cosine between its rows. Strips of equal area fill some 99.5%
+ * of the area under it, and are few enough to stay in the cache. One covers the cosines from `base + slope`
+ * to `base + 1.5 slope`. The strips that are left over have a negative slope and stand for the rest; the bits
+ * of their base are its first cell times 32, plus the logarithm of its count of cells. The first strips are
+ * for media without a table, and have a negative slope too. */
+enum { PHASE_STRIP_BITS = 10, PHASE_STRIPS = 1 << PHASE_STRIP_BITS };
 typedef struct __attribute__((aligned(8))) {
-    float base, span;
+    float base, slope;
 } PhaseStrip;
 
 /* The rest is a mixture of triangles, whose density rises from 0 at `from` to a peak at `from + span`.

@@ -122,21 +122,25 @@ TETMC_FN void tally_survey(Walk walk, const Photon *photon, Deposit deposit) {
                to_units(walk.scene, photon, lesser(hits, 0x1p20f), UNITS_PER_HIT));
 }
 
+/* Tallies the usual visit, and returns false for any other. */
+TETMC_HOT bool tally_plain_visit(Walk walk, const Photon *photon, Deposit deposit) {
+    if (walk.features & FEATURE_REPLAY || !(photon->weight >= walk.tally->layout.faint_weight)) return false;
+    shared_add(photon->tet_cells + deposit.tet,
+               to_units(walk.scene, photon, deposit.track, photon->absorber.track_scale));
+    if (walk.features & FEATURE_GRID && deposit.voxel >= 0)
+        shared_add(photon->voxel_cells + deposit.voxel,
+                   to_units(walk.scene, photon, deposit.track, walk.scene->grid.track_scale));
+    return true;
+}
+
 /* If tally_takes_visits. */
-TETMC_HOT void tally_visit(Walk walk, Photon *photon, Deposit deposit) {
-    if (walk.features & FEATURE_REPLAY) {
+TETMC_HOT void tally_other_visit(Walk walk, Photon *photon, Deposit deposit) {
+    if (walk.features & FEATURE_REPLAY)
         tally_jacobian(walk, photon, deposit);
-    } else if (tally_is_pilot(walk.tally, walk.features)) {
+    else if (tally_is_pilot(walk.tally, walk.features))
         tally_survey(walk, photon, deposit);
-    } else if (__builtin_expect(photon->weight < walk.tally->layout.faint_weight, 0)) {
+    else
         tally_faint_visit(walk, photon, deposit);
-    } else {
-        shared_add(photon->tet_cells + deposit.tet,
-                   to_units(walk.scene, photon, deposit.track, photon->absorber.track_scale));
-        if (walk.features & FEATURE_GRID && deposit.voxel >= 0)
-            shared_add(photon->voxel_cells + deposit.voxel,
-                       to_units(walk.scene, photon, deposit.track, walk.scene->grid.track_scale));
-    }
 }
 
 #endif

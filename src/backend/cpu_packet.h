@@ -67,22 +67,22 @@ TETMC_HOT void formula_cosines(int32_t features, const Packet *restrict packet,
     }
 }
 
-/* What photon_cosine does for a table. Lanes without one keep the cosine that they have. */
+/* What photon_scatter_twice does for a table. Lanes without one keep the cosine that they have. */
 TETMC_HOT void table_cosines(const SceneView *restrict scene, const Packet *restrict packet,
                              const uint32_t *restrict words, float *restrict cosines) {
     _Alignas(64) int32_t indices[CPU_LANES], signs[CPU_LANES];
-    _Alignas(64) float bases[CPU_LANES], spans[CPU_LANES];
+    _Alignas(64) float bases[CPU_LANES], slopes[CPU_LANES];
 #pragma GCC unroll 1
     for (int lane = 0; lane < CPU_LANES; lane++)
         indices[lane] = (int32_t)strip_index(packet->table[lane], words[lane]);
-    lanes_gather_pairs(scene->phase_strips, indices, bases, spans);
+    lanes_gather_pairs(scene->phase_strips, indices, bases, slopes);
 #pragma GCC unroll 1
     for (int lane = 0; lane < CPU_LANES; lane++) {
         const uint32_t tabled =
-            float_to_bits(strip_cosine((PhaseStrip){bases[lane], spans[lane]}, words[lane]));
+            float_to_bits(strip_cosine((PhaseStrip){bases[lane], slopes[lane]}, words[lane]));
         const uint32_t kept = float_to_bits(cosines[lane]);
         cosines[lane] = float_from_bits(kept ^ ((kept ^ tabled) & -(uint32_t)(packet->table[lane] != 0)));
-        signs[lane] = (int32_t)float_to_bits(spans[lane]);
+        signs[lane] = (int32_t)(float_to_bits(slopes[lane]) & -(uint32_t)(packet->table[lane] != 0));
     }
     for (uint32_t lanes = ~lanes_above(signs, -1); lanes; lanes &= lanes - 1) {
         const int lane = trailing_zeros(lanes);
@@ -155,7 +155,7 @@ TETMC_HOT void deposit_pass(Walk walk, Packet *packet) {
         Photon photon = lane_photon(packet, lane);
         const Deposit deposit = {packet->deposit_track[lane], packet->deposit_path[lane],
                                  packet->deposit_tet[lane], packet->deposit_voxel[lane]};
-        tally_visit(walk, &photon, deposit);
+        if (!tally_plain_visit(walk, &photon, deposit)) tally_other_visit(walk, &photon, deposit);
         packet->scatters[lane] = photon.scatters;
     }
 }

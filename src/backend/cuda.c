@@ -160,16 +160,18 @@ static tetmc_status run_round(Cuda *cuda, uint64_t first, uint64_t count, bool f
     return round.status;
 }
 
+static tetmc_status finish(Backend *backend, tetmc_error *err) {
+    Cuda *cuda = (Cuda *)backend;
+    return cuda->in_flight ? run_round(cuda, 0, 0, true, err) : TETMC_OK;
+}
+
 static tetmc_status trace(Backend *backend, uint64_t first, uint32_t count, tetmc_error *err) {
     Cuda *cuda = (Cuda *)backend;
     if (cuda->photons_since_check + count > TALLY_CARRY_PHOTONS) TRY(collect(backend, STORES, err));
     cuda->photons_since_check += count;
-    return run_round(cuda, first, count, false, err);
-}
-
-static tetmc_status finish(Backend *backend, tetmc_error *err) {
-    Cuda *cuda = (Cuda *)backend;
-    return cuda->in_flight ? run_round(cuda, 0, 0, true, err) : TETMC_OK;
+    TRY(run_round(cuda, first, count, false, err));
+    /* Large families can leave seconds of work in the slots, which would then delay any stop. */
+    return cuda->scene->view.features & FEATURE_AIMED ? finish(backend, err) : TETMC_OK;
 }
 
 static void close_cuda(Backend *backend) {

@@ -6,6 +6,7 @@
 
 /* Short enough for the progress bar and for Ctrl-C. A round's size has no effect on the result. */
 #define ROUND_SECONDS 0.2
+#define AIMED_ROUND_SECONDS 0.4 /* Each ends with idle slots. */
 #define ROUND_GROWTH 8.0
 
 /* How long photons in flight get to end by themselves once the run must stop. */
@@ -93,9 +94,9 @@ tetmc_status tracer_advance(Tracer *tracer, uint64_t goal, double progress, tetm
     double seconds = 0;
     asked_to_stop(tracer);
     TRY(agree(tracer, &seconds, err));
+    const double wanted = tracer->scene->view.features & FEATURE_AIMED ? AIMED_ROUND_SECONDS : ROUND_SECONDS;
     if (count == tracer->round_size)
-        tracer->round_size =
-            (uint64_t)ceil((double)count * fmax(0.5, fmin(ROUND_GROWTH, ROUND_SECONDS / seconds)));
+        tracer->round_size = (uint64_t)ceil((double)count * fmax(0.5, fmin(ROUND_GROWTH, wanted / seconds)));
     return TETMC_OK;
 }
 

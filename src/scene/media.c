@@ -31,11 +31,12 @@ static tetmc_status append_cells(Scene *scene, const PhaseTable *table, Location
     TRY(RESIZE(cuts, end, err));
     scene->view.phase_cuts = cuts;
     scene->lengths.phase_cells = end;
-    /* A medium without a table reads the first strips, which stay empty. */
+
     const size_t first_strip = scene->lengths.phase_strips ? scene->lengths.phase_strips : PHASE_STRIPS;
     PhaseStrip *strips = (PhaseStrip *)scene->view.phase_strips;
     TRY(RESIZE(strips, first_strip + PHASE_STRIPS, err));
-    scene->view.phase_strips = memset(strips, 0, PHASE_STRIPS * sizeof *strips);
+    scene->view.phase_strips = strips;
+    for (size_t i = 0; i < PHASE_STRIPS; i++) strips[i] = (PhaseStrip){0, -1};
     scene->lengths.phase_strips = first_strip + PHASE_STRIPS;
     *medium = (Medium){.g = (float)table->mean_cosine, .table = (uint32_t)first_strip};
     return phase_table_fill(table, strips + first_strip, cells, cuts, (uint32_t)start, err);

@@ -80,7 +80,7 @@ static uint32_t cut_strips(Cutting *cutting, PhaseStrip *strips) {
         }
         const double span = to.cosine - from.cosine;
         if (height > 0)
-            strips[count++] = (PhaseStrip){(float)(from.cosine - span), (float)span};
+            strips[count++] = (PhaseStrip){(float)(from.cosine - 2 * span), (float)(2 * span)};
         else
             to = advance(cutting, from, mass, &least);
         leave_above(cutting, from, to, height);

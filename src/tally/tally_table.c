@@ -109,6 +109,8 @@ tetmc_status tally_table_create(const TallyRequest *request, TallyTable *table, 
     }
     if (table->layout.stores[STORE_MAPS].tiers > 1) table->layout.faint_weight = faint_weight_of(request);
     for (JobTally id = 0; id < JOB_TALLIES; id++) table->layout.first[id] = job_tally(table, id)->first;
+    if (table->layout.first[TALLY_FLUENCE] == NO_CELLS) table->layout.faint_weight = INFINITY;
+
     return TETMC_OK;
 }
 

@@ -11,8 +11,11 @@ static void require_cosines(const PhaseTable *table) {
     tetmc_error err = {0};
     REQUIRE(cells && cuts && phase_table_fill(table, strips, cells, cuts, 0, &err) == TETMC_OK);
     const SceneView scene = {.phase_strips = strips, .phase_cells = cells, .phase_cuts = cuts};
-    for (uint64_t word = 0; word <= UINT32_MAX; word += UINT32_MAX / 1021)
-        REQUIRE(fabsf(table_cosine(&scene, 0, (uint32_t)word)) <= 1.000001f);
+    for (uint64_t word = 0; word <= UINT32_MAX; word += UINT32_MAX / 1021) {
+        const PhaseStrip strip = strips[strip_index(0, (uint32_t)word)];
+        REQUIRE(fabsf(strip.slope < 0 ? rest_cosine(&scene, strip, (uint32_t)word)
+                                      : strip_cosine(strip, (uint32_t)word)) <= 1.000001f);
+    }
     free(cells);
     free(cuts);
 }
