@@ -69,6 +69,7 @@ __device__ __noinline__ void leave_aside(const Launch &launch, Photon *photon) {
 template <int32_t INSTANCE>
 __device__ __forceinline__ void serve_events(const Launch &launch, Walk walk, Photon &photon) {
     if (photon.phase < PHASE_LEAVE) photon_event(walk, &photon);
+
     if (INSTANCE & FEATURES_RARE && photon.phase == PHASE_LEAVE) {
         Photon aside;
         save_photon<INSTANCE>(aside, photon);
@@ -83,7 +84,7 @@ __device__ __forceinline__ void serve_events(const Launch &launch, Walk walk, Ph
 template <int32_t INSTANCE>
 __device__ __forceinline__ bool launch_is_over(const Launch &launch, const Photon &photon, uint32_t began) {
     if (lanes_where(photon.phase == PHASE_RETIRED) >= (launch.finish ? 32 : 1)) return true;
-    const bool waits = INSTANCE & FEATURES_RARE && photon.phase == PHASE_LEAVE;
+    const bool waits = INSTANCE & FEATURE_DETECTORS && photon.phase == PHASE_LEAVE;
     if (!__any_sync(WHOLE_WARP, waits || (uint32_t)clock() - began > launch.cycles)) return false;
     launch.progress->out_of_time = 1;
     return true;
@@ -107,33 +108,27 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __gr
     const bool takes_visits = tally_takes_visits(walk.tally, features);
     int idle_passes = 0;
 
-    for (;;) {
+    for (bool stop = false; !stop;) {
         const int active = lanes_where(photon.phase <= PHASE_MOVE);
         const int quorum = (active * 9) >> 4; /* A little over half. */
         while (lanes_where(photon.phase == PHASE_SCATTER) > quorum) {
             if (photon.phase == PHASE_SCATTER) photon_scatter_twice(scene, features, &photon);
             idle_passes += 32 - active;
         }
-        Deposit deposit;
-        bool is_unusual = false;
         if (photon.phase == PHASE_MOVE) {
-            deposit = photon_move(scene, features, &photon);
+            const Deposit deposit = photon_move(scene, features, &photon);
             if (photon.phase == PHASE_CROSS) {
                 photon_enter_tet(scene, &photon, photon.link);
                 photon.phase = PHASE_RESUME;
             }
-            is_unusual = !tally_plain_visit(walk, &photon, deposit) && takes_visits;
+            if (takes_visits) tally_visit(walk, &photon, deposit);
         }
         idle_passes += 33 - active;
-        /* One branch leads to all that is rare, so that the usual pass jumps only once. */
-        if (__any_sync(WHOLE_WARP, is_unusual || idle_passes >= PATIENCE)) {
-            if (is_unusual) tally_other_visit(walk, &photon, deposit);
-            if (idle_passes >= PATIENCE) {
-                idle_passes = 0;
-                if (photon.phase >= PHASE_BORDER && photon.phase < PHASE_RETIRED)
-                    serve_events<INSTANCE>(launch, walk, photon);
-                if (launch_is_over<INSTANCE>(launch, photon, began)) break;
-            }
+        if (idle_passes >= PATIENCE) {
+            idle_passes = 0;
+            if (photon.phase >= PHASE_BORDER && photon.phase < PHASE_RETIRED)
+                serve_events<INSTANCE>(launch, walk, photon);
+            stop = launch_is_over<INSTANCE>(launch, photon, began);
         }
         if (photon.phase == PHASE_RESUME) photon_resume(scene, features, &photon);
     }

@@ -51,11 +51,13 @@ TETMC_FN int32_t photon_reweigh(Walk walk, Photon *photon) {
  * PHASE_ENDED. */
 TETMC_FN void photon_event(Walk walk, Photon *photon) {
     uint32_t beyond = photon->medium;
-    const bool reweighs = photon->phase == PHASE_REVIEW && !(photon->stalls & STALL_REVIEW);
+    const bool is_stuck = photon->stalls & STALL_REVIEW;
+    const bool reweighs =
+        photon->phase == PHASE_REVIEW && !is_stuck && photon_is_off_weight(walk.scene, walk.features, photon);
     int32_t fate = photon->phase == PHASE_BORDER ? photon_meet_border(walk, photon, &beyond)
                    : photon->phase == PHASE_TICK ? photon_tick(walk, photon)
-                   : reweighs                    ? FATE_ALIVE
-                                                 : photon_shove(walk, photon);
+                   : is_stuck                    ? photon_shove(walk, photon)
+                                                 : FATE_ALIVE;
     const bool stay_ends = fate != FATE_ALIVE || beyond != photon->medium || reweighs;
     if (stay_ends) stay_end(walk, photon);
     if (beyond != photon->medium) photon_enter_medium(walk.scene, walk.features, photon, beyond);

@@ -143,6 +143,8 @@ TETMC_FN bool family_take_next(Walk walk, Photon *photon) {
     photon_enter_medium(walk.scene, walk.features, photon, photon->medium);
     tally_open_gate(walk, photon, photon_gates_opened(walk.scene, photon) - 1);
     photon_become_copy(walk, photon, head.stream, head.next, family_descend(walk, family, head.next));
+    photon->floor = first_floor(walk);
+    tally_choose_tier(walk, photon);
     stay_begin(photon);
     photon->room = photon_room(photon);
     photon->phase = PHASE_RESUME;

@@ -154,17 +154,18 @@ TETMC_HOT Deposit photon_move(const SceneView *scene, int32_t features, Photon *
     return deposit;
 }
 
+/* Whether it must play roulette or be split. */
+TETMC_HOT bool photon_is_off_weight(const SceneView *scene, int32_t features, const Photon *photon) {
+    if (!(features & FEATURE_AIMED)) return photon->weight < scene->roulette;
+    const float target = photon_target(scene, features, photon);
+    return (photon->weight * TARGET_SLACK < target) | (photon->weight > photon->ceiling * target);
+}
+
 /* Goes on after a visit's end. A review comes first, and sets the room again. */
 TETMC_HOT void photon_resume(const SceneView *scene, int32_t features, Photon *photon) {
     if (features & FEATURE_FINE) photon_anchor(photon);
-    bool needs_review = (photon->stalls & STALL_REVIEW) != 0;
-    if (features & FEATURE_AIMED) {
-        const float target = photon_target(scene, features, photon);
-        needs_review |=
-            (photon->weight * TARGET_SLACK < target) | (photon->weight > photon->ceiling * target);
-    } else {
-        needs_review |= photon->weight < scene->roulette;
-    }
+    const bool needs_review = ((photon->stalls & STALL_REVIEW) != 0) | (photon->weight < photon->floor) |
+                              photon_is_off_weight(scene, features, photon);
     photon->room = needs_review ? 0.0f : photon->room;
     photon_fly(scene, features, photon);
     photon->phase = needs_review ? PHASE_REVIEW : photon->phase;

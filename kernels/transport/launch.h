@@ -25,7 +25,10 @@ TETMC_FN int32_t photon_arrive(Walk walk, Photon *photon, int32_t tet, int32_t e
 TETMC_FN void photon_settle(Walk walk, Photon *photon, int32_t fate) {
     photon->phase = fate == FATE_ALIVE ? PHASE_RESUME : PHASE_ENDED;
     photon->room = photon_room(photon);
-    if (fate == FATE_ALIVE) return;
+    if (fate == FATE_ALIVE) {
+        tally_choose_tier(walk, photon);
+        return;
+    }
     tally_ledger(walk, photon, fate, 1.0f);
     if (tally_is_pilot(walk.tally, walk.features))
         shared_add(summary_cells(walk, photon, 0, TALLY_WORK), photon->draw + DRAWS_LIKE_AN_END);
@@ -47,6 +50,7 @@ TETMC_FN void photon_launch(Walk walk, Photon *photon, Halves number, Start star
     photon->direction = start.direction;
     photon->clock = start.clock;
     photon->weight = photon->half_path = 1.0f;
+    photon->floor = first_floor(walk);
     photon->debt = photon->path = photon->clock_carry = 0.0f;
     photon->flight = halvings_until_event(photon_draw(scene, walk.features, photon).a);
     photon_enter_medium(scene, walk.features, photon, start.medium);

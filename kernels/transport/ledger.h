@@ -91,7 +91,7 @@ TETMC_FN void stay_end(Walk walk, Photon *photon) {
     const float time = (photon->clock - stay.clock) + (photon->clock_carry - stay.clock_carry);
     const float path = greater(time, 0.0f) * reciprocal(photon->absorber.n);
     for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++) {
-        float track = stay_track(photon, stay.weight, path), scale = photon->absorber.track_scale,
+        float track = stay_track(photon, stay.weight, path), scale = medium->absorber.track_scale,
               debt = 0.0f;
         if (walk.features & FEATURE_COMPANIONS) {
             const Absorber own =

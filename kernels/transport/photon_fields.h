@@ -63,8 +63,10 @@ typedef struct {
     FIELD(float,    lead,        FEATURE_AIMED) \
     FIELD(float,    ceiling,     FEATURE_AIMED) /* The multiple of its target over which it is split. */ \
     FIELD(Stay,     stay,        0) \
-    FIELD(Cells,    tet_cells,   0) /* Of its batch, row and gate. */ \
-    FIELD(Cells,    voxel_cells, FEATURE_GRID)
+    FIELD(float,    floor,       0) /* The weight under which it moves on to the maps' next tier. */ \
+    FIELD(Cells,    tet_cells,   0) /* Of its tier, batch, row and gate. */ \
+    FIELD(Cells,    voxel_cells, FEATURE_GRID) \
+    FIELD(float,    voxel_scale, FEATURE_GRID) /* This and the absorber's track_scale are those of its tier. */
 
 #define PHOTON_EVENT_FIELDS(FIELD) PHOTON_OWN_FIELDS(FIELD) PHOTON_DERIVED_FIELDS(FIELD)
 #define PHOTON_FIELDS(FIELD) PHOTON_TET_FIELDS(FIELD) PHOTON_FLIGHT_FIELDS(FIELD) PHOTON_EVENT_FIELDS(FIELD)

@@ -21,11 +21,14 @@ enum {
     FEATURE_REPLAY = 128, /* Detected photons walk again, and tally only their Jacobians. */
     FEATURE_FINE = 256,   /* See place.h. */
     FEATURE_AIMED = 512,  /* Photons are split and play roulette by their targets; see targets.h. */
-                          /* These act only at rare events. */
+    FEATURE_SPECKS =
+        1024, /* In some region a whole photon's visit makes few units, so each chooses its own tier. */
+
+    /* These act only at rare events. */
     FEATURES_RARE = FEATURE_DETECTORS | FEATURE_REENTRY | FEATURE_SHADOWS,
     /* A walk may serve these and find them off. The others must be among its `always`. */
     FEATURES_OPTIONAL = FEATURES_RARE | FEATURE_GRID | FEATURE_COMPANIONS | FEATURE_TWO_TERMS |
-                        FEATURE_TABLES | FEATURE_REPLAY
+                        FEATURE_TABLES | FEATURE_REPLAY | FEATURE_SPECKS
 };
 
 TETMC_FN bool walk_suits(int32_t serves, int32_t always, int32_t features) {
@@ -54,7 +57,7 @@ typedef struct {
     int32_t tet;
 } Triangle;
 
-typedef struct {
+typedef struct __attribute__((aligned(8))) {
     Vec3 lower, upper;
 } Box;
 

@@ -105,8 +105,7 @@ TETMC_FN Contact search_nearest(const MeshView *mesh, Vector p, double within) {
 }
 
 /* Narrows the stretch of a ray, from `near` to `far`, to its part between two planes across one axis. */
-TETMC_FN void clip_to_slab(float lower, float upper, float slope, float *near, float *far) {
-    const float a = lower * slope, b = upper * slope;
+TETMC_FN void clip_to_slab(float a, float b, float *near, float *far) {
     *near = greater(*near, lesser(a, b));
     *far = lesser(*far, greater(a, b));
 }
@@ -123,26 +122,32 @@ TETMC_FN bool meets_first(Vec3 direction, Vec3 normal, Vec3 other) {
 /* Where a ray first meets the outside of an outer triangle. One that starts up to `slack` mm behind a
  * triangle still meets it. Triangles are taken slightly large, so no ray slips between two; on an edge it
  * meets the face that it meets more squarely. */
-TETMC_FN Contact search_ray(const MeshView *mesh, Vector from, Vec3 direction, double slack) {
+TETMC_RARE Contact search_ray(const MeshView *mesh, Vector from, Vec3 direction, double slack) {
     const double overlap = 1e-9;
     Contact best = {-1, INFINITY, from};
     const Vec3 p = narrow(from);
     const Vec3 slope = vec3(ray_slope(direction.x), ray_slope(direction.y), ray_slope(direction.z));
     const float pad = mad(1e-6f, mesh->diameter, rounding_reach(mesh, p)) + (float)slack;
-    const Vector u = widen(direction);
+    const Vec3 to_lower = vec3(-(p.x + pad) * slope.x, -(p.y + pad) * slope.y, -(p.z + pad) * slope.z),
+               to_upper = vec3((pad - p.x) * slope.x, (pad - p.y) * slope.y, (pad - p.z) * slope.z);
+    const BoxTree tree = mesh->triangle_tree;
+    float farthest = INFINITY;
     for (uint32_t node = 1; node;) {
-        const Box box = mesh->triangle_tree.boxes[node];
-        float near = 0.0f, far = (float)best.distance + pad;
-        clip_to_slab(box.lower.x - p.x - pad, box.upper.x - p.x + pad, slope.x, &near, &far);
-        clip_to_slab(box.lower.y - p.y - pad, box.upper.y - p.y + pad, slope.y, &near, &far);
-        clip_to_slab(box.lower.z - p.z - pad, box.upper.z - p.z + pad, slope.z, &near, &far);
-        const Span items = tree_visit(&mesh->triangle_tree, &node, near <= far);
+        const Box box = tree.boxes[node];
+        float near = 0.0f, far = farthest;
+        clip_to_slab(mad(box.lower.x, slope.x, to_lower.x), mad(box.upper.x, slope.x, to_upper.x), &near,
+                     &far);
+        clip_to_slab(mad(box.lower.y, slope.y, to_lower.y), mad(box.upper.y, slope.y, to_upper.y), &near,
+                     &far);
+        clip_to_slab(mad(box.lower.z, slope.z, to_lower.z), mad(box.upper.z, slope.z, to_upper.z), &near,
+                     &far);
+        const Span items = tree_visit(&tree, &node, near <= far);
         for (uint32_t i = items.begin; i < items.end; i++) {
             const Triangle *t = &mesh->triangles[i];
             const float facing = -vec3_dot(direction, t->normal);
             if (facing <= 0.0f) continue;
             /* Cramer's rule for the two edge coordinates and the distance. */
-            const Vector offset = vector_sub(from, t->corner);
+            const Vector offset = vector_sub(from, t->corner), u = widen(direction);
             const Vector swept = vector_cross(u, t->edge2), raised = vector_cross(offset, t->edge1);
             const double scale = 1.0 / vector_dot(t->edge1, swept);
             const double a = vector_dot(offset, swept) * scale, b = vector_dot(u, raised) * scale;
@@ -154,6 +159,7 @@ TETMC_FN Contact search_ray(const MeshView *mesh, Vector from, Vec3 direction, d
                 continue;
             const Contact contact = {(int32_t)i, fmax(distance, 0.0), vector_step(from, u, distance)};
             best = contact;
+            farthest = (float)best.distance + pad;
         }
     }
     return best;

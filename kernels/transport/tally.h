@@ -11,6 +11,11 @@ TETMC_FN uint64_t to_units(const SceneView *scene, const Photon *photon, float a
     return (uint64_t)(int64_t)mad(amount, scale, float_from_bits(turn >> 9 | 0x3F800000u) - 1.0f);
 }
 
+TETMC_FN void tally_light_tier(Walk walk, StoreId store, uint32_t tier) {
+    uint32_t *lit = &walk.tally->lit_tiers[store][tier];
+    if (!shared_flag(lit)) shared_raise(lit);
+}
+
 /* Adds an amount of either sign to the first tier of a cell in which it makes enough units. */
 TETMC_FN void tally_add(Walk walk, const Photon *photon, StoreId store, uint64_t *cell, float amount,
                         float scale) {
@@ -23,8 +28,7 @@ TETMC_FN void tally_add(Walk walk, const Photon *photon, StoreId store, uint64_t
         const uint32_t wanted = short_by / TIER_BITS + 1,
                        tier = wanted < layout->tiers ? wanted : layout->tiers - 1;
         size *= float_from_bits((127 + TIER_BITS * tier) << 23);
-        uint32_t *lit = &walk.tally->lit_tiers[store][tier];
-        if (!shared_flag(lit)) shared_raise(lit);
+        tally_light_tier(walk, store, tier);
         cell += tier * store_tier_length(layout);
     }
     const uint64_t units = to_units(walk.scene, photon, size, scale);
@@ -34,7 +38,7 @@ TETMC_FN void tally_add(Walk walk, const Photon *photon, StoreId store, uint64_t
 /* The deeper tiers of the maps are large, so only faint photons touch them. */
 TETMC_FN void tally_map(Walk walk, const Photon *photon, uint64_t *cell, float amount, float scale,
                         float weight) {
-    if (weight < walk.tally->layout.faint_weight || amount < 0.0f)
+    if (weight < walk.tally->layout.faint_weight || amount < 0.0f || walk.features & FEATURE_SPECKS)
         tally_add(walk, photon, STORE_MAPS, cell, amount, scale);
     else
         shared_add(cell, to_units(walk.scene, photon, amount, scale));
@@ -72,14 +76,45 @@ TETMC_FN void tally_open_gate(Walk walk, Photon *photon, uint32_t gate) {
     uint64_t *row = photon->tet_cells = map_row(walk, photon);
     if (walk.features & FEATURE_REPLAY) return;
     photon->tet_cells = row + tally->layout.first[TALLY_FLUENCE] + gate * tets;
-    if (gate == 0 && tally->copy_count) {
+    if (gate == 0 && tally->copy_count && !(walk.features & FEATURE_SPECKS)) {
         const uint32_t copy = walk.slot & (tally->copy_count - 1);
         const uint32_t index = map_batch(walk, photon) * tally->layout.stores[STORE_MAPS].rows + photon->row;
         photon->tet_cells = tally->copies + (index * tally->copy_count + copy) * tets;
     }
-    if (walk.features & FEATURE_GRID)
-        photon->voxel_cells =
-            row + tally->layout.first[TALLY_GRID_FLUENCE] + gate * walk.scene->grid.voxel_count;
+    if (!(walk.features & FEATURE_GRID)) return;
+    photon->voxel_cells = row + tally->layout.first[TALLY_GRID_FLUENCE] + gate * walk.scene->grid.voxel_count;
+    photon->voxel_scale = walk.scene->grid.track_scale;
+}
+
+TETMC_FN float first_floor(Walk walk) {
+    return walk.features & FEATURE_SPECKS ? 0.0f : walk.tally->layout.faint_weight;
+}
+
+/* At the end of each event, since that may have changed the weight, or given the photon the cells or the
+ * scale of the first tier. A visit then costs the same in any tier. */
+TETMC_FN void tally_choose_tier(Walk walk, Photon *photon) {
+    const float first = first_floor(walk);
+    if (__builtin_expect(lesser(photon->weight, photon->floor) >= first, 1)) return;
+    const StoreLayout *maps = &walk.tally->layout.stores[STORE_MAPS];
+    const float scale = walk.scene->media[photon->medium].absorber.track_scale;
+    float gain = 1.0f;
+    uint32_t tier = 0;
+    for (photon->floor = first; photon->weight < photon->floor; gain *= TIER_GAIN) {
+        /* A scale must stay within a float's range. */
+        const bool is_last = ++tier + 1 == maps->tiers || scale * gain > 0x1p70f;
+        photon->floor = is_last ? 0.0f : photon->floor / TIER_GAIN;
+    }
+    if (walk.features & FEATURE_REPLAY) return;
+    const uint32_t gate = photon_gates_opened(walk.scene, photon) - 1;
+    tally_open_gate(walk, photon, gate);
+    photon->absorber.track_scale = scale * gain;
+    photon->voxel_scale *= gain;
+    if (!tier) return;
+    tally_light_tier(walk, STORE_MAPS, tier);
+    /* The copies of the first gate have no tiers. */
+    photon->tet_cells = map_row(walk, photon) + walk.tally->layout.first[TALLY_FLUENCE] +
+                        (uint64_t)gate * walk.scene->mesh.tet_count + tier * store_tier_length(maps);
+    if (walk.features & FEATURE_GRID) photon->voxel_cells += tier * store_tier_length(maps);
 }
 
 /* A detector's power changes with a tet's mua by minus the weighted path in it, and with its mus by the
@@ -97,17 +132,6 @@ TETMC_FN void tally_jacobian(Walk walk, Photon *photon, Deposit deposit) {
     photon->scatters = 0;
 }
 
-/* The copies of the first gate have no tiers. */
-TETMC_FN void tally_faint_visit(Walk walk, const Photon *photon, Deposit deposit) {
-    const bool in_copy = walk.tally->copy_count && photon->gate_end == walk.scene->gate_length;
-    uint64_t *cells =
-        in_copy ? map_row(walk, photon) + walk.tally->layout.first[TALLY_FLUENCE] : photon->tet_cells;
-    tally_add(walk, photon, STORE_MAPS, cells + deposit.tet, deposit.track, photon->absorber.track_scale);
-    if (walk.features & FEATURE_GRID && deposit.voxel >= 0)
-        tally_add(walk, photon, STORE_MAPS, photon->voxel_cells + deposit.voxel, deposit.track,
-                  walk.scene->grid.track_scale);
-}
-
 /* Light of one radiance has a fluence that goes with n squared, so that is divided out. A visit is counted
  * about where its middle was. */
 TETMC_FN void tally_survey(Walk walk, const Photon *photon, Deposit deposit) {
@@ -122,25 +146,26 @@ TETMC_FN void tally_survey(Walk walk, const Photon *photon, Deposit deposit) {
                to_units(walk.scene, photon, lesser(hits, 0x1p20f), UNITS_PER_HIT));
 }
 
-/* Tallies the usual visit, and returns false for any other. */
-TETMC_HOT bool tally_plain_visit(Walk walk, const Photon *photon, Deposit deposit) {
-    if (walk.features & FEATURE_REPLAY || !(photon->weight >= walk.tally->layout.faint_weight)) return false;
-    shared_add(photon->tet_cells + deposit.tet,
-               to_units(walk.scene, photon, deposit.track, photon->absorber.track_scale));
-    if (walk.features & FEATURE_GRID && deposit.voxel >= 0)
-        shared_add(photon->voxel_cells + deposit.voxel,
-                   to_units(walk.scene, photon, deposit.track, walk.scene->grid.track_scale));
-    return true;
+TETMC_HOT void tally_track(Walk walk, const Photon *photon, uint64_t *cell, float track, float scale) {
+    if (walk.features & FEATURE_SPECKS)
+        tally_add(walk, photon, STORE_MAPS, cell, track, scale);
+    else
+        shared_add(cell, to_units(walk.scene, photon, track, scale));
 }
 
 /* If tally_takes_visits. */
-TETMC_HOT void tally_other_visit(Walk walk, Photon *photon, Deposit deposit) {
-    if (walk.features & FEATURE_REPLAY)
+TETMC_HOT void tally_visit(Walk walk, Photon *photon, Deposit deposit) {
+    if (walk.features & FEATURE_REPLAY) {
         tally_jacobian(walk, photon, deposit);
-    else if (tally_is_pilot(walk.tally, walk.features))
+    } else if (tally_is_pilot(walk.tally, walk.features)) {
         tally_survey(walk, photon, deposit);
-    else
-        tally_faint_visit(walk, photon, deposit);
+    } else {
+        tally_track(walk, photon, photon->tet_cells + deposit.tet, deposit.track,
+                    photon->absorber.track_scale);
+        if (walk.features & FEATURE_GRID && deposit.voxel >= 0)
+            tally_track(walk, photon, photon->voxel_cells + deposit.voxel, deposit.track,
+                        photon->voxel_scale);
+    }
 }
 
 #endif

@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
     StoreLayout stores[STORES];
     uint64_t first[JOB_TALLIES]; /* Within a row. */
-    float faint_weight;          /* A photon of less adds to the maps' deeper tiers. Infinite without maps. */
+    float faint_weight;          /* A photon of less adds to the maps' deeper tiers. 0 if there are none. */
 } TallyLayout;
 
 TETMC_FN uint64_t store_tier_length(const StoreLayout *store) {

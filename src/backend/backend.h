@@ -47,4 +47,10 @@ size_t backend_record_capacity(const Scene *scene);
 /* The most photon numbers in a round whose tickets may be `most_tickets`. */
 uint32_t backend_round_limit(const Scene *scene, uint64_t most_tickets);
 
+/* What photons count for towards TALLY_CARRY_PHOTONS. In an aimed run each can have many copies in one tier.
+ */
+static inline uint64_t backend_load(const Scene *scene, uint64_t photons) {
+    return scene->view.features & FEATURE_AIMED ? 16 * photons : photons;
+}
+
 #endif

@@ -122,11 +122,11 @@ static tetmc_status collect(Backend *backend, StoreId store, tetmc_error *err) {
 static tetmc_status trace(Backend *backend, uint64_t first, uint32_t count, tetmc_error *err) {
     Cpu *cpu = (Cpu *)backend;
     const Scene *scene = cpu->scene;
-    if (cpu->photons_since_carry + count > TALLY_CARRY_PHOTONS) {
+    if (cpu->photons_since_carry + backend_load(scene, count) > TALLY_CARRY_PHOTONS) {
         for (StoreId store = 0; store < STORES; store++) TRY(collect(backend, store, err));
         cpu->photons_since_carry = 0;
     }
-    cpu->photons_since_carry += count;
+    cpu->photons_since_carry += backend_load(scene, count);
     CpuRound round = {.features = scene->view.features,
                       .records_per_photon = scene->records_per_photon,
                       .round = round_of_photons(&scene->view, &scene->table.layout, first, count)};

@@ -155,7 +155,7 @@ TETMC_HOT void deposit_pass(Walk walk, Packet *packet) {
         Photon photon = lane_photon(packet, lane);
         const Deposit deposit = {packet->deposit_track[lane], packet->deposit_path[lane],
                                  packet->deposit_tet[lane], packet->deposit_voxel[lane]};
-        if (!tally_plain_visit(walk, &photon, deposit)) tally_other_visit(walk, &photon, deposit);
+        tally_visit(walk, &photon, deposit);
         packet->scatters[lane] = photon.scatters;
     }
 }

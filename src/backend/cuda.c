@@ -167,8 +167,9 @@ static tetmc_status finish(Backend *backend, tetmc_error *err) {
 
 static tetmc_status trace(Backend *backend, uint64_t first, uint32_t count, tetmc_error *err) {
     Cuda *cuda = (Cuda *)backend;
-    if (cuda->photons_since_check + count > TALLY_CARRY_PHOTONS) TRY(collect(backend, STORES, err));
-    cuda->photons_since_check += count;
+    if (cuda->photons_since_check + backend_load(cuda->scene, count) > TALLY_CARRY_PHOTONS)
+        TRY(collect(backend, STORES, err));
+    cuda->photons_since_check += backend_load(cuda->scene, count);
     TRY(run_round(cuda, first, count, false, err));
     /* Large families can leave seconds of work in the slots, which would then delay any stop. */
     return cuda->scene->view.features & FEATURE_AIMED ? finish(backend, err) : TETMC_OK;

@@ -44,13 +44,9 @@ static tetmc_status append_cells(Scene *scene, const PhaseTable *table, Location
 
 static tetmc_status add_phase_table(Scene *scene, const RegionSettings *region, Medium *medium,
                                     tetmc_error *err) {
-    PhaseTable table = {0};
-    NumberTable given;
+    PhaseTable table;
     const Location at = section_place(&region->section, "phase_function");
-
-    TRY(section_table(&region->section, "phase_function", &given, err));
-    tetmc_status status = given.values ? phase_table_create(given, at, &table, err)
-                                       : phase_table_read(region->phase_function, &table, err);
+    tetmc_status status = phase_table_of_region(region, &table, err);
     if (status == TETMC_OK) status = append_cells(scene, &table, at, medium, err);
     if (status == TETMC_OK) {
         scene_add_to_digest(scene, table.nodes, table.count * sizeof *table.nodes);

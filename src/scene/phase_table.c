@@ -88,7 +88,7 @@ tetmc_status phase_table_read(const char *path, PhaseTable *table, tetmc_error *
     return status;
 }
 
-tetmc_status phase_table_create(NumberTable given, Location at, PhaseTable *table, tetmc_error *err) {
+static tetmc_status take_numbers(NumberTable given, Location at, PhaseTable *table, tetmc_error *err) {
     *table = (PhaseTable){.count = (uint32_t)given.rows};
     if (given.columns != 2)
         return BAD_INPUT(err, at, "give rows of an angle in degrees and an intensity",
@@ -100,6 +100,14 @@ tetmc_status phase_table_create(NumberTable given, Location at, PhaseTable *tabl
                       err));
     }
     return integrate(at.file, table, err);
+}
+
+tetmc_status phase_table_of_region(const RegionSettings *region, PhaseTable *table, tetmc_error *err) {
+    NumberTable given;
+    *table = (PhaseTable){0};
+    TRY(section_table(&region->section, "phase_function", &given, err));
+    return given.values ? take_numbers(given, section_place(&region->section, "phase_function"), table, err)
+                        : phase_table_read(region->phase_function, table, err);
 }
 
 void phase_table_free(PhaseTable *table) {

@@ -25,7 +25,7 @@ typedef struct {
 
 /* A table must be freed after a failure too. */
 tetmc_status phase_table_read(const char *path, PhaseTable *table, tetmc_error *err);
-tetmc_status phase_table_create(NumberTable given, Location at, PhaseTable *table, tetmc_error *err);
+tetmc_status phase_table_of_region(const RegionSettings *region, PhaseTable *table, tetmc_error *err);
 void phase_table_free(PhaseTable *table);
 
 /* The walk's form of the table has PHASE_STRIPS strips, and 2 to this power cells from `first_cell` on. */

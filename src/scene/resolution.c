@@ -1,6 +1,7 @@
 #include "scene/resolution.h"
 
 #include "base/memory.h"
+#include "scene/phase_table.h"
 #include "transport/start.h"
 
 #include <float.h>
@@ -11,13 +12,21 @@ static double grain_of(const Mesh *mesh) {
     return ldexp(FLT_EPSILON, ilogb(0.5 * fmax(size.x, fmax(size.y, size.z))));
 }
 
+/* A table that cannot be read is reported when the media are made. */
+static double mean_cosine_of(const RegionSettings *region) {
+    if (!section_has(&region->section, "phase_function"))
+        return region->g + region->g2_share * (region->g2 - region->g);
+    PhaseTable table;
+    const double cosine = phase_table_of_region(region, &table, NULL) == TETMC_OK ? table.mean_cosine : 0;
+    phase_table_free(&table);
+    return cosine;
+}
+
 /* Reflectance errs by about a tenth of the grain over the transport length, so these keep it within about
- * 2e-5. A table's mean cosine is not known here, and is taken at its worst for each test. */
+ * 2e-5. */
 static bool is_dense(const RegionSettings *region, double grain) {
-    const double g = region->g + region->g2_share * (region->g2 - region->g);
-    const double mus =
-        region->musp > 0 ? region->musp / (region->phase_function ? 0.02 : 1 - g) : region->mus;
-    const double musp = region->musp > 0 ? region->musp : mus * (1 - g);
+    const double g = mean_cosine_of(region), mus = region->musp > 0 ? region->musp / (1 - g) : region->mus,
+                 musp = mus * (1 - g);
     return mus > 0 && (grain * (musp + fmin(region->mua, mus)) > 2e-4 || grain * mus > 1e-2);
 }
 

@@ -80,13 +80,14 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
     TRY(scene_check_sources(scene, request, log, err));
     if (request->maps) TRY(scene_add_grid(scene, err));
     const int32_t *voxels = scene->lattice.size;
-    TRY(tally_table_create(&(TallyRequest){settings,
-                                           geometry->mesh,
-                                           {voxels[0], voxels[1], voxels[2]},
-                                           (uint32_t)request->point_count,
-                                           request->maps,
-                                           request->target_cells},
-                           &scene->table, err));
+    const TallyRequest tallies = {settings,
+                                  geometry->mesh,
+                                  {voxels[0], voxels[1], voxels[2]},
+                                  (uint32_t)request->point_count,
+                                  request->maps,
+                                  request->target_cells};
+    TRY(tally_table_create(&tallies, &scene->table, err));
+    if (tally_has_specks(&tallies)) view->features |= FEATURE_SPECKS;
     TRY(scene_add_detectors(scene, err));
     TRY(scene_check_detectors(scene, log, err));
     resolution_warn(scene, log);

@@ -75,18 +75,14 @@ static uint32_t tiers_of(const TallyRequest *request, StoreId store, double cell
     return 1 + (uint32_t)fmax(least, fmin(MAX_TIERS - 1, tier_bytes[store] / (8 * cells)));
 }
 
-/* Below this weight even a whole photon makes few units. */
-#define FAINT_WEIGHT 0x1p-24f
-
-/* In a very small, clear region any photon's track makes few. */
-static float faint_weight_of(const TallyRequest *request) {
-    for (int i = 0; i < request->mesh->region_count; i++) {
+bool tally_has_specks(const TallyRequest *request) {
+    for (int i = 0; request->arrays && i < request->mesh->region_count; i++) {
         const MeshRegion *region = &request->mesh->regions[i];
         if (cbrt(region->volume / region->tet_count) * tally_track_scale(request->settings, i) <
             4 * TIER_LEAST_UNITS)
-            return INFINITY;
+            return true;
     }
-    return FAINT_WEIGHT;
+    return false;
 }
 
 tetmc_status tally_table_create(const TallyRequest *request, TallyTable *table, tetmc_error *err) {
@@ -107,9 +103,8 @@ tetmc_status tally_table_create(const TallyRequest *request, TallyTable *table, 
             (StoreLayout){tiers_of(request, store, (double)length * batches * table->lights), batches,
                           request->points * table->lights, length};
     }
-    if (table->layout.stores[STORE_MAPS].tiers > 1) table->layout.faint_weight = faint_weight_of(request);
+    if (table->layout.stores[STORE_MAPS].tiers > 1) table->layout.faint_weight = 1 / TIER_GAIN;
     for (JobTally id = 0; id < JOB_TALLIES; id++) table->layout.first[id] = job_tally(table, id)->first;
-    if (table->layout.first[TALLY_FLUENCE] == NO_CELLS) table->layout.faint_weight = INFINITY;
 
     return TETMC_OK;
 }

@@ -76,6 +76,9 @@ ArrayPath tally_name(const Tally *tally);
  * are in these units, so the rule is part of the file format. */
 float tally_track_scale(const Settings *settings, int region);
 
+/* Whether the maps need FEATURE_SPECKS. */
+bool tally_has_specks(const TallyRequest *request);
+
 /* Stands for a place that may hold any region, and so takes the coarsest of their scales. */
 enum { ANY_REGION = -1 };
 
