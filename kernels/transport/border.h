@@ -43,7 +43,8 @@ TETMC_FN int32_t photon_fly_outside(Walk walk, Photon *photon) {
         if (clears_horizon(scene, triangle, direction)) return escape;
         if (walk.features & FEATURE_DETECTORS && detectors_catch(walk, photon, triangle, outside->absorber.n))
             return escape;
-        const Contact contact = surface_return(&scene->mesh, photon_place(walk.features, photon), direction);
+        const Contact contact =
+            surface_return(&scene->mesh, 1, photon_place(walk.features, photon), direction);
         if (contact.triangle < 0) return escape;
         photon_set_place(walk.features, photon, narrow(contact.point), rounding_remainder(contact.point));
         photon_pass_time(photon, (float)contact.distance, outside->absorber.n);

@@ -121,8 +121,9 @@ TETMC_FN bool meets_first(Vec3 direction, Vec3 normal, Vec3 other) {
 
 /* Where a ray first meets the outside of an outer triangle. One that starts up to `slack` mm behind a
  * triangle still meets it. Triangles are taken slightly large, so no ray slips between two; on an edge it
- * meets the face that it meets more squarely. */
-TETMC_RARE Contact search_ray(const MeshView *mesh, Vector from, Vec3 direction, double slack) {
+ * meets the face that it meets more squarely. Only the triangles under the node `root` are searched. */
+TETMC_RARE Contact search_ray_under(const MeshView *mesh, uint32_t root, Vector from, Vec3 direction,
+                                    double slack) {
     const double overlap = 1e-9;
     Contact best = {-1, INFINITY, from};
     const Vec3 p = narrow(from);
@@ -132,7 +133,8 @@ TETMC_RARE Contact search_ray(const MeshView *mesh, Vector from, Vec3 direction,
                to_upper = vec3((pad - p.x) * slope.x, (pad - p.y) * slope.y, (pad - p.z) * slope.z);
     const BoxTree tree = mesh->triangle_tree;
     float farthest = INFINITY;
-    for (uint32_t node = 1; node;) {
+    uint32_t node = root;
+    do {
         const Box box = tree.boxes[node];
         float near = 0.0f, far = farthest;
         clip_to_slab(mad(box.lower.x, slope.x, to_lower.x), mad(box.upper.x, slope.x, to_upper.x), &near,
@@ -161,8 +163,12 @@ TETMC_RARE Contact search_ray(const MeshView *mesh, Vector from, Vec3 direction,
             best = contact;
             farthest = (float)best.distance + pad;
         }
-    }
+    } while (node >= 2 * root);
     return best;
+}
+
+TETMC_FN Contact search_ray(const MeshView *mesh, Vector from, Vec3 direction, double slack) {
+    return search_ray_under(mesh, 1, from, direction, slack);
 }
 
 #endif
