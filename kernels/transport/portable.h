@@ -70,6 +70,13 @@ TETMC_HOT float sine_of_cosine(float cosine) {
         : "f"(-cosine), "f"(cosine));
     return sine;
 }
+/* The compiler would join the two tests in an instruction of its own. */
+TETMC_HOT void keep_least(float *least, int32_t *its_tag, float value, int32_t tag, float guard) {
+    asm("{ .reg .pred p; setp.gt.ftz.f32 p, %4, 0.0; setp.lt.and.ftz.f32 p, %2, %0, p;"
+        "selp.f32 %0, %2, %0, p; selp.b32 %1, %3, %1, p; }"
+        : "+f"(*least), "+r"(*its_tag)
+        : "f"(value), "r"(tag), "f"(guard));
+}
 TETMC_FN int trailing_zeros(uint32_t word) { return __ffs((int)word) - 1; }
 TETMC_FN uint64_t shared_add(uint64_t *cell, uint64_t amount) {
     __builtin_assume(__isGlobal(cell));
@@ -124,6 +131,14 @@ TETMC_HOT void sine_cosine(float radians, float *sine, float *cosine) {
 /* The square root of x <= 1; 0 where rounding has made x negative. */
 TETMC_HOT float root_of_fraction(float x) { return sqrtf(greater(x, 0.0f)); }
 TETMC_HOT float sine_of_cosine(float cosine) { return root_of_fraction(mad(-cosine, cosine, 1.0f)); }
+
+/* Takes the value and its tag if it is less and `guard` is above 0. */
+TETMC_HOT void keep_least(float *least, int32_t *its_tag, float value, int32_t tag, float guard) {
+    const bool taken = (guard > 0.0f) & (value < *least);
+    *least = taken ? value : *least;
+    *its_tag = taken ? tag : *its_tag;
+}
+
 TETMC_FN int trailing_zeros(uint32_t word) { return __builtin_ctz(word); }
 
 /* Adds to a cell that other threads add to, and returns what it held. */

@@ -28,10 +28,7 @@ typedef struct {
 } Exit;
 
 TETMC_HOT Exit nearer_exit(Exit best, float gap, float approach, int32_t link) {
-    const float distance = gap * reciprocal(approach);
-    const bool nearer = (approach > 0.0f) & (distance < best.distance);
-    best.distance = nearer ? distance : best.distance;
-    best.link = nearer ? link : best.link;
+    keep_least(&best.distance, &best.link, gap * reciprocal(approach), link, approach);
     return best;
 }
 
