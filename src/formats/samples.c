@@ -105,14 +105,22 @@ static tetmc_status not_a_label(const char *path, const Lattice *lattice, size_t
                      sample / width / height % (size_t)lattice->size[2], value);
 }
 
+/* How far from a whole number a label may be. A program that scales labels to fill an integer type, as
+ * nibabel does, stores the nearest step; and they may have been saved as floats since. */
+static double label_tolerance(const SampleFormat *format) {
+    const bool is_stepped = format->datatype != DT_FLOAT32 && format->datatype != DT_FLOAT64;
+    return 0.01 + (is_stepped && fabs(format->slope) < 0.9 ? fabs(format->slope) / 2 : 0);
+}
+
 static tetmc_status store(const char *path, const SampleFormat *format, const double *wide, size_t first,
                           size_t count, Volume *volume, tetmc_error *err) {
+    const double tolerance = label_tolerance(format);
     for (size_t i = 0; i < count; i++) {
         const double value = format->slope * wide[i] + format->intercept;
         if (volume->values)
             volume->values[first + i] = (float)value;
-        else if (fabs(value) <= INT32_MAX && value == (int32_t)value)
-            volume->labels[first + i] = (int32_t)value;
+        else if (fabs(value) <= INT32_MAX && fabs(value - rint(value)) <= tolerance)
+            volume->labels[first + i] = (int32_t)rint(value);
         else
             return not_a_label(path, &volume->lattice, first + i, value, err);
     }

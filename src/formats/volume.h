@@ -12,7 +12,7 @@ enum { VOLUME_MAX_SIDE = 32767 };
 
 typedef enum {
     VOLUME_VALUES, /* Any numbers, as float; NaN and infinities are kept. */
-    VOLUME_LABELS  /* Whole numbers, exactly; a volume with any other is refused. */
+    VOLUME_LABELS  /* Whole numbers, but for what scaling leaves; a volume with any other is refused. */
 } VolumeKind;
 
 typedef struct {
