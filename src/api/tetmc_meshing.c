@@ -44,9 +44,15 @@ static tetmc_status write_poly(const MeshingJob *job, const char *path, tetmc_er
     return status;
 }
 
+/* They follow the regions in one allocation, since the public structs cannot grow. */
+static double *asked_volumes(const tetmc_meshing_report *report) {
+    return (double *)(report->regions + report->region_count);
+}
+
 static tetmc_status describe(const MeshingJob *job, tetmc_meshing_report *report, tetmc_error *err) {
     const Mesh *mesh = job->mesh;
-    TRY(ALLOCATE(report->regions, mesh->region_count, err));
+    report->regions = memory_zeroed(mesh->region_count, sizeof *report->regions + sizeof(double));
+    if (!report->regions) return OUT_OF_MEMORY(err);
     report->node_count = mesh->node_count;
     report->tet_count = mesh->tet_count;
     report->region_count = mesh->region_count;
@@ -55,7 +61,9 @@ static tetmc_status describe(const MeshingJob *job, tetmc_meshing_report *report
         const Region *asked = model_region(&job->model, made->label);
         report->regions[i] =
             (tetmc_meshed_region){.label = made->label, .tet_count = made->tet_count, .volume = made->volume};
-        if (asked) snprintf(report->regions[i].name, sizeof report->regions[i].name, "%s", asked->name);
+        if (!asked) continue;
+        snprintf(report->regions[i].name, sizeof report->regions[i].name, "%s", asked->name);
+        asked_volumes(report)[i] = asked->volume;
     }
     return TETMC_OK;
 }
@@ -90,6 +98,10 @@ tetmc_status tetmc_meshing_run(const tetmc_meshing_options *options, const tetmc
     const tetmc_status status = make(options, log, &job, report, err);
     meshing_job_free(&job);
     return status;
+}
+
+double tetmc_meshing_asked_volume(const tetmc_meshing_report *report, int32_t index) {
+    return report && index >= 0 && index < report->region_count ? asked_volumes(report)[index] : NAN;
 }
 
 void tetmc_meshing_report_free(tetmc_meshing_report *report) {

@@ -59,6 +59,10 @@ typedef struct {
 tetmc_status tetmc_meshing_run(const tetmc_meshing_options *options, const tetmc_log *log,
                                tetmc_meshing_report *report, tetmc_error *err);
 
+/* The volume that the input gives `regions[index]`, mm³: that of its voxels, or of its true shapes. NaN if
+ * there is no such region. */
+double tetmc_meshing_asked_volume(const tetmc_meshing_report *report, int32_t index);
+
 void tetmc_meshing_report_free(tetmc_meshing_report *report);
 
 #ifdef __cplusplus

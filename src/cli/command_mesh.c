@@ -114,11 +114,16 @@ static int parse_arguments(int argc, char **argv, Arguments *arguments) {
 }
 
 static void print_report(const tetmc_meshing_report *report) {
-    printf("%d tets, %d nodes\n\n%6s  %-20s %10s %14s\n", report->tet_count, report->node_count, "region",
-           "name", "tets", "volume/mm³");
-    for (const tetmc_meshed_region *region = report->regions; region < report->regions + report->region_count;
-         region++)
-        printf("%6d  %-20s %10d %13.6g\n", region->label, region->name, region->tet_count, region->volume);
+    printf("%d tets, %d nodes\n\n%6s  %-20s %10s %14s %14s %8s\n", report->tet_count, report->node_count,
+           "region", "name", "tets", "volume/mm³", "asked/mm³", "off");
+    for (int32_t i = 0; i < report->region_count; i++) {
+        const tetmc_meshed_region *region = &report->regions[i];
+        const double asked = tetmc_meshing_asked_volume(report, i);
+        /* Adding zero turns -0 into 0. */
+        const double percent = round(1e4 * (region->volume / asked - 1)) / 100 + 0.0;
+        printf("%6d  %-20s %10d %13.6g %13.6g %7.2f%%\n", region->label, region->name, region->tet_count,
+               region->volume, asked, percent);
+    }
     if (report->config_kept)
         printf("\nKept your %s as it is; check that it covers these regions.\n", report->config_path);
     else if (report->config_path)

@@ -21,12 +21,7 @@ typedef struct {
  * gets a number of its own. */
 tetmc_status compartments_find(TetSoup *rough, Compartments *compartments, tetmc_error *err);
 
-/* Whether each solid is filled with tets. */
-bool compartments_fill_solids(const Compartments *compartments, const SolidList *solids);
-
-/* Both refuse a region of the model that would be missing from the mesh. */
-tetmc_status compartments_label_by_solids(Compartments *compartments, const Model *model,
-                                          const tetmc_log *log, tetmc_error *err);
+/* Refuses a region of the model that would be missing from the mesh. */
 tetmc_status compartments_label_by_seeds(Compartments *compartments, const TetSoup *rough, const Model *model,
                                          const tetmc_log *log, tetmc_error *err);
 

@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     LIST(Face) faces;
+    BoundsTree tree; /* Of the faces. */
     LIST(Mark) marks;
     int32_t *planes; /* Sets of faces that overlap in one plane, and so become one facet. */
     PointSet nodes;
@@ -84,13 +85,6 @@ static tetmc_status meet(Imprint *imprint, int32_t first, int32_t second, tetmc_
     return APPEND(imprint->marks, ((Mark){second, segment}), err);
 }
 
-static int by_left_end(const void *left, const void *right) {
-    const Face *a = left, *b = right;
-    if (a->bounds.lower.x != b->bounds.lower.x) return a->bounds.lower.x < b->bounds.lower.x ? -1 : 1;
-    if (a->solid != b->solid) return a->solid < b->solid ? -1 : 1;
-    return a->polygon - b->polygon;
-}
-
 static tetmc_status collect_faces(Imprint *imprint, const Solid *solid, tetmc_error *err) {
     const Plc *surface = &solid->surface;
     for (int32_t polygon = 0; polygon < surface->polygons.count; polygon++) {
@@ -110,16 +104,34 @@ static tetmc_status collect_faces(Imprint *imprint, const Solid *solid, tetmc_er
     return TETMC_OK;
 }
 
-/* Sweeps along x, so that only faces side by side are compared. */
+static Bounds face_bounds(const void *faces, int32_t index) { return ((const Face *)faces)[index].bounds; }
+
 static tetmc_status find_meetings(Imprint *imprint, tetmc_error *err) {
     const Face *faces = imprint->faces.items;
-    const double gap = imprint->nodes.tolerance;
-    for (int32_t a = 0; a < imprint->faces.count; a++)
-        for (int32_t b = a + 1;
-             b < imprint->faces.count && faces[b].bounds.lower.x <= faces[a].bounds.upper.x + gap; b++)
-            if (faces[a].solid != faces[b].solid && bounds_meet(&faces[a].bounds, &faces[b].bounds, gap))
-                TRY(meet(imprint, a, b, err));
+    TRY(bounds_tree_build(&imprint->tree, imprint->faces.count, face_bounds, faces, err));
+    for (int32_t a = 0; a < imprint->faces.count; a++) {
+        BoundsSearch search =
+            bounds_search(&imprint->tree, bounds_widened(faces[a].bounds, imprint->nodes.tolerance));
+        for (int32_t b; (b = bounds_search_next(&search)) >= 0;)
+            if (faces[a].solid < faces[b].solid) TRY(meet(imprint, a, b, err));
+    }
     return TETMC_OK;
+}
+
+/* Gives the face's fit to the facets from `first` on. A face square to an axis also puts their nodes exactly
+ * in its plane, so that rounding leaves no dents in a box. */
+static void inherit(const Face *face, Plc *plc, int32_t first) {
+    Fit fit = face->solid->surface.facets.items[face->polygon].fit;
+    fit.width = polygon_shortest_edge(plc_polygon(&face->solid->surface, face->polygon));
+    fit.normal = face->normal;
+    for (int32_t facet = first; facet < plc->facets.count; facet++) {
+        plc->facets.items[facet].fit = fit;
+        for (int k = 0; k < 3; k++) {
+            if (face->bounds.lower.axis[k] != face->bounds.upper.axis[k] || face->solid->form.kind) continue;
+            for (int corner = 0; corner < 3; corner++)
+                plc->nodes.items[plc_node(plc, facet, corner)].axis[k] = face->bounds.lower.axis[k];
+        }
+    }
 }
 
 /* A triangle that nothing meets is a facet as it is. The outline of any other joins its marks. */
@@ -132,8 +144,11 @@ static tetmc_status add_outline(Imprint *imprint, int32_t index, Plc *plc, tetmc
         TRY(point_set_add(&imprint->nodes, corner_of(face, k), &node, err));
         TRY(APPEND(*corners, node, err));
     }
-    if (!face->met && corners->count == 3)
-        return plc_add_face(plc, corners->items, corners->count, face->solid->origin, err);
+    if (!face->met && corners->count == 3) {
+        TRY(plc_add_face(plc, corners->items, corners->count, face->solid->origin, err));
+        inherit(face, plc, plc->facets.count - 1);
+        return TETMC_OK;
+    }
     for (int32_t k = 0; k < corners->count; k++) {
         const Mark edge = {index, {corners->items[k], corners->items[(k + 1) % corners->count]}};
         TRY(APPEND(imprint->marks, edge, err));
@@ -157,7 +172,9 @@ static tetmc_status add_marked_facets(Imprint *imprint, Plc *plc, tetmc_error *e
         if (i + 1 < count && marks[i + 1].face == marks[i].face) continue;
         TRY(segments_split(&imprint->segments, &imprint->nodes, err));
         const Face *face = &imprint->faces.items[marks[i].face];
+        const int32_t first = plc->facets.count;
         TRY(delaunay_fill(&imprint->segments, face->normal, face->solid->origin, plc, err));
+        inherit(face, plc, first);
         imprint->segments.count = 0;
     }
     return TETMC_OK;
@@ -166,7 +183,6 @@ static tetmc_status add_marked_facets(Imprint *imprint, Plc *plc, tetmc_error *e
 static tetmc_status build(Imprint *imprint, const SolidList *solids, Plc *plc, tetmc_error *err) {
     for (int32_t i = 0; i < solids->count; i++) TRY(collect_faces(imprint, &solids->items[i], err));
     if (!imprint->faces.count) return TETMC_OK;
-    qsort(imprint->faces.items, imprint->faces.count, sizeof(Face), by_left_end);
     TRY(sets_create(&imprint->planes, imprint->faces.count, err));
     if (solids->count > 1) TRY(find_meetings(imprint, err));
     for (int32_t i = 0; i < imprint->faces.count; i++) TRY(add_outline(imprint, i, plc, err));
@@ -175,15 +191,12 @@ static tetmc_status build(Imprint *imprint, const SolidList *solids, Plc *plc, t
 
 tetmc_status imprint_solids(const SolidList *solids, Plc *plc, tetmc_error *err) {
     Bounds bounds = bounds_empty();
-    for (int32_t i = 0; i < solids->count; i++) {
-        const Bounds own = plc_bounds(&solids->items[i].surface);
-        bounds_include(&bounds, own.lower);
-        bounds_include(&bounds, own.upper);
-    }
+    for (int32_t i = 0; i < solids->count; i++) bounds = bounds_union(bounds, solids->items[i].bounds);
     Imprint imprint = {.nodes = point_set_begin(&plc->nodes, bounds)};
     const tetmc_status status = build(&imprint, solids, plc, err);
     point_set_end(&imprint.nodes);
     free(imprint.faces.items);
+    bounds_tree_free(&imprint.tree);
     free(imprint.marks.items);
     free(imprint.planes);
     free(imprint.segments.items);

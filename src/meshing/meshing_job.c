@@ -3,9 +3,14 @@
 #include "base/quantity.h"
 #include "meshing/model_readers.h"
 #include "meshing/paths.h"
+#include "meshing/poly_mesh.h"
+#include "meshing/solids_mesh.h"
 #include "meshing/voxel_mesh.h"
 
-enum { ATTEMPTS = 6, DEFAULT_SMOOTHING = 30, MAX_SMOOTHING = 1000 };
+enum { DEFAULT_SMOOTHING = 30, MAX_SMOOTHING = 1000 };
+
+/* The share by which a region's volume may be off without a warning. */
+static const double volume_tolerance = 0.02;
 
 typedef enum { INPUT_SHAPES, INPUT_POLY, INPUT_SURFACES, INPUT_VOLUME } InputKind;
 
@@ -53,38 +58,69 @@ static tetmc_status check_options_apply(const tetmc_meshing_options *options, In
     return TETMC_OK;
 }
 
-static tetmc_status mesh_volume(const tetmc_meshing_options *options, const tetmc_log *log, Mesh **mesh,
-                                tetmc_error *err) {
+static tetmc_status mesh_scan(const tetmc_meshing_options *options, const tetmc_log *log, Scan *scan,
+                              MeshingJob *job, tetmc_error *err) {
     if (options->smoothing > MAX_SMOOTHING)
         return BAD_INPUT(err, NOWHERE, "ask for fewer", "--smoothing takes at most %d passes", MAX_SMOOTHING);
-    Volume volume = {0};
-    tetmc_status status = labels_load(options, log, &volume, err);
-    if (status == TETMC_OK)
-        status = voxel_mesh(&volume, options->smoothing ? options->smoothing : DEFAULT_SMOOTHING,
-                            options->inputs[0], mesh, err);
-    volume_free(&volume);
-    return status;
+    TRY(scan_load(options, log, scan, err));
+    for (int32_t rank = 1; rank < scan->census.count; rank++) {
+        const Region region = {.label = scan->census.labels[rank], .volume = scan_volume(scan, rank)};
+        TRY(APPEND(job->model.regions, region, err));
+    }
+    return voxel_mesh(scan, options->smoothing ? options->smoothing : DEFAULT_SMOOTHING, options->inputs[0],
+                      &job->mesh, err);
 }
 
-static void forget_attempt(MeshingJob *job) {
-    mesh_free(job->mesh);
-    model_free(&job->model);
-    plc_free(&job->input.plc);
-    free(job->input.seeds.items);
-    *job = (MeshingJob){.shapes = job->shapes};
+static tetmc_status make_mesh(const tetmc_meshing_options *options, InputKind kind, const char *node_path,
+                              const tetmc_log *log, MeshingJob *job, tetmc_error *err) {
+    if (kind == INPUT_VOLUME) {
+        Scan scan = {0};
+        const tetmc_status status = mesh_scan(options, log, &scan, job, err);
+        scan_free(&scan);
+        return status;
+    }
+    Model *model = &job->model;
+    model->path = options->inputs[0];
+    if (kind == INPUT_SHAPES) {
+        TRY(shapes_read(model->path, &job->shapes, err));
+        TRY(shapes_to_model(&job->shapes, options, model, err));
+        return solids_mesh_shapes(model, log, &job->mesh, &job->input, err);
+    }
+    double scale = 1;
+    if (options->unit)
+        TRY(quantity_parse_unit((GivenValue){"--unit", options->unit, NOWHERE}, QUANTITY_LENGTH, &scale,
+                                err));
+    TRY(kind == INPUT_POLY ? poly_read(model->path, scale, node_path, model, err)
+                           : shells_read(options->inputs, options->input_count, scale, model, err));
+    TRY(model_apply_options(model, options, err));
+    return (kind == INPUT_POLY ? poly_mesh : solids_mesh_shells)(model, log, &job->mesh, &job->input, err);
 }
 
-static tetmc_status mesh_shapes(const tetmc_meshing_options *options, const tetmc_log *log, MeshingJob *job,
-                                tetmc_error *err) {
-    TRY(shapes_read(options->inputs[0], &job->shapes, err));
-    for (int attempt = 0;; attempt++) {
-        job->model.path = options->inputs[0];
-        TRY(shapes_to_model(&job->shapes, options, attempt, &job->model, err));
-        bool worth_retrying;
-        const tetmc_status status =
-            model_mesh(&job->model, log, &job->mesh, &job->input, &worth_retrying, err);
-        if (status == TETMC_OK || !worth_retrying || attempt + 1 == ATTEMPTS) return status;
-        forget_attempt(job);
+static const char *volume_remedy(const tetmc_meshing_options *options, InputKind kind) {
+    if (kind != INPUT_VOLUME)
+        return "make it larger or thicker, or raise `segments` for the curved shapes around it";
+    if (options->smoothing < 0)
+        return "lower --coarsen, or leave out --smoothing 0 so that the nodes can move";
+    return options->coarsen[0] > 1 || options->coarsen[1] > 1 || options->coarsen[2] > 1
+               ? "lower --coarsen"
+               : "lower --smoothing, which at 0 keeps the voxels as they are";
+}
+
+static void warn_of_volumes(const MeshingJob *job, const char *remedy, const tetmc_log *log) {
+    for (int32_t i = 0; i < job->model.regions.count; i++) {
+        const Region *asked = &job->model.regions.items[i];
+        double made = 0;
+        for (int32_t k = 0; k < job->mesh->region_count; k++)
+            if (job->mesh->regions[k].label == asked->label) made = job->mesh->regions[k].volume;
+        if (fabs(made - asked->volume) <= volume_tolerance * asked->volume) continue;
+        const RegionTitle title = model_region_title(&job->model, asked->label);
+        if (asked->volume > 0)
+            log_warn(log, "%s has %.4g mm³ in the mesh, %.1f%% %s than the %.4g mm³ that it should have; %s",
+                     title.text, made, 100 * fabs(made / asked->volume - 1),
+                     made > asked->volume ? "more" : "less", asked->volume, remedy);
+        else
+            log_warn(log, "%s has %.4g mm³ in the mesh, but next to none by its true shape; %s", title.text,
+                     made, remedy);
     }
 }
 
@@ -98,23 +134,15 @@ tetmc_status meshing_job_run(const tetmc_meshing_options *options, const char *n
                              "only STL and OFF surfaces can be meshed together");
     }
     TRY(check_options_apply(options, kind, err));
-    if (kind == INPUT_VOLUME) return mesh_volume(options, log, &job->mesh, err);
-    if (kind == INPUT_SHAPES) return mesh_shapes(options, log, job, err);
-
-    Model *model = &job->model;
-    model->path = options->inputs[0];
-    double scale = 1;
-    if (options->unit)
-        TRY(quantity_parse_unit((GivenValue){"--unit", options->unit, NOWHERE}, QUANTITY_LENGTH, &scale,
-                                err));
-    TRY(kind == INPUT_POLY ? poly_read(model->path, scale, node_path, model, err)
-                           : shells_read(options->inputs, options->input_count, scale, model, err));
-    TRY(model_apply_options(model, options, err));
-    bool worth_retrying;
-    return model_mesh(model, log, &job->mesh, &job->input, &worth_retrying, err);
+    TRY(make_mesh(options, kind, node_path, log, job, err));
+    warn_of_volumes(job, volume_remedy(options, kind), log);
+    return TETMC_OK;
 }
 
 void meshing_job_free(MeshingJob *job) {
-    forget_attempt(job);
+    mesh_free(job->mesh);
+    model_free(&job->model);
+    plc_free(&job->input.plc);
+    free(job->input.seeds.items);
     shapes_free(&job->shapes);
 }

@@ -2,10 +2,11 @@
 #ifndef TETMC_MESHING_MESHING_JOB_H
 #define TETMC_MESHING_MESHING_JOB_H
 
-#include "meshing/model_mesh.h"
+#include "mesh/mesh.h"
 #include "meshing/shapes.h"
+#include "meshing/tetgen.h"
 
-/* Starts zeroed. The model and TetGen's input stay empty for a volume. */
+/* Starts zeroed. TetGen's input stays empty for a volume. */
 typedef struct {
     Mesh *mesh;
     Model model;

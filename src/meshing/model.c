@@ -1,8 +1,12 @@
 #include "meshing/model.h"
 
 #include "base/text.h"
+#include "mesh/mesh.h"
 
 #include <string.h>
+
+static const double default_quality = 2, default_tet_count = 20000;
+static const double bytes_per_tet = 400; /* TetGen's, and ours beside it. */
 
 Region *model_region(const Model *model, int32_t label) {
     for (int32_t i = 0; i < model->regions.count; i++)
@@ -62,6 +66,54 @@ tetmc_status model_set_quality(Model *model, double quality, Location at, tetmc_
 tetmc_status model_apply_options(Model *model, const tetmc_meshing_options *options, tetmc_error *err) {
     for (int i = 0; i < options->size_count; i++) TRY(apply_size(model, options->sizes[i], err));
     return options->quality == 0 ? TETMC_OK : model_set_quality(model, options->quality, NOWHERE, err);
+}
+
+RegionTitle model_region_title(const Model *model, int32_t label) {
+    const Region *region = model_region(model, label);
+    RegionTitle title;
+    if (region && region->name[0])
+        snprintf(title.text, sizeof title.text, "region %d (%s)", label, region->name);
+    else
+        snprintf(title.text, sizeof title.text, "region %d", label);
+    return title;
+}
+
+double model_quality(const Model *model) { return model->quality > 0 ? model->quality : default_quality; }
+
+double model_max_volume(const Model *model, int32_t label, double total) {
+    const Region *region = model_region(model, label);
+    const double size = region && region->element_size > 0 ? region->element_size : model->element_size;
+    return size > 0 ? max_volume_for_edge(size) : 2 * total / default_tet_count;
+}
+
+tetmc_status model_check_filled(const Model *model, double total, tetmc_error *err) {
+    if (total > 0) return TETMC_OK;
+    return BAD_INPUT(err, IN_FILE(model->path), "give a region a label", "every closed space is a hole");
+}
+
+tetmc_status model_check_room(const Model *model, double tets, tetmc_error *err) {
+    char what[96];
+    snprintf(what, sizeof what, "a mesh of about %.2g tets", tets);
+    const char *remedy = "ask for larger elements, or check the units";
+    if (tets > MESH_MAX_TETS)
+        return BAD_INPUT(err, IN_FILE(model->path), remedy, "%s is past the limit of %d", what,
+                         MESH_MAX_TETS);
+    return memory_require(tets * bytes_per_tet, IN_FILE(model->path), what, remedy, err);
+}
+
+tetmc_status model_refuse_crossing(const Model *model, const int32_t facets[2], tetmc_error *err) {
+    const Location first = model->plc.facets.items[facets[0]].origin,
+                   second = model->plc.facets.items[facets[1]].origin;
+    const Vector near = plc_facet_point(&model->plc, facets[0]);
+    char line[32] = "";
+    if (second.line) snprintf(line, sizeof line, ":%ld", second.line);
+    return BAD_INPUT(err, first,
+                     model->solids.count
+                         ? "mend a surface that crosses itself; list surfaces that cross each other "
+                           "in a shapes file"
+                         : "facets may meet only at shared nodes and edges",
+                     "a facet with a corner at (%g, %g, %g) crosses or overlaps one of %s%s", near.x, near.y,
+                     near.z, second.file, line);
 }
 
 void model_free(Model *model) {

@@ -1,18 +1,18 @@
-/* What the user asked TetGen to mesh, in mm. */
+/* What the user asked to have meshed, in mm. That of a scan has only regions. */
 #ifndef TETMC_MESHING_MODEL_H
 #define TETMC_MESHING_MODEL_H
 
 #include "meshing/solid.h"
 #include "tetmc_meshing.h"
 
-/* Limits on what is read. */
+/* The limit on what is read. */
 #define MAX_COORDINATE 1e9
-enum { MAX_SOLIDS = 1000, MAX_FACETS = 5000000 };
 
 typedef struct {
     int32_t label;
     char name[64];       /* May be empty. */
     double element_size; /* 0 if it has none of its own. */
+    double volume;       /* What it should have, mm³, once that is known. */
 } Region;
 
 /* Its compartments get their labels from `solids`, where a later one covers those before it, or if there are
@@ -37,6 +37,22 @@ tetmc_status model_apply_options(Model *model, const tetmc_meshing_options *opti
 
 /* Refuses a bound that TetGen could not meet. */
 tetmc_status model_set_quality(Model *model, double quality, Location at, tetmc_error *err);
+
+/* For messages: "region 2 (skull)". */
+typedef struct {
+    char text[96];
+} RegionTitle;
+RegionTitle model_region_title(const Model *model, int32_t label);
+
+double model_quality(const Model *model);
+
+/* Of a region's tets, in a mesh whose whole volume is `total`; mm³. */
+double model_max_volume(const Model *model, int32_t label, double total);
+
+/* Refuse a mesh with no volume at all, one with too many tets, and two facets of the complex that cross. */
+tetmc_status model_check_filled(const Model *model, double total, tetmc_error *err);
+tetmc_status model_check_room(const Model *model, double tets, tetmc_error *err);
+tetmc_status model_refuse_crossing(const Model *model, const int32_t facets[2], tetmc_error *err);
 
 void model_free(Model *model);
 

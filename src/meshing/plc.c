@@ -3,7 +3,8 @@
 #include "meshing/point_set.h"
 
 tetmc_status plc_begin_facet(Plc *plc, Location origin, tetmc_error *err) {
-    const Facet facet = {{plc->polygons.count, 0}, {plc->facet_holes.count, 0}, origin};
+    const Facet facet = {
+        .polygons = {plc->polygons.count, 0}, .holes = {plc->facet_holes.count, 0}, .origin = origin};
     return APPEND(plc->facets, facet, err);
 }
 
@@ -50,15 +51,6 @@ tetmc_status plc_weld(const Plc *const *parts, int32_t part_count, Plc *plc, tet
             status = copy_facet(parts[p], parts[p]->facets.items[i], &nodes, plc, err);
     point_set_end(&nodes);
     return status;
-}
-
-Vector plc_polygon_area(const Plc *plc, int32_t polygon) {
-    const Vector apex = plc_point(plc, polygon, 0);
-    Vector twice = vector(0, 0, 0);
-    for (int32_t k = 2; k < plc->polygons.items[polygon].count; k++)
-        twice = vector_add(twice, vector_cross(vector_sub(plc_point(plc, polygon, k - 1), apex),
-                                               vector_sub(plc_point(plc, polygon, k), apex)));
-    return vector_scale(twice, 0.5);
 }
 
 static void print_point(FILE *stream, int32_t number, Vector point) {

@@ -2,8 +2,8 @@
 #ifndef TETMC_MESHING_PLC_H
 #define TETMC_MESHING_PLC_H
 
-#include "meshing/bounds.h"
 #include "meshing/list.h"
+#include "meshing/polygon.h"
 
 #include <stdio.h>
 
@@ -12,9 +12,18 @@ typedef struct {
     int32_t first, count;
 } Span;
 
+/* How a face of a solid follows the true shape, in mm. Sag and leeway are 0 where it is exact. */
+typedef struct {
+    double sag;    /* The depth of the curved surface that the face spans. */
+    double leeway; /* How far it may be moved to spare a tiny triangle. */
+    double width;  /* Its shortest edge. */
+    Vector normal; /* Of unit length, to either side. */
+} Fit;
+
 typedef struct {
     Span polygons, holes;
     Location origin; /* Where the user defined it. */
+    Fit fit;         /* Of the face that it is part of. */
 } Facet;
 
 /* A polygon of two corners is a segment, and of one a point, that the facet's triangles must respect. */
@@ -61,10 +70,20 @@ static inline Vector plc_point(const Plc *plc, int32_t polygon, int32_t corner) 
     return plc->nodes.items[plc_node(plc, polygon, corner)];
 }
 
+static inline Vector plc_facet_point(const Plc *plc, int32_t facet) {
+    return plc_point(plc, plc->facets.items[facet].polygons.first, 0);
+}
+
 static inline Bounds plc_bounds(const Plc *plc) { return bounds_of(plc->nodes.items, plc->nodes.count); }
 
-/* The polygon's normal, as long as its area. */
-Vector plc_polygon_area(const Plc *plc, int32_t polygon);
+static inline Polygon plc_polygon(const Plc *plc, int32_t polygon) {
+    const Span span = plc->polygons.items[polygon];
+    return (Polygon){plc->nodes.items, plc->corners.items + span.first, span.count};
+}
+
+static inline Vector plc_polygon_area(const Plc *plc, int32_t polygon) {
+    return polygon_area(plc_polygon(plc, polygon));
+}
 
 /* In TetGen's .poly format. */
 void plc_print(FILE *stream, const Plc *plc, const SeedList *seeds);

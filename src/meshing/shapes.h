@@ -72,9 +72,9 @@ const char *shape_kind_name(ShapeKind kind);
 /* Checks each section by itself. Release the shapes whatever the status. */
 tetmc_status shapes_read(const char *path, Shapes *shapes, tetmc_error *err);
 
-/* The model borrows from `shapes`. Each `attempt` turns the facets of curved shapes differently. */
-tetmc_status shapes_to_model(const Shapes *shapes, const tetmc_meshing_options *options, int attempt,
-                             Model *model, tetmc_error *err);
+/* The model borrows from `shapes`. Its curved solids have no facets yet. */
+tetmc_status shapes_to_model(const Shapes *shapes, const tetmc_meshing_options *options, Model *model,
+                             tetmc_error *err);
 
 void shapes_free(Shapes *shapes);
 

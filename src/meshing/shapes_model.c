@@ -1,8 +1,6 @@
 /* Turns shapes into solids: the body, then its layers from the lowest z on, then the rest in the file's
  * order. */
-#include "meshing/imprint.h"
 #include "meshing/model_readers.h"
-#include "meshing/primitives.h"
 #include "meshing/shapes.h"
 
 enum { DEFAULT_SEGMENTS = 32, MOST_AUTOMATIC_SEGMENTS = 256 };
@@ -16,8 +14,6 @@ typedef struct {
     int32_t labels[MAX_SOLIDS]; /* One for each shape. */
     double layer_depth;         /* Of all layers together. */
     Bounds body;
-    WallList walls;
-    double twist;
 } Builder;
 
 static Bounds box_bounds(const Shape *box, double layer_depth) {
@@ -28,21 +24,27 @@ static Bounds box_bounds(const Shape *box, double layer_depth) {
     return (Bounds){vector_sub(centre, half), vector_add(centre, half)};
 }
 
-/* The body's extent along z as the user gave it, before any faceting. */
+/* Of kind FORM_NONE for a shape that is not curved. A vessel ends well outside the body at both ends. */
+static Form form_of(const Shape *shape, Bounds body) {
+    const double radius = shape_number(shape, KEY_RADIUS);
+    const Vector centre = shape_vector(shape, KEY_CENTER);
+    if (shape->kind == SHAPE_SPHERE) return form_ellipsoid(centre, vector(radius, radius, radius));
+    if (shape->kind == SHAPE_ELLIPSOID) return form_ellipsoid(centre, shape_vector(shape, KEY_RADII));
+    if (shape->kind == SHAPE_CYLINDER)
+        return form_cylinder(shape_vector(shape, KEY_START), shape_vector(shape, KEY_END), radius);
+    if (shape->kind != SHAPE_VESSEL) return (Form){.kind = FORM_NONE};
+    const Vector along = vector_unit(shape_vector(shape, KEY_DIRECTION));
+    const double middle = vector_dot(vector_sub(bounds_centre(body), centre), along),
+                 half = 0.6 * bounds_diagonal(body);
+    return form_cylinder(point_along(centre, along, middle - half), point_along(centre, along, middle + half),
+                         radius);
+}
+
+/* The body's extent as the user gave it, before any faceting. */
 static tetmc_status find_body(Builder *builder, tetmc_error *err) {
     const Shape *body = builder->shapes->shapes.items;
-    const double radius = shape_number(body, KEY_RADIUS);
-    Vector reach =
-        body->kind == SHAPE_ELLIPSOID ? shape_vector(body, KEY_RADII) : vector(radius, radius, radius);
-    Vector ends[2] = {shape_vector(body, KEY_CENTER), shape_vector(body, KEY_CENTER)};
-    if (body->kind == SHAPE_CYLINDER) {
-        ends[0] = shape_vector(body, KEY_START), ends[1] = shape_vector(body, KEY_END);
-        const Vector along = vector_unit(vector_sub(ends[1], ends[0]));
-        for (int k = 0; k < 3; k++) reach.axis[k] *= sqrt(fmax(0, 1 - along.axis[k] * along.axis[k]));
-    }
-    const Bounds axis = bounds_of(ends, 2);
-    builder->body = (Bounds){vector_sub(axis.lower, reach), vector_add(axis.upper, reach)};
-    if (body->kind == SHAPE_BOX) builder->body = box_bounds(body, builder->layer_depth);
+    const Form form = form_of(body, builder->body);
+    builder->body = form.kind ? form_bounds(&form) : box_bounds(body, builder->layer_depth);
     if (body->kind != SHAPE_SURFACE) return TETMC_OK;
     Plc surface = {0};
     const double scale = shape_has(body, KEY_UNIT) ? shape_number(body, KEY_UNIT) : 1;
@@ -81,75 +83,31 @@ static tetmc_status add_regions(Builder *builder, tetmc_error *err) {
     return TETMC_OK;
 }
 
-static tetmc_status add_box_walls(Builder *builder, Bounds box, tetmc_error *err) {
-    for (int k = 0; k < 3; k++) {
-        TRY(APPEND(builder->walls, ((Wall){k, box.lower.axis[k]}), err));
-        TRY(APPEND(builder->walls, ((Wall){k, box.upper.axis[k]}), err));
-    }
-    return TETMC_OK;
-}
-
-static tetmc_status find_walls(Builder *builder, tetmc_error *err) {
-    double z = builder->body.lower.z;
-    for (int32_t i = 0; i < builder->shapes->shapes.count; i++) {
-        const Shape *shape = &builder->shapes->shapes.items[i];
-        if (shape->kind == SHAPE_BOX)
-            TRY(add_box_walls(builder, box_bounds(shape, builder->layer_depth), err));
-        if (shape->kind == SHAPE_LAYER)
-            TRY(APPEND(builder->walls, ((Wall){2, z += shape_number(shape, KEY_THICKNESS)}), err));
-        if (shape->kind != SHAPE_CYLINDER) continue;
-        const Vector start = shape_vector(shape, KEY_START), end = shape_vector(shape, KEY_END);
-        if (start.x != end.x || start.y != end.y) continue;
-        TRY(APPEND(builder->walls, ((Wall){2, start.z}), err));
-        TRY(APPEND(builder->walls, ((Wall){2, end.z}), err));
-    }
-    return TETMC_OK;
-}
-
 /* Facets are no larger than the shape's tets. A multiple of 4 keeps the shape's mirror symmetries. */
-static Faceting faceting_for(const Builder *builder, const Shape *shape, int32_t label, double radius) {
-    const Region *region = model_region(builder->model, label);
+static int segments_for(const Builder *builder, const Shape *shape, const Solid *solid) {
+    const Shape *chooser = shape_has(shape, KEY_SEGMENTS) ? shape : &builder->shapes->settings;
+    if (shape_has(chooser, KEY_SEGMENTS)) return (int)shape_number(chooser, KEY_SEGMENTS);
+    const Region *region = model_region(builder->model, solid->label);
     const double size =
         region && region->element_size > 0 ? region->element_size : builder->model->element_size;
-    double segments = size > 0 ? 4 * ceil(2 * M_PI * radius / size / 4) : 0;
-    segments = fmin(fmax(segments, DEFAULT_SEGMENTS), MOST_AUTOMATIC_SEGMENTS);
-    const Shape *chooser = shape_has(shape, KEY_SEGMENTS) ? shape : &builder->shapes->settings;
-    if (shape_has(chooser, KEY_SEGMENTS)) segments = shape_number(chooser, KEY_SEGMENTS);
-    return (Faceting){(int)segments, builder->twist, &builder->walls};
+    const double segments = size > 0 ? 4 * ceil(2 * M_PI * form_radius(&solid->form) / size / 4) : 0;
+    return (int)fmin(fmax(segments, DEFAULT_SEGMENTS), MOST_AUTOMATIC_SEGMENTS);
 }
 
-/* A cylinder that ends well outside the body at both ends. */
-static tetmc_status make_vessel(const Builder *builder, const Shape *shape, Faceting faceting, Solid *solid,
-                                tetmc_error *err) {
-    const Vector along = vector_unit(shape_vector(shape, KEY_DIRECTION)),
-                 point = shape_vector(shape, KEY_CENTER);
-    const double middle = vector_dot(vector_sub(bounds_centre(builder->body), point), along);
-    const double half = 0.6 * bounds_diagonal(builder->body);
-    return primitive_cylinder(vector_add(point, vector_scale(along, middle - half)),
-                              vector_add(point, vector_scale(along, middle + half)),
-                              shape_number(shape, KEY_RADIUS), faceting, solid, err);
-}
-
-static tetmc_status make_surface(const Builder *builder, const Shape *shape, Solid *solid, tetmc_error *err) {
-    const double radius = shape_number(shape, KEY_RADIUS);
-    const Vector radii =
-        shape->kind == SHAPE_ELLIPSOID ? shape_vector(shape, KEY_RADII) : vector(radius, radius, radius);
-    const Faceting faceting =
-        faceting_for(builder, shape, solid->label, fmax(radii.x, fmax(radii.y, radii.z)));
-    switch (shape->kind) {
-    case SHAPE_BOX:
-        return primitive_box(box_bounds(shape, builder->layer_depth), solid, err);
-    case SHAPE_CYLINDER:
-        return primitive_cylinder(shape_vector(shape, KEY_START), shape_vector(shape, KEY_END), radius,
-                                  faceting, solid, err);
-    case SHAPE_VESSEL:
-        return make_vessel(builder, shape, faceting, solid, err);
-    case SHAPE_SURFACE:
-        return surface_read(shape->file, shape_has(shape, KEY_UNIT) ? shape_number(shape, KEY_UNIT) : 1,
-                            &solid->surface, err);
-    default:
-        return primitive_ellipsoid(shape_vector(shape, KEY_CENTER), radii, faceting, solid, err);
+static tetmc_status shape_solid(const Builder *builder, const Shape *shape, Solid *solid, tetmc_error *err) {
+    if (shape->kind == SHAPE_BOX) return solid_make_box(solid, box_bounds(shape, builder->layer_depth), err);
+    if (shape->kind == SHAPE_SURFACE) {
+        const double scale = shape_has(shape, KEY_UNIT) ? shape_number(shape, KEY_UNIT) : 1;
+        TRY(surface_read(shape->file, scale, &solid->surface, err));
+        return solid_index(solid, err);
     }
+    const Vector body = bounds_size(builder->body);
+    solid->form = form_of(shape, builder->body);
+    solid->bounds = form_bounds(&solid->form);
+    solid->segments = segments_for(builder, shape, solid);
+    solid->tet_size =
+        edge_for_max_volume(model_max_volume(builder->model, solid->label, body.x * body.y * body.z));
+    return TETMC_OK;
 }
 
 /* Adds the solid of shape `index`, as yet with no surface. */
@@ -174,8 +132,7 @@ static tetmc_status add_layers(Builder *builder, tetmc_error *err) {
     const Shape *shapes = builder->shapes->shapes.items;
     /* Around a curved body the slabs stick out, so as not to graze it. */
     const double margin = shapes[0].kind == SHAPE_BOX ? 0 : 0.1 * bounds_diagonal(builder->body);
-    Bounds slab = {vector_sub(builder->body.lower, vector(margin, margin, margin)),
-                   vector_add(builder->body.upper, vector(margin, margin, margin))};
+    Bounds slab = bounds_widened(builder->body, margin);
     const double beyond = slab.upper.z;
     double depth = 0;
     for (int32_t i = 0; i < builder->shapes->shapes.count; i++) {
@@ -190,7 +147,7 @@ static tetmc_status add_layers(Builder *builder, tetmc_error *err) {
         slab.upper.z = is_last ? beyond : builder->body.lower.z + depth;
         Solid *solid;
         TRY(begin_solid(builder, i, &solid, err));
-        TRY(primitive_box(slab, solid, err));
+        TRY(solid_make_box(solid, slab, err));
         slab.lower.z = slab.upper.z;
     }
     return TETMC_OK;
@@ -228,25 +185,17 @@ static tetmc_status build(Builder *builder, const tetmc_meshing_options *options
         TRY(model_set_quality(model, shape_number(settings, KEY_QUALITY), shape_place(settings, KEY_QUALITY),
                               err));
     TRY(model_apply_options(model, options, err));
-    TRY(find_walls(builder, err));
-    for (int32_t i = 0, facets = 0; i < count; i++) {
+    for (int32_t i = 0; i < count; i++) {
         if (shapes[i].kind == SHAPE_LAYER) continue;
         Solid *solid;
         TRY(begin_solid(builder, i, &solid, err));
-        TRY(make_surface(builder, &shapes[i], solid, err));
-        if ((facets += solid->surface.facets.count) > MAX_FACETS)
-            return BAD_INPUT(err, shapes[i].at, "lower `segments`", "the shapes have more than %d facets",
-                             MAX_FACETS);
+        TRY(shape_solid(builder, &shapes[i], solid, err));
         if (i == 0) TRY(add_layers(builder, err));
     }
-    return imprint_solids(&model->solids, &model->plc, err);
+    return TETMC_OK;
 }
 
-tetmc_status shapes_to_model(const Shapes *shapes, const tetmc_meshing_options *options, int attempt,
-                             Model *model, tetmc_error *err) {
-    /* Steps of the golden ratio never repeat a twist. */
-    Builder builder = {.shapes = shapes, .model = model, .twist = fmod(0.618034 * attempt, 1)};
-    const tetmc_status status = build(&builder, options, err);
-    free(builder.walls.items);
-    return status;
+tetmc_status shapes_to_model(const Shapes *shapes, const tetmc_meshing_options *options, Model *model,
+                             tetmc_error *err) {
+    return build(&(Builder){.shapes = shapes, .model = model}, options, err);
 }

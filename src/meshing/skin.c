@@ -1,94 +1,95 @@
 #include "meshing/skin.h"
 
-#include <string.h>
-
-typedef struct {
-    int32_t nodes[3]; /* Ascending. */
-    int32_t compartment;
-} TetFace;
-
-static int by_nodes(const void *left, const void *right) {
-    const TetFace *a = left, *b = right;
-    for (int k = 0; k < 3; k++)
-        if (a->nodes[k] != b->nodes[k]) return a->nodes[k] - b->nodes[k];
-    return 0;
+/* A counting sort by the lower end, and then an insertion among the few sides that share it. */
+static void sort_sides(const Skin *skin, int32_t *starts, Side *sides) {
+    for (int pass = 0; pass < 2; pass++) {
+        for (int32_t i = 0; i < skin->triangles.count; i++)
+            for (int k = 0; k < 3; k++) {
+                const int32_t *nodes = skin->triangles.items[i].nodes;
+                const Side side = {segment_ascending(nodes[(k + 1) % 3], nodes[(k + 2) % 3]), i, k};
+                if (pass == 0)
+                    starts[side.ends.from + 1]++;
+                else
+                    sides[starts[side.ends.from]++] = side;
+            }
+        for (int32_t node = 0; node < skin->nodes.count && pass == 0; node++)
+            starts[node + 1] += starts[node];
+    }
+    for (int32_t i = 1; i < 3 * skin->triangles.count; i++) {
+        const Side side = sides[i];
+        int32_t place = i;
+        for (;
+             place && sides[place - 1].ends.from == side.ends.from && sides[place - 1].ends.to > side.ends.to;
+             place--)
+            sides[place] = sides[place - 1];
+        sides[place] = side;
+    }
 }
 
-static TetFace face_of(const TetSoup *soup, int32_t tet, int opposite) {
-    TetFace face = {.compartment = soup->labels[tet] - 1};
-    for (int k = 0; k < 3; k++) {
-        const int32_t node = soup->tets[tet][(opposite + 1 + k) % 4];
-        int place = k;
-        for (; place > 0 && face.nodes[place - 1] > node; place--) face.nodes[place] = face.nodes[place - 1];
-        face.nodes[place] = node;
-    }
-    return face;
-}
-
-static tetmc_status add_borders(const TetFace *faces, size_t count, const Compartments *compartments,
-                                Skin *skin, tetmc_error *err) {
-    for (size_t i = 0; i < count; i++) {
-        const Seed *near = &compartments->items[faces[i].compartment].seed, *far = near;
-        if (i + 1 < count && by_nodes(&faces[i], &faces[i + 1]) == 0) {
-            far = &compartments->items[faces[++i].compartment].seed;
-            if (near->label == far->label && near->max_volume == far->max_volume) continue;
-        }
-        SkinTriangle triangle = {.size = edge_for_max_volume(fmin(near->max_volume, far->max_volume))};
-        memcpy(triangle.nodes, faces[i].nodes, sizeof triangle.nodes);
-        TRY(APPEND(skin->triangles, triangle, err));
-    }
+tetmc_status skin_list_sides(const Skin *skin, Sides *sides, tetmc_error *err) {
+    free(sides->items);
+    sides->count = 3 * skin->triangles.count;
+    TRY(ALLOCATE(sides->items, sides->count, err));
+    int32_t *starts;
+    TRY(ALLOCATE(starts, skin->nodes.count + 1, err));
+    sort_sides(skin, starts, sides->items);
+    free(starts);
     return TETMC_OK;
 }
 
-tetmc_status skin_extract(const TetSoup *rough, const Compartments *compartments, Skin *skin,
-                          tetmc_error *err) {
-    for (int32_t i = 0; i < rough->node_count; i++) TRY(APPEND(skin->nodes, rough->nodes[i], err));
-    TetFace *faces;
-    TRY(ALLOCATE(faces, 4 * (size_t)rough->tet_count, err));
-    size_t count = 0;
-    for (int32_t tet = 0; tet < rough->tet_count; tet++)
-        for (int k = 0; k < 4 && !compartments->items[rough->labels[tet] - 1].seed.hollow; k++)
-            faces[count++] = face_of(rough, tet, k);
-    qsort(faces, count, sizeof *faces, by_nodes);
-    const tetmc_status status = add_borders(faces, count, compartments, skin, err);
-    free(faces);
+int32_t sides_at_edge(const Sides *sides, int32_t first) {
+    const Segment edge = sides->items[first].ends;
+    int32_t end = first + 1;
+    while (end < sides->count && sides->items[end].ends.to == edge.to &&
+           sides->items[end].ends.from == edge.from)
+        end++;
+    return end - first;
+}
+
+void skin_compact(Skin *skin) {
+    int32_t kept = 0;
+    for (int32_t i = 0; i < skin->triangles.count; i++)
+        if (skin->triangles.items[i].patch != SKIN_DROPPED)
+            skin->triangles.items[kept++] = skin->triangles.items[i];
+    skin->triangles.count = kept;
+}
+
+static void drop_repeats(Skin *skin, const Sides *sides) {
+    for (int32_t first = 0, count; first < sides->count; first += count) {
+        count = sides_at_edge(sides, first);
+        for (int32_t i = first + 1; i < first + count; i++)
+            for (int32_t earlier = first; earlier < i; earlier++)
+                if (skin_apex(skin, sides->items[i]) == skin_apex(skin, sides->items[earlier]))
+                    skin->triangles.items[sides->items[i].triangle].patch = SKIN_DROPPED;
+    }
+    skin_compact(skin);
+}
+
+tetmc_status skin_from_plc(const Plc *plc, Skin *skin, tetmc_error *err) {
+    for (int32_t i = 0; i < plc->nodes.count; i++) TRY(APPEND(skin->nodes, plc->nodes.items[i], err));
+    for (int32_t i = 0; i < plc->facets.count; i++) {
+        const int32_t a = plc_node(plc, i, 0), b = plc_node(plc, i, 1), c = plc_node(plc, i, 2);
+        if (a != b && b != c && c != a)
+            TRY(APPEND(skin->triangles, ((SkinTriangle){.nodes = {a, b, c}, .facet = i}), err));
+    }
+    Sides sides = {0};
+    const tetmc_status status = skin_list_sides(skin, &sides, err);
+    if (status == TETMC_OK) drop_repeats(skin, &sides);
+    free(sides.items);
     return status;
 }
 
-double skin_refined_count(const Skin *skin) {
-    double count = skin->triangles.count;
-    for (int32_t i = 0; i < skin->triangles.count; i++) {
-        const SkinTriangle triangle = skin->triangles.items[i];
-        const Vector *nodes = skin->nodes.items, apex = nodes[triangle.nodes[0]];
-        const Vector twice_area = vector_cross(vector_sub(nodes[triangle.nodes[1]], apex),
-                                               vector_sub(nodes[triangle.nodes[2]], apex));
-        count += vector_length(twice_area) / (triangle.size * triangle.size);
-    }
-    return count;
+static Bounds triangle_bounds(const void *skin, int32_t triangle) {
+    return polygon_bounds(skin_polygon(skin, triangle));
 }
 
-tetmc_status skin_to_plc(const Skin *skin, Location origin, Plc *plc, tetmc_error *err) {
-    int32_t *numbers; /* 1 + a node's number in the complex, once it has one. */
-    TRY(ALLOCATE(numbers, skin->nodes.count, err));
-    tetmc_status status = TETMC_OK;
-    for (int32_t i = 0; i < skin->triangles.count && status == TETMC_OK; i++) {
-        int32_t corners[3] = {0};
-        for (int k = 0; k < 3 && status == TETMC_OK; k++) {
-            const int32_t node = skin->triangles.items[i].nodes[k];
-            if (!numbers[node]) {
-                status = APPEND(plc->nodes, skin->nodes.items[node], err);
-                numbers[node] = plc->nodes.count;
-            }
-            corners[k] = numbers[node] - 1;
-        }
-        if (status == TETMC_OK) status = plc_add_face(plc, corners, 3, origin, err);
-    }
-    free(numbers);
-    return status;
+tetmc_status skin_index(const Skin *skin, BoundsTree *tree, tetmc_error *err) {
+    return bounds_tree_build(tree, skin->triangles.count, triangle_bounds, skin, err);
 }
 
 void skin_free(Skin *skin) {
     free(skin->nodes.items);
     free(skin->triangles.items);
+    free(skin->patches.items);
     *skin = (Skin){0};
 }

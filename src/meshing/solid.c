@@ -1,48 +1,57 @@
 #include "meshing/solid.h"
 
-/* Whether a ray from the origin passes through the triangle. */
-static bool ray_meets(Vector ray, Vector a, Vector b, Vector c) {
-    const Vector across = vector_cross(a, b);
-    const double side = vector_dot(across, c);
-    return side * vector_dot(ray, across) > 0 && side * vector_dot(ray, vector_cross(b, c)) > 0 &&
-           side * vector_dot(ray, vector_cross(c, a)) > 0;
+tetmc_status solid_make_box(Solid *solid, Bounds box, tetmc_error *err) {
+    static const int32_t faces[6][4] = {{0, 2, 6, 4}, {1, 3, 7, 5}, {0, 1, 5, 4},
+                                        {2, 3, 7, 6}, {0, 1, 3, 2}, {4, 5, 7, 6}};
+    for (int corner = 0; corner < 8; corner++)
+        TRY(APPEND(solid->surface.nodes, bounds_corner(box, corner), err));
+    for (int face = 0; face < 6; face++)
+        TRY(plc_add_face(&solid->surface, faces[face], 4, solid->origin, err));
+    return solid_index(solid, err);
+}
+
+static Bounds face_bounds(const void *surface, int32_t face) {
+    return polygon_bounds(plc_polygon(surface, face));
+}
+
+tetmc_status solid_index(Solid *solid, tetmc_error *err) {
+    solid->bounds = plc_bounds(&solid->surface);
+    if (solid->form.kind) solid->bounds = bounds_union(solid->bounds, form_bounds(&solid->form));
+    return bounds_tree_build(&solid->faces, solid->surface.polygons.count, face_bounds, &solid->surface, err);
+}
+
+static Bounds solid_bounds(const void *solids, int32_t index) {
+    return ((const Solid *)solids)[index].bounds;
+}
+
+tetmc_status solids_index(const SolidList *solids, BoundsTree *tree, tetmc_error *err) {
+    return bounds_tree_build(tree, solids->count, solid_bounds, solids->items, err);
 }
 
 bool solid_contains(const Solid *solid, Vector point) {
+    if (!bounds_meet(&solid->bounds, &(Bounds){point, point}, 0)) return false;
     /* A direction that no regular shape lines up with, so that the ray misses every edge. */
-    const Vector ray = vector(0.5772156649, 0.3183098862, 0.7520598013);
-    const Plc *surface = &solid->surface;
+    const Vector ray =
+        vector_scale(vector(0.5772156649, 0.3183098862, 0.7520598013), 2 * bounds_diagonal(solid->bounds));
+    BoundsSearch search = bounds_search_along(&solid->faces, point, ray);
     bool inside = false;
-    for (int32_t face = 0; face < surface->polygons.count; face++) {
-        const Vector apex = vector_sub(plc_point(surface, face, 0), point);
-        for (int32_t k = 2; k < surface->polygons.items[face].count; k++)
-            inside ^= ray_meets(ray, apex, vector_sub(plc_point(surface, face, k - 1), point),
-                                vector_sub(plc_point(surface, face, k), point));
-    }
+    for (int32_t face; (face = bounds_search_next(&search)) >= 0;)
+        inside ^= polygon_pierced_at(plc_polygon(&solid->surface, face), point, ray, 0) >= 0;
     return inside;
 }
 
-const Solid *solids_owner(const SolidList *solids, Vector point) {
-    const bool in_body = solid_contains(&solids->items[0], point);
-    for (int32_t i = solids->count - 1; i > 0; i--) {
-        const Solid *solid = &solids->items[i];
-        if ((in_body || solid->reach == REACH_ANYWHERE) && solid_contains(solid, point)) return solid;
-    }
-    return in_body ? solids->items : NULL;
-}
-
-double solid_convex_volume(const Solid *solid) {
-    const Plc *surface = &solid->surface;
-    const Vector centre = bounds_centre(plc_bounds(surface));
-    double volume = 0;
-    for (int32_t face = 0; face < surface->polygons.count; face++)
-        volume += fabs(
-            vector_dot(plc_polygon_area(surface, face), vector_sub(plc_point(surface, face, 0), centre)));
-    return volume / 3;
+Bounds solids_extent(const SolidList *solids) {
+    Bounds extent = solids->items[0].bounds;
+    for (int32_t i = 1; i < solids->count; i++)
+        if (solids->items[i].reach == REACH_ANYWHERE) extent = bounds_union(extent, solids->items[i].bounds);
+    return extent;
 }
 
 void solids_free(SolidList *solids) {
-    for (int32_t i = 0; i < solids->count; i++) plc_free(&solids->items[i].surface);
+    for (int32_t i = 0; i < solids->count; i++) {
+        plc_free(&solids->items[i].surface);
+        bounds_tree_free(&solids->items[i].faces);
+    }
     free(solids->items);
     *solids = (SolidList){0};
 }

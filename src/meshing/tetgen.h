@@ -15,6 +15,13 @@ typedef struct {
     bool exhausted; /* The trouble was a lack of time or memory. */
 } Tetgen;
 
+/* All that it takes to make a mesh again. */
+typedef struct {
+    Plc plc;
+    SeedList seeds;
+    char switches[32];
+} TetgenInput;
+
 /* Until tetgen_close, signals that end the program wait, so that they leave no folder and no child behind. */
 tetmc_status tetgen_open(Tetgen *tetgen, tetmc_error *err);
 void tetgen_close(Tetgen *tetgen);

@@ -71,7 +71,7 @@ static tetmc_status add_twelve_tets(VoxelGrid *grid, const Voxel *voxel, tetmc_e
     const int32_t *nodes = voxel->nodes;
     Hub hub = {.node = grid->nodes.count};
     for (int corner = 0; corner < 8; corner++) hub.corners[corner] = nodes[corner];
-    const Vector centre = vector_add(grid->nodes.items[nodes[0]], vector(0.5, 0.5, 0.5));
+    const Vector centre = mean_of(grid->nodes.items, nodes, 8);
     TRY(APPEND(grid->nodes, centre, err));
     TRY(APPEND(grid->hubs, hub, err));
     for (int face = 0; face < 6; face++) {
@@ -84,18 +84,41 @@ static tetmc_status add_twelve_tets(VoxelGrid *grid, const Voxel *voxel, tetmc_e
     return TETMC_OK;
 }
 
+/* A face between two labels is added by the voxel with the higher one. */
+static tetmc_status add_face(VoxelGrid *grid, const Voxel *voxel, Index at, int face, tetmc_error *err) {
+    const int32_t beyond = labels_at(grid->volume, index_across(at, face)), *nodes = voxel->nodes;
+    if (beyond == LABEL_BEYOND || beyond >= voxel->label) return TETMC_OK;
+    const Census *census = &grid->scan->census;
+    const int start = diagonal_start(voxel, face), u = 1 << (face / 2 + 1) % 3, v = 1 << (face / 2 + 2) % 3;
+    /* From the lowest corner, u and then v turns about the axis; each step to another corner reverses that.
+     */
+    const int first = __builtin_parity(start & (u | v)) != face % 2 ? u : v;
+    const GridFace added = {
+        {nodes[start], nodes[start ^ first], nodes[start ^ u ^ v], nodes[start ^ u ^ v ^ first]},
+        {census_rank(census, voxel->label), census_rank(census, beyond)}};
+    return APPEND(grid->faces, added, err);
+}
+
+static Vector node_place(const VoxelGrid *grid, Index node) {
+    Vector place = grid->scan->extent;
+    for (int k = 0; k < 3; k++)
+        if (node.axis[k] < grid->size[k] - 1) place.axis[k] = node.axis[k];
+    return place;
+}
+
 static tetmc_status add_voxel(VoxelGrid *grid, Index at, bool will_smooth, tetmc_error *err) {
     Voxel voxel = {.label = labels_at(grid->volume, at),
                    .parity = (at.axis[0] + at.axis[1] + at.axis[2]) % 2};
     for (int corner = 0; corner < 8; corner++) {
         const Index node = index_moved(at, corner, 1);
         if (grid_node(grid, node) < 0) {
-            TRY(APPEND(grid->nodes, vector(node.axis[0], node.axis[1], node.axis[2]), err));
+            TRY(APPEND(grid->nodes, node_place(grid, node), err));
             grid->node_at[index_offset(grid->size, node)] = grid->nodes.count;
         }
         voxel.nodes[corner] = grid_node(grid, node);
         voxel.on_interface[corner] = will_smooth && lies_on_interface(grid->volume, node);
     }
+    for (int face = 0; face < 6 && will_smooth; face++) TRY(add_face(grid, &voxel, at, face, err));
     return needs_hub(&voxel) ? add_twelve_tets(grid, &voxel, err) : add_five_tets(grid, &voxel, err);
 }
 
@@ -112,6 +135,26 @@ static tetmc_status check_size(const Volume *volume, const char *path, tetmc_err
                           "a mesh of this volume", make_smaller, err);
 }
 
+static bool is_nook(const Volume *volume, Index at) {
+    int walls = 0;
+    for (int face = 0; face < 6; face++) walls += label_is_meshed(labels_at(volume, index_across(at, face)));
+    return walls > 1;
+}
+
+/* An empty cell that the body borders on several sides has tets while the nodes move, so that those sides
+ * cannot pass through each other. */
+static tetmc_status smooth(VoxelGrid *grid, int passes, tetmc_error *err) {
+    const Lattice *lattice = &grid->volume->lattice;
+    const int32_t nodes = grid->nodes.count, tets = grid->tets.count;
+    for (size_t i = 0; i < lattice_voxel_count(lattice); i++)
+        if (!grid->volume->labels[i] && is_nook(grid->volume, index_at(lattice->size, i)))
+            TRY(add_voxel(grid, index_at(lattice->size, i), true, err));
+    TRY(voxel_grid_smooth(grid, passes, err));
+    grid->nodes.count = nodes;
+    grid->tets.count = tets;
+    return TETMC_OK;
+}
+
 static tetmc_status build(VoxelGrid *grid, int passes, Mesh **mesh, tetmc_error *err) {
     const Lattice *lattice = &grid->volume->lattice;
     for (int k = 0; k < 3; k++) grid->size[k] = lattice->size[k] + 1;
@@ -119,7 +162,7 @@ static tetmc_status build(VoxelGrid *grid, int passes, Mesh **mesh, tetmc_error 
     for (size_t i = 0; i < lattice_voxel_count(lattice); i++)
         if (label_is_meshed(grid->volume->labels[i]))
             TRY(add_voxel(grid, index_at(lattice->size, i), passes > 0, err));
-    if (passes > 0) TRY(voxel_grid_smooth(grid, passes, err));
+    if (passes > 0) TRY(smooth(grid, passes, err));
     for (int32_t i = 0; i < grid->nodes.count; i++)
         grid->nodes.items[i] =
             lattice_position(lattice, vector_sub(grid->nodes.items[i], vector(0.5, 0.5, 0.5)));
@@ -129,14 +172,16 @@ static tetmc_status build(VoxelGrid *grid, int passes, Mesh **mesh, tetmc_error 
                             err);
 }
 
-tetmc_status voxel_mesh(const Volume *volume, int passes, const char *path, Mesh **mesh, tetmc_error *err) {
-    TRY(check_size(volume, path, err));
-    VoxelGrid grid = {.volume = volume};
+tetmc_status voxel_mesh(const Scan *scan, int passes, const char *path, Mesh **mesh, tetmc_error *err) {
+    TRY(check_size(&scan->cells, path, err));
+    VoxelGrid grid = {.scan = scan, .volume = &scan->cells};
     const tetmc_status status = build(&grid, passes, mesh, err);
     free(grid.node_at);
     free(grid.nodes.items);
     free(grid.tets.items);
     free(grid.labels.items);
     free(grid.hubs.items);
+    free(grid.faces.items);
+    free(grid.rest);
     return status;
 }

@@ -3,9 +3,9 @@
 #define TETMC_MESHING_VOXEL_MESH_H
 
 #include "mesh/mesh.h"
-#include "meshing/labels.h"
+#include "meshing/scan.h"
 
 /* `passes` of smoothing round off the staircase; `path` names the volume in messages. */
-tetmc_status voxel_mesh(const Volume *volume, int passes, const char *path, Mesh **mesh, tetmc_error *err);
+tetmc_status voxel_mesh(const Scan *scan, int passes, const char *path, Mesh **mesh, tetmc_error *err);
 
 #endif

@@ -2,13 +2,18 @@
  * stl. */
 #include "fuzz/harness.h"
 #include "meshing/model_readers.h"
+#include "meshing/outline.h"
 #include "meshing/shapes.h"
 
 static void read_shapes(Input content, Model *model) {
     tetmc_error err = {0};
     Shapes shapes = {0};
-    if (accepted(shapes_read(scratch_file("a.ini", content), &shapes, &err), &err))
-        accepted(shapes_to_model(&shapes, &(tetmc_meshing_options){0}, 0, model, &err), &err);
+    Outline outline = {0};
+    if (accepted(shapes_read(scratch_file("a.ini", content), &shapes, &err), &err) &&
+        accepted(shapes_to_model(&shapes, &(tetmc_meshing_options){0}, model, &err), &err) &&
+        accepted(outline_shapes(&outline, model, 0, &err), &err))
+        accepted(outline_check(&outline, model, &err), &err);
+    outline_free(&outline);
     shapes_free(&shapes);
 }
 
@@ -24,7 +29,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         accepted(poly_read(path, 1.0, "output.node", &model, &err), &err);
     } else {
         const char *path = scratch_file(input_is(format, "off") ? "a.off" : "a.stl", content);
-        accepted(shells_read(&path, 1, 1.0, &model, &err), &err);
+        Outline outline = {0};
+        if (accepted(shells_read(&path, 1, 1.0, &model, &err), &err))
+            accepted(outline_shells(&outline, &model, &err), &err);
+        outline_free(&outline);
     }
     model_free(&model);
     return 0;

@@ -1,13 +1,8 @@
-/* The labelled voxels that are to be meshed. */
-#ifndef TETMC_MESHING_LABELS_H
-#define TETMC_MESHING_LABELS_H
+/* Places in a volume of labels. */
+#ifndef TETMC_MESHING_VOXEL_INDEX_H
+#define TETMC_MESHING_VOXEL_INDEX_H
 
 #include "formats/volume.h"
-#include "tetmc_meshing.h"
-
-/* Reads the volume, then thresholds, crops and coarsens it as asked. Release it whatever the status. */
-tetmc_status labels_load(const tetmc_meshing_options *options, const tetmc_log *log, Volume *volume,
-                         tetmc_error *err);
 
 /* Indices along i, j and k, of a voxel or of the node at its lowest corner. */
 typedef struct {
@@ -35,10 +30,24 @@ static inline Index index_moved(Index at, int axes, int32_t step) {
     return at;
 }
 
-static inline int32_t labels_at(const Volume *volume, Index at) {
+static inline Index index_sum(Index a, Index b) {
+    return (Index){{a.axis[0] + b.axis[0], a.axis[1] + b.axis[1], a.axis[2] + b.axis[2]}};
+}
+
+/* The neighbour beyond face 0 to 5: the lower and then the upper face along each axis. */
+static inline Index index_across(Index at, int face) {
+    return index_moved(at, 1 << face / 2, face % 2 ? 1 : -1);
+}
+
+static inline bool index_is_within(const int32_t size[3], Index at) {
     for (int k = 0; k < 3; k++)
-        if (at.axis[k] < 0 || at.axis[k] >= volume->lattice.size[k]) return LABEL_BEYOND;
-    return volume->labels[index_offset(volume->lattice.size, at)];
+        if (at.axis[k] < 0 || at.axis[k] >= size[k]) return false;
+    return true;
+}
+
+static inline int32_t labels_at(const Volume *volume, Index at) {
+    const int32_t *size = volume->lattice.size;
+    return index_is_within(size, at) ? volume->labels[index_offset(size, at)] : LABEL_BEYOND;
 }
 
 #endif

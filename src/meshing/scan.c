@@ -1,0 +1,158 @@
+#include "meshing/scan.h"
+
+#include <stdio.h>
+
+enum { MAX_COARSENING = 64 };
+
+static tetmc_status read_volume(const tetmc_meshing_options *options, Volume *volume, tetmc_error *err) {
+    const char *path = options->inputs[0];
+    const VolumeKind kind = options->threshold_count ? VOLUME_VALUES : VOLUME_LABELS;
+    if (volume_is_nifti_name(path)) {
+        if (options->raw_dimensions[0] || options->raw_voxel[0] != 0 || options->raw_type)
+            return BAD_INPUT(err, IN_FILE(path), "leave out --dimensions, --voxel and --type",
+                             "a NIfTI file describes its own voxels");
+        return volume_read(path, kind, volume, err);
+    }
+    Lattice lattice = {0};
+    for (int k = 0; k < 3; k++) {
+        const double edge = options->raw_voxel[k];
+        if (options->raw_dimensions[k] < 1 || !(edge >= 1e-9 && edge <= 1e9))
+            return BAD_INPUT(err, IN_FILE(path), "give --dimensions NX,NY,NZ and --voxel MM, all above 0",
+                             "a raw volume does not say how many voxels it has, or how large they are");
+        lattice.size[k] = options->raw_dimensions[k];
+        lattice.step[k].axis[k] = edge;
+        lattice.origin.axis[k] = edge / 2;
+    }
+    return volume_read_raw(path, &lattice, options->raw_type ? options->raw_type : "uint8", kind, volume,
+                           err);
+}
+
+static tetmc_status apply_thresholds(const tetmc_meshing_options *options, Volume *volume, tetmc_error *err) {
+    const size_t count = lattice_voxel_count(&volume->lattice);
+    TRY(ALLOCATE(volume->labels, count, err));
+    for (size_t i = 0; i < count; i++)
+        for (int t = 0; t < options->threshold_count; t++)
+            volume->labels[i] += volume->values[i] >= (float)options->thresholds[t];
+    free(volume->values);
+    volume->values = NULL;
+    return TETMC_OK;
+}
+
+static tetmc_status crop(const tetmc_meshing_options *options, Volume *volume, tetmc_error *err) {
+    Volume part = {.lattice = volume->lattice, .frame_count = 1};
+    Index corner;
+    for (int k = 0; k < 3; k++) {
+        const int32_t end = volume->lattice.size[k] - 1, first = options->crop[2 * k],
+                      last = options->crop[2 * k + 1];
+        if (first < 0 || last < first || last > end)
+            return BAD_INPUT(err, IN_FILE(options->inputs[0]), "give the first and last voxel to keep",
+                             "--crop asks for voxels %d to %d along %c, but the volume has 0 to %d", first,
+                             last, "ijk"[k], end);
+        corner.axis[k] = first;
+        part.lattice.size[k] = last - first + 1;
+    }
+    part.lattice.origin =
+        lattice_position(&volume->lattice, vector(corner.axis[0], corner.axis[1], corner.axis[2]));
+    TRY(ALLOCATE(part.labels, lattice_voxel_count(&part.lattice), err));
+    for (size_t i = 0; i < lattice_voxel_count(&part.lattice); i++)
+        part.labels[i] = labels_at(volume, index_sum(corner, index_at(part.lattice.size, i)));
+    volume_free(volume);
+    *volume = part;
+    return TETMC_OK;
+}
+
+static tetmc_status check_labels(const tetmc_meshing_options *options, const Census *census,
+                                 const tetmc_log *log, tetmc_error *err) {
+    enum { MANY_LABELS = 200 };
+    if (census->count == 1)
+        return BAD_INPUT(err, IN_FILE(options->inputs[0]), "check the volume, --thresholds and --crop",
+                         "every voxel has label 0, which is not meshed");
+    if (census->count - 1 > MANY_LABELS)
+        log_warn(log, "the volume has %d labels; if they are grey levels, use --thresholds",
+                 census->count - 1);
+    for (int32_t label = 1; label <= options->threshold_count; label++)
+        if (census_rank(census, label) < 0)
+            log_warn(log, "no voxel gets label %d, which begins at %g", label,
+                     options->thresholds[label - 1]);
+    return TETMC_OK;
+}
+
+/* Warns of each label that the blocks put against one that it does not touch in the voxels. */
+static tetmc_status check_blocks(const Scan *scan, const char *path, const tetmc_log *log, tetmc_error *err) {
+    const Census *before = &scan->census;
+    Census after;
+    tetmc_status status = census_take(&scan->cells, path, &after, err);
+    if (status == TETMC_OK && after.count == 1)
+        status =
+            BAD_INPUT(err, IN_FILE(path), "lower --coarsen", "no label is large enough to survive --coarsen");
+    const double face_area = pow(fabs(lattice_signed_volume(&scan->cells.lattice)), 2.0 / 3);
+    for (int32_t rank = 1; status == TETMC_OK && rank < after.count; rank++)
+        for (int32_t other = 0; other < rank; other++) {
+            const int32_t label = after.labels[rank], other_label = after.labels[other];
+            if (!census_touch(&after, rank, other) ||
+                census_touch(before, census_rank(before, label), census_rank(before, other_label)))
+                continue;
+            char name[32] = "the outside";
+            if (other) snprintf(name, sizeof name, "region %d", other_label);
+            log_warn(
+                log,
+                "region %d touches %s over about %.3g mm² in the mesh, but nowhere in the scan: what lies "
+                "between them is too thin for the blocks; lower --coarsen",
+                label, name, face_area * census_faces(&after, rank, other));
+        }
+    census_free(&after);
+    return status;
+}
+
+static tetmc_status coarsen(const tetmc_meshing_options *options, const tetmc_log *log, Scan *scan,
+                            tetmc_error *err) {
+    int32_t edges[3];
+    for (int k = 0; k < 3; k++) {
+        edges[k] = options->coarsen[k] ? options->coarsen[k] : 1;
+        if (edges[k] < 1 || edges[k] > MAX_COARSENING)
+            return BAD_INPUT(err, NOWHERE, "give the number of voxels to join along an edge",
+                             "--coarsen %d is outside 1 to %d", edges[k], MAX_COARSENING);
+    }
+    scan->voxels_per_cell = edges[0] * edges[1] * edges[2];
+    if (scan->voxels_per_cell == 1) return TETMC_OK;
+    Blocks *blocks = &scan->blocks;
+    TRY(blocks_make(&scan->cells, &scan->census, edges, blocks, err));
+    if (options->smoothing >= 0) TRY(blocks_keep_thin(blocks, err));
+    Lattice *lattice = &scan->cells.lattice;
+    lattice->origin =
+        lattice_position(lattice, vector_scale(vector(edges[0] - 1, edges[1] - 1, edges[2] - 1), 0.5));
+    for (int k = 0; k < 3; k++) {
+        lattice->size[k] = blocks->size[k];
+        lattice->step[k] = vector_scale(lattice->step[k], edges[k]);
+    }
+    scan->extent = blocks->extent;
+    TRY(RESIZE(scan->cells.labels, blocks_count(blocks), err));
+    for (int32_t i = 0; i < blocks_count(blocks); i++)
+        scan->cells.labels[i] = scan->census.labels[blocks->owners[i]];
+    return check_blocks(scan, options->inputs[0], log, err);
+}
+
+tetmc_status scan_load(const tetmc_meshing_options *options, const tetmc_log *log, Scan *scan,
+                       tetmc_error *err) {
+    const char *path = options->inputs[0];
+    Volume *volume = &scan->cells;
+    for (int t = 1; t < options->threshold_count; t++)
+        if (!(options->thresholds[t] > options->thresholds[t - 1]))
+            return BAD_INPUT(err, NOWHERE, "list them from the lowest", "the thresholds do not ascend");
+    TRY(read_volume(options, volume, err));
+    if (volume->frame_count > 1)
+        return BAD_INPUT(err, IN_FILE(path), "save one 3-D volume with a label in each voxel",
+                         "the file holds %d volumes", volume->frame_count);
+    if (options->threshold_count) TRY(apply_thresholds(options, volume, err));
+    if (options->crop) TRY(crop(options, volume, err));
+    scan->extent = vector(volume->lattice.size[0], volume->lattice.size[1], volume->lattice.size[2]);
+    TRY(census_take(volume, path, &scan->census, err));
+    TRY(check_labels(options, &scan->census, log, err));
+    return coarsen(options, log, scan, err);
+}
+
+void scan_free(Scan *scan) {
+    volume_free(&scan->cells);
+    census_free(&scan->census);
+    blocks_free(&scan->blocks);
+}
