@@ -1,8 +1,13 @@
 import json
+import os
+from pathlib import Path
 
+import nibabel
 import numpy as np
 import pytest
 from support import Mesh
+
+INPUTS = Path(__file__).parent / "inputs"
 
 
 class Mesher:
@@ -15,8 +20,25 @@ class Mesher:
         (self.folder / name).write_text(text)
         return name
 
-    def __call__(self, *arguments):
-        self.warnings = self.tetmc("mesh", *arguments, "-o", "made").stderr
+    def save(self, values, affine=None):
+        image = nibabel.Nifti1Image(values, np.eye(4) if affine is None else affine)
+        nibabel.save(image, self.folder / "scan.nii.gz")
+        return "scan.nii.gz"
+
+    def with_tetgen(self, script):
+        """An environment in which `tetgen` is this shell script, or is missing, and TMPDIR is `scratch`."""
+        tools, scratch = self.folder / "tools", self.folder / "scratch"
+        tools.mkdir(), scratch.mkdir()
+        if script:
+            (tools / "tetgen").write_text(f"#!/bin/sh\n{script}\n")
+            (tools / "tetgen").chmod(0o755)
+        return {**os.environ, "PATH": str(tools), "TMPDIR": str(scratch)}
+
+    def __call__(self, *arguments, **options):
+        done = self.tetmc("mesh", *arguments, "-o", "made", **options)
+        self.warnings = done.stderr
+        rows = (line.split() for line in done.stdout.splitlines() if line.endswith("%"))
+        self.asked = {int(row[0]): float(row[-2]) for row in rows}
         nodes, tets = (np.loadtxt(self.folder / f"made.{kind}", skiprows=1) for kind in ("node", "ele"))
         self.report = json.loads(self.tetmc("check", "made.ini", "--json").stdout)["mesh"]
         return Mesh(nodes[:, 1:4], tets[:, 1:5].astype(int) - 1, tets[:, -1].astype(int))

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from math import pi
 
 import numpy as np
@@ -121,11 +122,39 @@ def test_faults_are_named(mesher, text, words):
     [(None, 1, "apt install tetgen"), ("exit 0", 2, "no closed space"), ("kill -SEGV $$", 2, "crashed")],
 )
 def test_tetgen_is_not_trusted(mesher, script, status, words):
-    tools, scratch = mesher.folder / "tools", mesher.folder / "scratch"
-    tools.mkdir(), scratch.mkdir()
-    if script:
-        (tools / "tetgen").write_text(f"#!/bin/sh\n{script}\n")
-        (tools / "tetgen").chmod(0o755)
-    environment = {**os.environ, "PATH": str(tools), "TMPDIR": str(scratch)}
-    assert words in mesher.refusal(mesher.write("block.ini", BLOCK), status=status, env=environment)
-    assert not list(scratch.iterdir())
+    assert words in mesher.refusal(
+        mesher.write("block.ini", BLOCK), status=status, env=mesher.with_tetgen(script)
+    )
+    assert not list((mesher.folder / "scratch").iterdir())
+
+
+def test_a_failure_of_tetgen_names_the_shapes_at_the_finest_detail(mesher):
+    message = mesher.refusal(mesher.write("skin.ini", SKIN), env=mesher.with_tetgen("kill -ABRT $$"))
+    assert re.search(
+        r"skin.ini:\d+: TetGen crashed .* in region \d \(\w+\), .* on \[.+\] beside \[.+\]; ", message
+    )
+
+
+def test_a_tetgen_that_never_ends_is_stopped_and_run_again(mesher):
+    ran = mesher.folder / "ran"
+    script = f'[ -e {ran} ] && exec {shutil.which("tetgen")} "$@"\n: >{ran}\nwhile :; do :; done'
+    mesher(mesher.write("block.ini", BLOCK), env=mesher.with_tetgen(script))
+    assert ran.exists() and mesher.volumes == pytest.approx({1: 1000})
+
+
+def test_time_is_in_proportion_to_the_layers(mesher):
+    def cpu_seconds(count):
+        text = "[box]\nsize = 10 10\nelement_size = 1.2\n" + f"[layer]\nthickness = {2 / count}\n" * count
+        before = sum(os.times()[2:4])
+        mesher.tetmc("mesh", mesher.write("layers.ini", text), "-o", "made")
+        return sum(os.times()[2:4]) - before
+
+    # Eight times the layers would take 64 times as long by the square.
+    assert cpu_seconds(160) < 20 * cpu_seconds(20)
+
+
+def test_the_kept_poly_holds_the_regions(mesher):
+    mesher(mesher.write("ball.ini", BLOCK + "[sphere]\ncenter = 0 0 5\nradius = 2\n"), "--poly", "kept.poly")
+    volumes = mesher.volumes
+    mesher("kept.poly")
+    assert mesher.volumes == pytest.approx(volumes, rel=1e-3) == mesher.asked

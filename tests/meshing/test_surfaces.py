@@ -92,3 +92,10 @@ def test_surfaces_that_cross_are_named(mesher):
         mesher.write("a.off", off(CORNERS)), mesher.write("b.off", off(CORNERS + (0.3, 0.5, 0.7)))
     )
     assert "crosses" in message and "a.off" in message and "b.off" in message
+
+
+def test_surfaces_may_share_triangles(mesher):
+    mesher(mesher.write("a.off", off(CORNERS)), mesher.write("b.off", off(CORNERS + (2, 0, 0))), "--size", 1)
+    assert mesher.volumes == pytest.approx({1: 8, 2: 8}) and mesher.report["surface"][
+        "area"
+    ] == pytest.approx(40)
