@@ -2,12 +2,12 @@
  * each warp votes on the phase to run, so that as many of its lanes as possible have work. */
 #include "cuda/walk.h"
 
+#include "cuda/outlook.h"
 #include "transport/events.h"
 
 namespace {
 
 constexpr int BLOCK_THREADS = WALK_BLOCK_THREADS;
-constexpr unsigned WHOLE_WARP = 0xFFFFFFFFu;
 
 /* Lanes wait for their rare events until the passes that they have sat out would have paid for one. */
 constexpr int PATIENCE = 32;
@@ -54,72 +54,46 @@ __device__ __forceinline__ void take_ticket(const Launch &launch, Walk walk, Pho
     photon_launch(walk, &photon, ticket.number, start, index);
 }
 
-/* A ray's search spends its time near its start, so the warp shares it out: each pair of lanes takes a
- * subtree that branches off the way from the root to the ray's triangle. Together they are the whole tree. */
-__device__ __forceinline__ uint32_t share_of_tree(const BoxTree &tree, uint32_t triangle, uint32_t lane) {
-    constexpr uint32_t MOST_LEVELS = 15;
-    const uint32_t levels = min(tree.depth, MOST_LEVELS), up = lane / 2;
-    const uint32_t own =
-        (1u << levels) +
-        min((uint32_t)__fdividef((triangle + 0.5f) * (1u << levels), tree.item_count), (1u << levels) - 1);
-    if (lane < 2) return levels ? own ^ lane : lane;
-    return up < levels ? 2 * ((own >> up) ^ 1) + lane % 2 : 0;
-}
-
-/* For the whole warp: whether the lane's photon is leaving, and will meet the body again. Few do. */
-__device__ __forceinline__ bool will_return(const MeshView &mesh, int32_t features, const Photon &photon) {
-    const uint32_t lane = threadIdx.x % 32;
-    const Vec3 place = photon_place(features, &photon), direction = vec3_renormalise(photon.direction);
-    bool returns = false;
-    for (uint32_t lanes = __ballot_sync(WHOLE_WARP, photon.phase == PHASE_LEAVE); lanes; lanes &= lanes - 1) {
-        const int asker = trailing_zeros(lanes);
-        const auto asked = [=](auto value) { return __shfl_sync(WHOLE_WARP, value, asker); };
-        const uint32_t root = share_of_tree(mesh.triangle_tree, asked(~photon.link), lane);
-        const Vec3 from = vec3(asked(place.x), asked(place.y), asked(place.z)),
-                   along = vec3(asked(direction.x), asked(direction.y), asked(direction.z));
-        const bool meets =
-            __any_sync(WHOLE_WARP, root && surface_return(&mesh, root, from, along).triangle >= 0);
-        if (lane == asker) returns = meets;
-    }
-    return returns;
-}
-
-/* Searches and detectors need many registers. The whole warp puts its photons aside for this call, so that
- * nothing is held across it and the loop around it is compiled as if it were not there. */
+/* Searches and detectors need many registers. The photon is put aside for this call, so that nothing is held
+ * across it and the loop around it is compiled as if it were not there. */
 __device__ __noinline__ void leave_aside(const Launch &launch, Photon *photon) {
-    Walk walk = {&launch.scene, &launch.tally, launch.features, blockIdx.x * BLOCK_THREADS + threadIdx.x};
-    if (walk.features & FEATURE_REENTRY && !will_return(launch.scene.mesh, walk.features, *photon))
-        walk.features &= ~FEATURE_REENTRY;
-    if (photon->phase != PHASE_LEAVE) return;
+    const Walk walk = {&launch.scene, &launch.tally, launch.features,
+                       blockIdx.x * BLOCK_THREADS + threadIdx.x};
     const uint32_t records = walk.features & FEATURE_REPLAY ? 0 : launch.records_per_photon;
     if (records && shared_add(&launch.room->reserved, records) + records > launch.record_capacity) return;
     photon_leave(walk, photon);
 }
 
-/* For the whole warp. Reading the tet anew at the end frees the registers of its planes for the events.
- * Returns whether the records have no room for the photon. */
+/* For the whole warp. Reading the tet anew after each part frees the registers of its planes for it. Returns
+ * whether the records have no room for the photon. */
 template <int32_t INSTANCE>
 __device__ __forceinline__ bool serve_events(const Launch &launch, Walk walk, Photon &photon) {
-    if (INSTANCE & FEATURES_RARE && __any_sync(WHOLE_WARP, photon.phase == PHASE_LEAVE)) {
+    if (walk.features & FEATURE_REENTRY && __any_sync(WHOLE_WARP, photon.phase == PHASE_LEAVE)) {
+        const bool returns = may_return(launch.scene.mesh, walk.features, photon);
+        if (photon.phase == PHASE_LEAVE && !returns && !exit_is_watched(walk, &photon))
+            photon_leave(Walk{walk.scene, walk.tally, walk.features & ~FEATURES_RARE, walk.slot}, &photon);
+        photon_enter_tet(walk.scene, &photon, photon.tet);
+    }
+    if (photon.phase < PHASE_BORDER || photon.phase == PHASE_RETIRED) return false;
+    bool is_blocked = false;
+    if (photon.phase < PHASE_LEAVE) {
+        photon_event(walk, &photon);
+    } else if (INSTANCE & FEATURES_RARE && photon.phase == PHASE_LEAVE) {
         Photon aside;
         save_photon<INSTANCE>(aside, photon);
         leave_aside(launch, &aside);
         load_photon<INSTANCE>(photon, aside);
-        photon_enter_tet(walk.scene, &photon, photon.tet);
+        is_blocked = photon.phase == PHASE_LEAVE;
     }
-    if (photon.phase < PHASE_BORDER || photon.phase == PHASE_RETIRED) return false;
-    if (INSTANCE & FEATURE_DETECTORS && photon.phase == PHASE_LEAVE) return true;
-    if (photon.phase < PHASE_LEAVE) photon_event(walk, &photon);
     if (photon.phase == PHASE_ENDED && !family_take_next(walk, &photon)) take_ticket(launch, walk, photon);
     photon_enter_tet(walk.scene, &photon, photon.tet);
-    return false;
+    return is_blocked;
 }
 
 /* For the whole warp. */
 __device__ __forceinline__ bool launch_is_over(const Launch &launch, const Photon &photon, uint32_t began,
                                                bool is_blocked) {
     if (lanes_where(photon.phase == PHASE_RETIRED) >= (launch.finish ? 32 : 1)) return true;
-
     if (!__any_sync(WHOLE_WARP, is_blocked || (uint32_t)clock() - began > launch.cycles)) return false;
     launch.progress->out_of_time = 1;
     return true;

@@ -43,8 +43,7 @@ TETMC_FN int32_t photon_fly_outside(Walk walk, Photon *photon) {
         if (clears_horizon(scene, triangle, direction)) return escape;
         if (walk.features & FEATURE_DETECTORS && detectors_catch(walk, photon, triangle, outside->absorber.n))
             return escape;
-        const Contact contact =
-            surface_return(&scene->mesh, 1, photon_place(walk.features, photon), direction);
+        const Contact contact = surface_return(&scene->mesh, photon_place(walk.features, photon), direction);
         if (contact.triangle < 0) return escape;
         photon_set_place(walk.features, photon, narrow(contact.point), rounding_remainder(contact.point));
         photon_pass_time(photon, (float)contact.distance, outside->absorber.n);
@@ -69,13 +68,15 @@ TETMC_FN void tally_exitance(Walk walk, const Photon *photon) {
                   UNITS_PER_PHOTON, weight);
 }
 
+TETMC_FN bool exit_is_watched(Walk walk, const Photon *photon) {
+    const uint32_t *starts = walk.scene->watch_starts;
+    return walk.features & FEATURE_DETECTORS && starts[~photon->link] != starts[~photon->link + 1];
+}
+
 /* Whether a photon that has just left the body needs photon_leave. Most do not. */
 TETMC_FN bool leaving_takes_work(Walk walk, const Photon *photon) {
-    const SceneView *scene = walk.scene;
-    const int32_t triangle = ~photon->link;
-    return (walk.features & FEATURE_DETECTORS &&
-            scene->watch_starts[triangle] != scene->watch_starts[triangle + 1]) ||
-           (walk.features & FEATURE_REENTRY && !clears_horizon(scene, triangle, photon->direction));
+    return exit_is_watched(walk, photon) ||
+           (walk.features & FEATURE_REENTRY && !clears_horizon(walk.scene, ~photon->link, photon->direction));
 }
 
 /* For PHASE_LEAVE. Leaves the photon in PHASE_RESUME or PHASE_ENDED. */

@@ -58,7 +58,8 @@ TETMC_FN void scale_weights(Walk walk, Photon *photon, float factor) {
         *companion_weight(walk, k) *= factor;
 }
 
-/* A GPU's walk has no registers to spare, so during a launch it keeps its photons' stays in shared memory. */
+/* A GPU's walk has no registers to spare, so during a launch it keeps its photons' stays in shared memory.
+ * With more than 8 bytes each, they would take twice as much from the L1 cache. */
 TETMC_FN Stay *stay_of(Photon *photon) {
 #ifdef __CUDA_ARCH__
     __shared__ Stay stays[WALK_BLOCK_THREADS];
@@ -71,7 +72,8 @@ TETMC_FN Stay *stay_of(Photon *photon) {
 /* A stay is a photon's time in one region with no change of weight but absorption. Its path and its track
  * follow from the clock and the weight at its two ends, so the visits within it add up nothing. */
 TETMC_FN void stay_begin(Photon *photon) {
-    const Stay stay = {photon->weight - photon->debt, photon->clock, photon->clock_carry};
+    const Stay stay = {photon->weight - photon->debt, photon->clock};
+    photon->stay_carry = photon->clock_carry;
     *stay_of(photon) = stay;
 }
 
@@ -88,7 +90,7 @@ TETMC_FN void stay_end(Walk walk, Photon *photon) {
     const Medium *medium = &scene->media[photon->medium];
     const int32_t region = medium->region;
     const Stay stay = *stay_of(photon);
-    const float time = (photon->clock - stay.clock) + (photon->clock_carry - stay.clock_carry);
+    const float time = (photon->clock - stay.clock) + (photon->clock_carry - photon->stay_carry);
     const float path = greater(time, 0.0f) * reciprocal(photon->absorber.n);
     for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++) {
         float track = stay_track(photon, stay.weight, path), scale = medium->absorber.track_scale,

@@ -10,7 +10,7 @@ typedef uint64_t *Cells;
 
 /* How a photon was when its stay began; see ledger.h. */
 typedef struct {
-    float weight, clock, clock_carry;
+    float weight, clock;
 } Stay;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of types and members.
@@ -63,6 +63,7 @@ typedef struct {
     FIELD(float,    lead,        FEATURE_AIMED) \
     FIELD(float,    ceiling,     FEATURE_AIMED) /* The multiple of its target over which it is split. */ \
     FIELD(Stay,     stay,        0) \
+    FIELD(float,    stay_carry,  0) /* The clock_carry of then. */ \
     FIELD(float,    floor,       0) /* The weight under which it moves on to the maps' next tier. */ \
     FIELD(Cells,    tet_cells,   0) /* Of its tier, batch, row and gate. */ \
     FIELD(Cells,    voxel_cells, FEATURE_GRID) \
@@ -92,8 +93,7 @@ typedef struct {
     PART(float, name##_mua, member.mua) PART(float, name##_track_scale, member.track_scale) \
     PART(float, name##_n, member.n) PART(float, name##_pause, member.pause)
 #define PARTS_Stay(PART, name, member) \
-    PART(float, name##_weight, member.weight) PART(float, name##_clock, member.clock) \
-    PART(float, name##_clock_carry, member.clock_carry)
+    PART(float, name##_weight, member.weight) PART(float, name##_clock, member.clock)
 
 #define ADD_SIZE(type, name, member) +sizeof(type)
 #define CHECK_PARTS(type, name, features) \

@@ -104,13 +104,40 @@ TETMC_FN Contact search_nearest(const MeshView *mesh, Vector p, double within) {
     return best;
 }
 
-/* Narrows the stretch of a ray, from `near` to `far`, to its part between two planes across one axis. */
-TETMC_FN void clip_to_slab(float a, float b, float *near, float *far) {
-    *near = greater(*near, lesser(a, b));
-    *far = lesser(*far, greater(a, b));
-}
+/* A ray, prepared for tests against boxes that are `pad` mm larger on all sides. */
+typedef struct {
+    Vec3 slope, to_lower, to_upper;
+    float pad;
+} Ray;
+
+typedef struct {
+    float near, far; /* In mm along a ray. */
+} Stretch;
 
 TETMC_FN float ray_slope(float component) { return 1.0f / (fabsf(component) > 1e-20f ? component : 1e-20f); }
+
+TETMC_FN Ray ray_of(const MeshView *mesh, Vec3 p, Vec3 direction, float slack) {
+    const Vec3 slope = vec3(ray_slope(direction.x), ray_slope(direction.y), ray_slope(direction.z));
+    const float pad = mad(1e-6f, mesh->diameter, rounding_reach(mesh, p)) + slack;
+    const Ray ray = {slope, vec3(-(p.x + pad) * slope.x, -(p.y + pad) * slope.y, -(p.z + pad) * slope.z),
+                     vec3((pad - p.x) * slope.x, (pad - p.y) * slope.y, (pad - p.z) * slope.z), pad};
+    return ray;
+}
+
+TETMC_FN Stretch stretch_between(Stretch whole, float a, float b) {
+    const Stretch part = {greater(whole.near, lesser(a, b)), lesser(whole.far, greater(a, b))};
+    return part;
+}
+
+TETMC_FN Stretch ray_in_box(const Ray *ray, Box box, float farthest) {
+    Stretch inside = {0.0f, farthest};
+    inside = stretch_between(inside, mad(box.lower.x, ray->slope.x, ray->to_lower.x),
+                             mad(box.upper.x, ray->slope.x, ray->to_upper.x));
+    inside = stretch_between(inside, mad(box.lower.y, ray->slope.y, ray->to_lower.y),
+                             mad(box.upper.y, ray->slope.y, ray->to_upper.y));
+    return stretch_between(inside, mad(box.lower.z, ray->slope.z, ray->to_lower.z),
+                           mad(box.upper.z, ray->slope.z, ray->to_upper.z));
+}
 
 /* Orders two faces that a ray meets at once, by what does not depend on the mesh. */
 TETMC_FN bool meets_first(Vec3 direction, Vec3 normal, Vec3 other) {
@@ -121,29 +148,16 @@ TETMC_FN bool meets_first(Vec3 direction, Vec3 normal, Vec3 other) {
 
 /* Where a ray first meets the outside of an outer triangle. One that starts up to `slack` mm behind a
  * triangle still meets it. Triangles are taken slightly large, so no ray slips between two; on an edge it
- * meets the face that it meets more squarely. Only the triangles under the node `root` are searched. */
-TETMC_RARE Contact search_ray_under(const MeshView *mesh, uint32_t root, Vector from, Vec3 direction,
-                                    double slack) {
+ * meets the face that it meets more squarely.  */
+TETMC_RARE Contact search_ray(const MeshView *mesh, Vector from, Vec3 direction, double slack) {
     const double overlap = 1e-9;
     Contact best = {-1, INFINITY, from};
-    const Vec3 p = narrow(from);
-    const Vec3 slope = vec3(ray_slope(direction.x), ray_slope(direction.y), ray_slope(direction.z));
-    const float pad = mad(1e-6f, mesh->diameter, rounding_reach(mesh, p)) + (float)slack;
-    const Vec3 to_lower = vec3(-(p.x + pad) * slope.x, -(p.y + pad) * slope.y, -(p.z + pad) * slope.z),
-               to_upper = vec3((pad - p.x) * slope.x, (pad - p.y) * slope.y, (pad - p.z) * slope.z);
+    const Ray ray = ray_of(mesh, narrow(from), direction, (float)slack);
     const BoxTree tree = mesh->triangle_tree;
     float farthest = INFINITY;
-    uint32_t node = root;
-    do {
-        const Box box = tree.boxes[node];
-        float near = 0.0f, far = farthest;
-        clip_to_slab(mad(box.lower.x, slope.x, to_lower.x), mad(box.upper.x, slope.x, to_upper.x), &near,
-                     &far);
-        clip_to_slab(mad(box.lower.y, slope.y, to_lower.y), mad(box.upper.y, slope.y, to_upper.y), &near,
-                     &far);
-        clip_to_slab(mad(box.lower.z, slope.z, to_lower.z), mad(box.upper.z, slope.z, to_upper.z), &near,
-                     &far);
-        const Span items = tree_visit(&tree, &node, near <= far);
+    for (uint32_t node = 1; node;) {
+        const Stretch inside = ray_in_box(&ray, tree.boxes[node], farthest);
+        const Span items = tree_visit(&tree, &node, inside.near <= inside.far);
         for (uint32_t i = items.begin; i < items.end; i++) {
             const Triangle *t = &mesh->triangles[i];
             const float facing = -vec3_dot(direction, t->normal);
@@ -161,14 +175,10 @@ TETMC_RARE Contact search_ray_under(const MeshView *mesh, uint32_t root, Vector 
                 continue;
             const Contact contact = {(int32_t)i, fmax(distance, 0.0), vector_step(from, u, distance)};
             best = contact;
-            farthest = (float)best.distance + pad;
+            farthest = (float)best.distance + ray.pad;
         }
-    } while (node >= 2 * root);
+    }
     return best;
-}
-
-TETMC_FN Contact search_ray(const MeshView *mesh, Vector from, Vec3 direction, double slack) {
-    return search_ray_under(mesh, 1, from, direction, slack);
 }
 
 #endif

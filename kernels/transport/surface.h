@@ -89,10 +89,9 @@ TETMC_FN bool clears_horizon(const SceneView *scene, int32_t triangle, Vec3 dire
     return vec3_dot(direction, scene->mesh.triangles[triangle].normal) > scene->horizons[triangle];
 }
 
-/* How far light that leaves the surface at `place` flies until it meets the body again, or the part of it
- * under the node `root`. */
-TETMC_FN Contact surface_return(const MeshView *mesh, uint32_t root, Vec3 place, Vec3 direction) {
-    return search_ray_under(mesh, root, widen(place), direction, rounding_reach(mesh, place));
+/* How far light that leaves the surface at `place` flies until it meets the body again. */
+TETMC_FN Contact surface_return(const MeshView *mesh, Vec3 place, Vec3 direction) {
+    return search_ray(mesh, widen(place), direction, rounding_reach(mesh, place));
 }
 
 #endif
