@@ -20,8 +20,8 @@ __device__ __forceinline__ uint32_t share_of_tree(const BoxTree &tree, uint32_t 
     return up < levels ? 2 * ((own >> up) ^ 1) + lane % 2 : 0;
 }
 
-/* True wherever search_ray finds a triangle under `root`: the ray crosses its plane inwards, within its
- * leaf's box. */
+/* True wherever search_ray finds a triangle under `root`: the ray crosses its plane inwards, within rounding
+ * of its tet. */
 __device__ __forceinline__ bool may_meet_under(const MeshView &mesh, uint32_t root, Vec3 from,
                                                Vec3 direction) {
     const Ray ray = ray_of(&mesh, from, direction, 2 * rounding_reach(&mesh, from));
@@ -31,9 +31,12 @@ __device__ __forceinline__ bool may_meet_under(const MeshView &mesh, uint32_t ro
         for (uint32_t i = items.begin; i < items.end; i++) {
             const Triangle &t = mesh.triangles[i];
             const float facing = -vec3_dot(direction, t.normal);
-            const float height = vec3_dot(vec3_step(from, narrow(t.corner), -1.0f), t.normal);
-            if (facing > 0.0f && mad(-inside.near, facing, height) >= -ray.pad &&
-                mad(-inside.far, facing, height) <= ray.pad)
+            if (facing <= 0.0f) continue;
+            const float height = vec3_dot(vec3_step(from, narrow(t.corner), -1.0f), t.normal),
+                        spread = reciprocal(facing);
+            if (height >= -ray.pad &&
+                !(tet_depth(&mesh.planes[t.tet], vec3_step(from, direction, height * spread)) <
+                  -2 * ray.pad * spread))
                 return true;
         }
         if (node < 2 * root) return false;
