@@ -22,7 +22,7 @@ constexpr uint32_t MAX_COPIES = 32;
 constexpr uint32_t LAUNCH_CYCLES = 1u << 26;
 
 /* The last families of an aimed round are shared out anew after each of these. */
-constexpr uint32_t SHARING_CYCLES = 1u << 19;
+constexpr uint32_t SHARING_CYCLES = 1u << 21;
 
 /* Lays arrays out in one allocation. The same code runs twice: to measure, and then to place and fill. */
 struct Arena {

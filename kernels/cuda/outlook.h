@@ -20,6 +20,16 @@ __device__ __forceinline__ uint32_t share_of_tree(const BoxTree &tree, uint32_t 
     return up < levels ? 2 * ((own >> up) ^ 1) + lane % 2 : 0;
 }
 
+/* Face by face, since the walk has few registers to spare. */
+__device__ __forceinline__ bool is_near_tet(const Planes &planes, Vec3 p, float reach) {
+#pragma unroll 1
+    for (int face = 0; face < 4; face++) {
+        const auto of = [=](const PerFace &values) { return (&values.a)[face]; };
+        if (plane_gap(of(planes.x), of(planes.y), of(planes.z), of(planes.offset), p) < -reach) return false;
+    }
+    return true;
+}
+
 /* True wherever search_ray finds a triangle under `root`: the ray crosses its plane inwards, within rounding
  * of its tet. */
 __device__ __forceinline__ bool may_meet_under(const MeshView &mesh, uint32_t root, Vec3 from,
@@ -35,8 +45,8 @@ __device__ __forceinline__ bool may_meet_under(const MeshView &mesh, uint32_t ro
             const float height = vec3_dot(vec3_step(from, narrow(t.corner), -1.0f), t.normal),
                         spread = reciprocal(facing);
             if (height >= -ray.pad &&
-                !(tet_depth(&mesh.planes[t.tet], vec3_step(from, direction, height * spread)) <
-                  -2 * ray.pad * spread))
+                is_near_tet(mesh.planes[t.tet], vec3_step(from, direction, height * spread),
+                            2 * ray.pad * spread))
                 return true;
         }
         if (node < 2 * root) return false;

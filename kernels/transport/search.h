@@ -106,7 +106,7 @@ TETMC_FN Contact search_nearest(const MeshView *mesh, Vector p, double within) {
 
 /* A ray, prepared for tests against boxes that are `pad` mm larger on all sides. */
 typedef struct {
-    Vec3 slope, to_lower, to_upper;
+    Vec3 from, slope;
     float pad;
 } Ray;
 
@@ -119,24 +119,23 @@ TETMC_FN float ray_slope(float component) { return 1.0f / (fabsf(component) > 1e
 TETMC_FN Ray ray_of(const MeshView *mesh, Vec3 p, Vec3 direction, float slack) {
     const Vec3 slope = vec3(ray_slope(direction.x), ray_slope(direction.y), ray_slope(direction.z));
     const float pad = mad(1e-6f, mesh->diameter, rounding_reach(mesh, p)) + slack;
-    const Ray ray = {slope, vec3(-(p.x + pad) * slope.x, -(p.y + pad) * slope.y, -(p.z + pad) * slope.z),
-                     vec3((pad - p.x) * slope.x, (pad - p.y) * slope.y, (pad - p.z) * slope.z), pad};
+    const Ray ray = {p, slope, pad};
     return ray;
 }
 
-TETMC_FN Stretch stretch_between(Stretch whole, float a, float b) {
+/* The part of a stretch between two planes across one axis, which are given from the ray's start. */
+TETMC_FN Stretch stretch_between(Stretch whole, float lower, float upper, float slope, float pad) {
+    const float a = (lower - pad) * slope, b = (upper + pad) * slope;
     const Stretch part = {greater(whole.near, lesser(a, b)), lesser(whole.far, greater(a, b))};
     return part;
 }
 
 TETMC_FN Stretch ray_in_box(const Ray *ray, Box box, float farthest) {
+    const Vec3 lower = vec3_step(box.lower, ray->from, -1.0f), upper = vec3_step(box.upper, ray->from, -1.0f);
     Stretch inside = {0.0f, farthest};
-    inside = stretch_between(inside, mad(box.lower.x, ray->slope.x, ray->to_lower.x),
-                             mad(box.upper.x, ray->slope.x, ray->to_upper.x));
-    inside = stretch_between(inside, mad(box.lower.y, ray->slope.y, ray->to_lower.y),
-                             mad(box.upper.y, ray->slope.y, ray->to_upper.y));
-    return stretch_between(inside, mad(box.lower.z, ray->slope.z, ray->to_lower.z),
-                           mad(box.upper.z, ray->slope.z, ray->to_upper.z));
+    inside = stretch_between(inside, lower.x, upper.x, ray->slope.x, ray->pad);
+    inside = stretch_between(inside, lower.y, upper.y, ray->slope.y, ray->pad);
+    return stretch_between(inside, lower.z, upper.z, ray->slope.z, ray->pad);
 }
 
 /* Orders two faces that a ray meets at once, by what does not depend on the mesh. */

@@ -20,7 +20,7 @@ enum { STAGE_GROWTH = 4, PHOTONS_PER_PILOT_PHOTON = 6, MOST_EXPLORATIONS = 12, M
 
 /* In tracks of photons that are absorbed whole; see targets_for_even_density. */
 #define EXPLORING_EFFORT 6.0
-#define MAP_EFFORT 24.0
+#define MAP_EFFORT 16.0
 
 /* The aimed walk takes longer over the same work, so it must promise this gain, and is beyond doubt with the
  * second. */
