@@ -93,8 +93,8 @@ static tetmc_status prepare(Job *job, const Settings *settings, tetmc_error *err
     const char *output = job->plan.output;
     if (output && job->leads)
         TRY(job_files_claim(settings, engine->geometry.mesh, output, job->plan.resume, err));
-    const SceneRequest request = {&settings, 1, NULL, 1,
-                                  output || job->plan.keeps_arrays || precision_needs_maps(settings), 0};
+    const SceneRequest request = {
+        &settings, 1, NULL, 1, output || job->plan.keeps_arrays || precision_needs_maps(settings), 0};
     TRY(scene_create(&engine->geometry, &request, &engine->options.log, &job->scene, err));
     TRY(harvest_create(&job->scene.table, settings, &job->harvest, err));
     job->stream.seed = job->run->seed;

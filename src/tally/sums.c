@@ -24,12 +24,23 @@ tetmc_status store_set_cell(Store *store, uint64_t cell, WideSum value, tetmc_er
     return TETMC_OK;
 }
 
+static bool any_needs_carry(const int64_t *lows, uint64_t count) {
+    /* Moved up by TALLY_CARRY, or by 1 less, a small cell has no sign. */
+    uint64_t signs = 0;
+#pragma omp parallel for reduction(| : signs) if (count > 100000)
+    for (uint64_t i = 0; i < count; i++)
+        signs |= ((uint64_t)lows[i] + TALLY_CARRY - 1) | ((uint64_t)lows[i] + TALLY_CARRY);
+    return signs >> 63;
+}
+
 tetmc_status store_carry(Store *store, tetmc_error *err) {
     const uint64_t length = store_tier_length(&store->layout);
-    for (uint32_t tier = 0; tier < store->layout.tiers; tier++)
-        for (uint64_t cell = tier * length; store->lit[tier] && cell < (tier + 1) * length; cell++)
+    for (uint32_t tier = 0; tier < store->layout.tiers; tier++) {
+        if (!store->lit[tier] || !any_needs_carry(store->lows + tier * length, length)) continue;
+        for (uint64_t cell = tier * length; cell < (tier + 1) * length; cell++)
             if (needs_carry(store->lows[cell]))
                 TRY(store_set_cell(store, cell, store_cell(store, cell), err));
+    }
     return TETMC_OK;
 }
 
