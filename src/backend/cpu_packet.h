@@ -44,7 +44,10 @@ typedef struct __attribute__((aligned(64))) {
     }
 
 #define LOAD(type, name, features) PARTS_##type(LOAD_PART, name, name)
-#define STORE(type, name, features) PARTS_##type(STORE_PART, name, name)
+#define STORE(type, name, needs)                                                                             \
+    if (!(needs) || walk.features) {                                                                         \
+        PARTS_##type(STORE_PART, name, name)                                                                 \
+    }
 #define STORE_IF_CHOSEN(type, name, features) PARTS_##type(STORE_PART_IF_CHOSEN, name, name)
 
 TETMC_HOT Photon lane_photon(const Packet *packet, int lane) {
@@ -99,11 +102,12 @@ TETMC_HOT void scatter_pass(const SceneView *restrict scene, int32_t features, P
     for (int lane = 0; lane < CPU_LANES; lane++) packet->draw[lane] += packet->phase[lane] == PHASE_SCATTER;
 #pragma GCC unroll 1
     for (int half = 0; half < 4; half += 2) {
-        if (scene->features & FEATURE_TWO_TERMS)
+        if (features && scene->features & FEATURE_TWO_TERMS)
             formula_cosines(FEATURE_TWO_TERMS, packet, words[half + 1], cosines);
         else
             formula_cosines(0, packet, words[half + 1], cosines);
-        if (scene->features & FEATURE_TABLES) table_cosines(scene, packet, words[half + 1], cosines);
+        if (features && scene->features & FEATURE_TABLES)
+            table_cosines(scene, packet, words[half + 1], cosines);
         for (int lane = 0; lane < CPU_LANES; lane++) {
             Photon photon = lane_photon(packet, lane);
             const bool chosen = photon.phase == PHASE_SCATTER;
@@ -156,7 +160,7 @@ TETMC_HOT void deposit_pass(Walk walk, Packet *packet) {
         const Deposit deposit = {packet->deposit_track[lane], packet->deposit_path[lane],
                                  packet->deposit_tet[lane], packet->deposit_voxel[lane]};
         tally_visit(walk, &photon, deposit);
-        packet->scatters[lane] = photon.scatters;
+        if (walk.features & FEATURE_REPLAY) packet->scatters[lane] = photon.scatters;
     }
 }
 
@@ -190,7 +194,7 @@ static void launch_next(Walk walk, CpuWorker *worker, Photon *photon) {
     photon_launch(walk, photon, ticket.number, start, index);
 }
 
-static __attribute__((noinline)) void lane_event(Walk walk, CpuWorker *worker, Packet *packet, int lane) {
+TETMC_HOT void lane_event(Walk walk, CpuWorker *worker, Packet *packet, int lane) {
     Photon photon = lane_photon(packet, lane);
     walk.slot += (uint32_t)lane;
     if (photon.phase != PHASE_ENDED) photon_event(walk, &photon);
@@ -205,9 +209,21 @@ static __attribute__((noinline)) void lane_event(Walk walk, CpuWorker *worker, P
     PHOTON_EVENT_FIELDS(STORE)
 }
 
+static __attribute__((noinline, flatten)) void plain_event(Walk walk, CpuWorker *worker, Packet *packet,
+                                                           int lane) {
+    walk.features = 0;
+    lane_event(walk, worker, packet, lane);
+}
+
+static __attribute__((noinline, flatten)) void any_event(Walk walk, CpuWorker *worker, Packet *packet,
+                                                         int lane) {
+    lane_event(walk, worker, packet, lane);
+}
+
 TETMC_HOT void event_pass(Walk walk, CpuWorker *worker, Packet *packet) {
     uint32_t waiting = lanes_above(packet->phase, PHASE_RESUME) & ~lanes_above(packet->phase, PHASE_ENDED);
-    for (; waiting; waiting &= waiting - 1) lane_event(walk, worker, packet, trailing_zeros(waiting));
+    for (; waiting; waiting &= waiting - 1)
+        (walk.features ? any_event : plain_event)(walk, worker, packet, trailing_zeros(waiting));
 }
 
 /* Ends the photons that have been in their lanes since the last look, and returns whether there were any. */
@@ -260,7 +276,7 @@ TETMC_HOT void trace_packets(CpuWorker *worker, int32_t features) {
             Packet *packet = &packets[p];
             if (packet->retired == UINT32_MAX) continue;
             busy = true;
-            const Walk walk = {worker->shared->scene, &worker->tally, worker->shared->features,
+            const Walk walk = {worker->shared->scene, &worker->tally, features ? worker->shared->features : 0,
                                (uint32_t)p * CPU_LANES};
             if (tally_takes_visits(walk.tally, features)) deposit_pass(walk, packet);
             if (looking && cut_pass(walk, packet)) between_looks = PASSES_BETWEEN_LOOKS / 16;
@@ -275,9 +291,10 @@ TETMC_HOT void trace_packets(CpuWorker *worker, int32_t features) {
     }
 }
 
-/* Of a walk's features, these change the passes in vector lanes. Counting scatters is too cheap to need two
- * walks. */
-#define LANE_FEATURES(serves) (((serves) & (FEATURE_GRID | FEATURE_FINE | FEATURE_AIMED)) | FEATURE_DETECTORS)
+/* Of a walk's features, these change the passes in vector lanes. FEATURE_DETECTORS stands for all others,
+ * which are tested as it runs. */
+#define LANE_FEATURES(serves)                                                                                \
+    ((serves) ? ((serves) & (FEATURE_GRID | FEATURE_FINE | FEATURE_AIMED)) | FEATURE_DETECTORS : 0)
 
 static void trace_tickets(CpuWorker *worker) {
     int32_t chosen = -1;
