@@ -52,7 +52,7 @@ TETMC_HOT void photon_scatter(const SceneView *scene, int32_t features, Photon *
     photon->direction =
         deflect(photon->direction, cosine, sine, uniform_angle((first * 256u + second) << 16));
     photon->flight = halvings_until_event(first) * photon->half_path;
-    photon->scatters += features != 0;
+    photon->scatters += features != 0; /* Cheaper than asking for detectors. */
     photon_fly(scene, features, photon);
 }
 

@@ -45,7 +45,7 @@ typedef struct __attribute__((aligned(64))) {
 
 #define LOAD(type, name, features) PARTS_##type(LOAD_PART, name, name)
 #define STORE(type, name, needs)                                                                             \
-    if (!(needs) || walk.features) {                                                                         \
+    if (!(needs) || served & (needs)) {                                                                      \
         PARTS_##type(STORE_PART, name, name)                                                                 \
     }
 #define STORE_IF_CHOSEN(type, name, features) PARTS_##type(STORE_PART_IF_CHOSEN, name, name)
@@ -102,11 +102,11 @@ TETMC_HOT void scatter_pass(const SceneView *restrict scene, int32_t features, P
     for (int lane = 0; lane < CPU_LANES; lane++) packet->draw[lane] += packet->phase[lane] == PHASE_SCATTER;
 #pragma GCC unroll 1
     for (int half = 0; half < 4; half += 2) {
-        if (features && scene->features & FEATURE_TWO_TERMS)
+        if (scene->features & features & FEATURE_TWO_TERMS)
             formula_cosines(FEATURE_TWO_TERMS, packet, words[half + 1], cosines);
         else
             formula_cosines(0, packet, words[half + 1], cosines);
-        if (features && scene->features & FEATURE_TABLES)
+        if (scene->features & features & FEATURE_TABLES)
             table_cosines(scene, packet, words[half + 1], cosines);
         for (int lane = 0; lane < CPU_LANES; lane++) {
             Photon photon = lane_photon(packet, lane);
@@ -194,8 +194,9 @@ static void launch_next(Walk walk, CpuWorker *worker, Photon *photon) {
     photon_launch(walk, photon, ticket.number, start, index);
 }
 
-TETMC_HOT void lane_event(Walk walk, CpuWorker *worker, Packet *packet, int lane) {
+TETMC_HOT void lane_event(int32_t served, Walk walk, CpuWorker *worker, Packet *packet, int lane) {
     Photon photon = lane_photon(packet, lane);
+    walk.features &= served;
     walk.slot += (uint32_t)lane;
     if (photon.phase != PHASE_ENDED) photon_event(walk, &photon);
     if (photon.phase == PHASE_LEAVE && !cpu_reserve_records(worker, worker->shared->records_per_photon))
@@ -209,21 +210,27 @@ TETMC_HOT void lane_event(Walk walk, CpuWorker *worker, Packet *packet, int lane
     PHOTON_EVENT_FIELDS(STORE)
 }
 
-static __attribute__((noinline, flatten)) void plain_event(Walk walk, CpuWorker *worker, Packet *packet,
-                                                           int lane) {
-    walk.features = 0;
-    lane_event(walk, worker, packet, lane);
-}
+/* These add nothing to a visit, and little to an event. */
+enum { FEATURES_LIGHT = FEATURES_RARE | FEATURE_TWO_TERMS | FEATURE_TABLES };
 
-static __attribute__((noinline, flatten)) void any_event(Walk walk, CpuWorker *worker, Packet *packet,
-                                                         int lane) {
-    lane_event(walk, worker, packet, lane);
-}
+#define EVENT_FUNCTION(name, served)                                                                         \
+    static __attribute__((noinline, flatten)) void name(Walk walk, CpuWorker *worker, Packet *packet,        \
+                                                        int lane) {                                          \
+        lane_event(served, walk, worker, packet, lane);                                                      \
+    }
+EVENT_FUNCTION(plain_event, 0)
+EVENT_FUNCTION(light_event, FEATURES_LIGHT)
+EVENT_FUNCTION(aimed_event, FEATURES_LIGHT | FEATURE_AIMED)
+EVENT_FUNCTION(any_event, ~0)
 
-TETMC_HOT void event_pass(Walk walk, CpuWorker *worker, Packet *packet) {
+TETMC_HOT void event_pass(int32_t served, Walk walk, CpuWorker *worker, Packet *packet) {
     uint32_t waiting = lanes_above(packet->phase, PHASE_RESUME) & ~lanes_above(packet->phase, PHASE_ENDED);
     for (; waiting; waiting &= waiting - 1)
-        (walk.features ? any_event : plain_event)(walk, worker, packet, trailing_zeros(waiting));
+        (!served                    ? plain_event
+         : served == FEATURES_LIGHT ? light_event
+         : served == (FEATURES_LIGHT | FEATURE_AIMED)
+             ? aimed_event
+             : any_event)(walk, worker, packet, trailing_zeros(waiting));
 }
 
 /* Ends the photons that have been in their lanes since the last look, and returns whether there were any. */
@@ -255,8 +262,8 @@ static void share_pass(CpuWorker *worker, Packet *packets) {
     }
 }
 
-/* The packets take turns, so one's memory arrives while the other computes. `features` is what the passes in
- * vector lanes need to know, as a constant. */
+/* The packets take turns, so one's memory arrives while the other computes. `features` is a constant with all
+ * that the job may have; it does have those that change the passes in vector lanes. */
 TETMC_HOT void trace_packets(CpuWorker *worker, int32_t features) {
     const SceneView scene = *worker->shared->scene;
     Packet packets[CPU_PACKETS] = {0};
@@ -276,11 +283,11 @@ TETMC_HOT void trace_packets(CpuWorker *worker, int32_t features) {
             Packet *packet = &packets[p];
             if (packet->retired == UINT32_MAX) continue;
             busy = true;
-            const Walk walk = {worker->shared->scene, &worker->tally, features ? worker->shared->features : 0,
+            const Walk walk = {worker->shared->scene, &worker->tally, worker->shared->features & features,
                                (uint32_t)p * CPU_LANES};
             if (tally_takes_visits(walk.tally, features)) deposit_pass(walk, packet);
             if (looking && cut_pass(walk, packet)) between_looks = PASSES_BETWEEN_LOOKS / 16;
-            event_pass(walk, worker, packet);
+            event_pass(features, walk, worker, packet);
             cross_pass(&scene.mesh, packet);
             resume_pass(&scene, features, packet);
             for (int quorum = 1; lanes_scattering(packet) >= quorum; quorum = SCATTER_QUORUM, passes++)
@@ -291,10 +298,11 @@ TETMC_HOT void trace_packets(CpuWorker *worker, int32_t features) {
     }
 }
 
-/* Of a walk's features, these change the passes in vector lanes. FEATURE_DETECTORS stands for all others,
- * which are tested as it runs. */
+/* Walks that differ only in what is tested as they run are compiled as one. */
 #define LANE_FEATURES(serves)                                                                                \
-    ((serves) ? ((serves) & (FEATURE_GRID | FEATURE_FINE | FEATURE_AIMED)) | FEATURE_DETECTORS : 0)
+    (!(serves)                                         ? 0                                                   \
+     : !((serves) & ~(FEATURES_LIGHT | FEATURE_AIMED)) ? (serves) | FEATURES_LIGHT                           \
+                                                       : (serves) | (FEATURES_OPTIONAL & ~FEATURE_GRID))
 
 static void trace_tickets(CpuWorker *worker) {
     int32_t chosen = -1;
