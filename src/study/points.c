@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/guest.h"
 #include "base/memory.h"
+#include "config/config.h"
 #include "result/review.h"
 #include "run/job.h"
 #include "run/job_files.h"
@@ -11,7 +12,8 @@
 #include "study/point_groups.h"
 
 /* Points share only within a window, which bounds the memory of a long sweep. */
-enum { WINDOW = 2048 };
+enum { LONGEST_WINDOW = 2048, SHORTEST_WINDOW = 64 };
+#define WINDOW_BYTES (32 * MEGABYTE)
 
 /* A launch takes points until it has this many of a device's first rounds: some seconds' work, so that rows
  * keep coming and a broken sweep loses little. */
@@ -24,13 +26,24 @@ typedef struct {
     double load_seconds, launch_photons;
     bool interrupted;
 
-    size_t first; /* The window's first point. */
+    size_t window; /* Its most points. */
+    size_t first;  /* The window's first point. */
     int count, reported;
-    Settings settings[WINDOW];
-    tetmc_summary *summaries[WINDOW];
-    const Settings *chosen[WINDOW]; /* Those of one launch. */
+    Settings settings[LONGEST_WINDOW];
+    tetmc_summary *summaries[LONGEST_WINDOW];
+    const Settings *chosen[LONGEST_WINDOW]; /* Those of one launch. */
     PointGroups groups;
 } Sweep;
+
+/* Settings take about a kilobyte for each section. */
+static size_t window_for(const tetmc_points *points) {
+    double bytes = 0;
+    for (size_t i = 0; points->count && i < points->configs[0]->count; i++)
+        bytes += points->configs[0]->statements[i]->option == SECTION_HEADER ? 1000 : 0;
+    size_t window = LONGEST_WINDOW;
+    while (window > SHORTEST_WINDOW && (double)window * bytes > WINDOW_BYTES) window /= 2;
+    return window;
+}
 
 static void close_window(Sweep *sweep) {
     for (int i = 0; i < sweep->count; i++) {
@@ -44,7 +57,7 @@ static void close_window(Sweep *sweep) {
 
 static tetmc_status open_window(Sweep *sweep, size_t first, tetmc_error *err) {
     const tetmc_points *points = sweep->points;
-    const size_t count = points->count - first < WINDOW ? points->count - first : WINDOW;
+    const size_t count = points->count - first < sweep->window ? points->count - first : sweep->window;
     close_window(sweep);
     sweep->first = first;
     sweep->reported = points->first > first ? (int)(points->first - first) : 0;
@@ -196,8 +209,8 @@ static tetmc_status for_each_launch(Sweep *sweep,
                                     tetmc_status (*action)(Sweep *, const Launch *, tetmc_error *),
                                     tetmc_error *err) {
     const tetmc_points *points = sweep->points;
-    for (size_t first = points->first / WINDOW * WINDOW; first < points->count && !sweep->interrupted;
-         first += WINDOW) {
+    for (size_t first = points->first / sweep->window * sweep->window;
+         first < points->count && !sweep->interrupted; first += sweep->window) {
         if (sweep->count == 0 || sweep->first != first) TRY(open_window(sweep, first, err));
         point_groups_free(&sweep->groups);
         TRY(point_groups_create(sweep->engine->geometry.mesh, sweep->settings, sweep->count, sweep->reported,
@@ -225,6 +238,7 @@ tetmc_status points_run(tetmc_engine *engine, const tetmc_mesh *mesh, const tetm
     TRY(ALLOCATE(sweep, 1, err));
     sweep->engine = engine;
     sweep->points = points;
+    sweep->window = window_for(points);
     sweep->launch_photons = INFINITY;
     sweep->load_seconds = mesh->load_seconds + clock_seconds() - began;
     tetmc_status status = for_each_launch(sweep, check_launch, err);
