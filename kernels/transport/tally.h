@@ -99,10 +99,12 @@ TETMC_FN void tally_choose_tier(Walk walk, Photon *photon) {
     const float scale = walk.scene->media[photon->medium].absorber.track_scale;
     float gain = 1.0f;
     uint32_t tier = 0;
-    for (photon->floor = first; photon->weight < photon->floor; gain *= TIER_GAIN) {
+    photon->floor = first;
+    while (photon->weight < photon->floor) {
         /* A scale must stay within a float's range. */
         const bool is_last = ++tier + 1 == maps->tiers || scale * gain > 0x1p70f;
         photon->floor = is_last ? 0.0f : photon->floor / TIER_GAIN;
+        gain *= TIER_GAIN;
     }
     if (walk.features & FEATURE_REPLAY) return;
     const uint32_t gate = photon_gates_opened(walk.scene, photon) - 1;

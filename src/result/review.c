@@ -35,6 +35,34 @@ static void review_detectors(const Settings *settings, const tetmc_summary *summ
                                      : " with run.importance = detectors");
 }
 
+/* A photon plays one round of roulette for each tet, however much it lost there. If those that arrive are far
+ * lighter than roulette allows, the few that played more rounds hold most of the light, and may not have
+ * come.
+ */
+static void review_roulette(const Outcome *outcome, const tetmc_summary *summary, const tetmc_log *log) {
+    const Settings *settings = outcome->harvest->settings;
+    const double photon_power = settings_power(settings) / (double)count_in(summary->tree, "photons");
+    NameList doubtful = {0};
+    const char *name = NULL;
+    json_t *detector = NULL;
+    /* The companions of a sweep are lighter than the weight that plays for them. */
+    if (settings->run.importance || (outcome->scene && outcome->scene->view.features & FEATURE_COMPANIONS))
+        return;
+    json_object_foreach(json_object_get(summary->tree, "detectors"), name, detector) {
+        const json_t *power = json_object_get(detector, "power");
+        const double value = json_number_value(json_object_get(power, "value"));
+        const double usual = (double)count_in(detector, "count") * photon_power * settings->run.roulette;
+        const bool is_noisy = json_number_value(json_object_get(power, "error")) > 1e-4 * value;
+        if (is_noisy && value < 0.01 * usual) name_list_add(&doubtful, "`%s`", name);
+    }
+    if (doubtful.count)
+        log_warn(
+            log,
+            "the photons at %s are far fainter than run.roulette, so the reading may be too low by more than "
+            "its error; set run.roulette = 0, or run.importance = detectors",
+            name_list_text(&doubtful, "detector").text);
+}
+
 /* Whether all the light of a summary cell makes only a few units in the deepest tier of the arrays. */
 static bool is_too_faint(const Outcome *outcome, const Tally *tally, uint64_t cell) {
     const Store *store = &outcome->harvest->stores[STORE_SUMMARY];
@@ -103,6 +131,7 @@ tetmc_status outcome_review(const Outcome *outcome, const tetmc_summary *summary
                  "readings are too low; if light is trapped in a clear body, lower time.stop",
                  count_in(summary->tree, "cut_photons"), count_in(summary->tree, "photons"));
     review_detectors(outcome->harvest->settings, summary, log);
+    review_roulette(outcome, summary, log);
     review_faint_light(outcome, log);
     return TETMC_OK;
 }

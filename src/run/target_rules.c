@@ -56,6 +56,26 @@ static Octaves octaves_of(const TargetGrid *grid, const float *light, const floa
     return sums;
 }
 
+/* A photon looks for its target up to so many cells from where a pilot counted it. Where light ends sharply,
+ * at a beam's edge or at time.stop, it would see a place that it never reaches, and be split without bound.
+ */
+enum { LOOK_CELLS = 2 };
+#define STEEPEST_DROP 16.0f
+
+/* Gives each cell the greatest value within LOOK_CELLS of it along an axis. */
+static void spread_along(const TargetGrid *grid, int axis, float *values) {
+    const size_t length = (size_t)grid->size[axis];
+    size_t stride = 1;
+    for (int k = 0; k < axis; k++) stride *= (size_t)grid->size[k];
+    for (size_t block = 0; block < grid->cells; block += stride * length)
+        for (int step = 0; step < LOOK_CELLS; step++) {
+            float *own = values + block;
+            const size_t count = stride * (length - 1);
+            for (size_t i = 0; i < count; i++) own[i] = greater(own[i], own[i + stride]);
+            for (size_t i = count; i-- > 0;) own[i + stride] = greater(own[i + stride], own[i]);
+        }
+}
+
 TargetView targets_for_even_density(const TargetGrid *grid, const float *light, double effort,
                                     float *weights) {
     const Octaves sums = octaves_of(grid, light, light);
@@ -70,6 +90,9 @@ TargetView targets_for_even_density(const TargetGrid *grid, const float *light, 
         if (knee < octave_floor(i + 1)) break;
     }
     for (size_t i = 0; i < grid->cells; i++) weights[i] = (float)fmin(light[i] / knee, 1);
+    for (int axis = 0; axis < 3; axis++) spread_along(grid, axis, weights);
+    for (size_t i = 0; i < grid->cells; i++)
+        weights[i] = greater(weights[i] / STEEPEST_DROP, (float)fmin(light[i] / knee, 1));
     return view_of(grid, weights, 1);
 }
 
@@ -93,11 +116,12 @@ TargetView targets_towards_sources(const TargetGrid *grid, const float *light, f
 /* The least power of two at which holding the targets down wastes little. */
 static float highest_target(const Octaves *sums, double scale) {
     float highest = 1;
-    for (; highest < HIGHEST_TARGET; highest *= 2) {
+    while (highest < HIGHEST_TARGET) {
         double wasted = 0;
         for (int i = 0; i < OCTAVES && octave_floor(i + 1) * highest <= scale; i++)
             wasted += sums->track[i] / highest - sums->keyed[i] / scale;
         if (wasted <= WASTED_SHARE * (sums->all_keyed / scale + LAUNCH_TRACK)) break;
+        highest *= 2;
     }
     return highest;
 }

@@ -98,7 +98,7 @@ static Smallest shallowest_source(const Scene *scene) {
         for (int face = 0; face < 4; face++)
             if ((uint32_t)beyond[face] >= LINK_BORDER)
                 offer(&shallowest,
-                      fmax(FLT_MIN, face_value(tet_gaps(planes, planes->offset, start.position), face)),
+                      fmaxf(FLT_MIN, face_value(tet_gaps(planes, planes->offset, start.position), face)),
                       scene->settings->sources[i].section.name);
     }
     return shallowest;

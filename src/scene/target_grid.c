@@ -124,10 +124,12 @@ static void lay_cells(const Scene *scene, Extent extent, size_t most_cells, Targ
     for (int i = aim.first; aim.kind == AIM_DETECTORS && i < aim.first + aim.count; i++)
         if (scene->settings->detectors[i].radius > 0)
             cell = fmin(cell, fmax(scene->settings->detectors[i].radius, optics_of(scene).transport));
-    for (cell = fmax(cell, longest / 1024);; cell *= 1.02) {
+    cell = fmax(cell, longest / 1024);
+    for (;;) {
         for (int k = 0; k < 3; k++) grid->size[k] = 1 + (int32_t)(sides.axis[k] / cell);
         grid->cells = (size_t)grid->size[0] * (size_t)grid->size[1] * (size_t)grid->size[2];
         if (grid->cells <= most_cells) break;
+        cell *= 1.02;
     }
     const Vector size = vector(grid->size[0], grid->size[1], grid->size[2]);
     grid->view = (TargetView){

@@ -72,7 +72,9 @@ static void read_tier(const Store *store, uint64_t first, size_t count, double f
 }
 
 void store_read(const Store *store, uint64_t first, size_t count, double factor, double *values) {
-    for (uint32_t tier = 0; tier < store->layout.tiers; tier++, factor /= TIER_GAIN)
+    for (uint32_t tier = 0; tier < store->layout.tiers; tier++) {
         if (store->lit[tier])
             read_tier(store, first + tier * store_tier_length(&store->layout), count, factor, values);
+        factor /= TIER_GAIN;
+    }
 }
