@@ -1,6 +1,8 @@
 /* Tells the format, and the files that belong together, from the name that the user gave. */
 #include "mesh/readers.h"
 
+#include "formats/h5.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -77,7 +79,8 @@ static tetmc_status read_by_name(MeshDraft *draft, const char *path, const tetmc
     }
     if (exists_with(path, ".node") || exists_with(path, ".ele"))
         return read_stem(draft, path, (int)strlen(path), log, err);
-    return refuse_unknown(path, err);
+    /* A result may have any name, as a checkpoint does. */
+    return h5_can_open(path) ? read_result(draft, err) : refuse_unknown(path, err);
 }
 
 tetmc_status draft_read(MeshDraft *draft, const char *path, MeshOptions options, const tetmc_log *log,
