@@ -9,23 +9,28 @@ static json_int_t count_in(const json_t *object, const char *key) {
     return json_integer_value(json_object_get(object, key));
 }
 
-static void list_unreliable(json_t *readings, const char *source, NameList *list) {
-    const char *name = NULL;
-    json_t *detector = NULL;
-    json_object_foreach(json_object_get(readings, "detectors"), name, detector) {
-        if (json_is_false(json_object_get(detector, "reliable")))
-            name_list_add(list, "`%s` with %lld%s%s", name, count_in(detector, "count"),
-                          *source ? " from source " : "", source);
+static bool list_if_unreliable(const json_t *readings, const char *name, const char *source, NameList *list) {
+    const json_t *detector = json_object_get(json_object_get(readings, "detectors"), name);
+    if (!json_is_false(json_object_get(detector, "reliable"))) return false;
+    name_list_add(list, "`%s` with %lld%s%s", name, count_in(detector, "count"),
+                  *source ? " from source " : "", source);
+    return true;
+}
+
+/* Lists it once: for all sources together, or else for the first of which it sees too little. */
+static void review_detector(const tetmc_summary *summary, const char *name, NameList *unreliable) {
+    const char *source = NULL;
+    json_t *readings = NULL;
+    if (list_if_unreliable(summary->tree, name, "", unreliable)) return;
+    json_object_foreach(json_object_get(summary->tree, "sources"), source, readings) {
+        if (list_if_unreliable(readings, name, source, unreliable)) return;
     }
 }
 
 static void review_detectors(const Settings *settings, const tetmc_summary *summary, const tetmc_log *log) {
     NameList unreliable = {0};
-    const char *name = NULL;
-    json_t *source = NULL;
-    list_unreliable(summary->tree, "", &unreliable);
-    json_object_foreach(json_object_get(summary->tree, "sources"), name, source)
-        list_unreliable(source, name, &unreliable);
+    for (int i = 0; i < settings->detector_count; i++)
+        review_detector(summary, settings->detectors[i].section.name, &unreliable);
     if (unreliable.count)
         log_warn(
             log,

@@ -82,6 +82,13 @@ def test_many_dark_detectors_give_one_warning(simulate_cpu):
     assert len(warnings.splitlines()) == 1 and "40 detectors" in warnings
 
 
+def test_a_detector_that_is_dark_for_several_sources_counts_once(simulate_cpu):
+    detectors = {f"detector.d{x}": {"position": (x, 0, 10), "radius": 0.5} for x in (-4, -2, 0, 2)}
+    sources = {"source.a": pencil(), "source.b": pencil((4, 4, -1))}
+    config = {"run": {"separate_sources": True}, "region.1": medium(), **sources, **detectors}
+    assert "4 detectors" in simulate_cpu(cube(), config, "-n", 1000).warnings
+
+
 def absorber(mua, layers=4):
     """Each quarter of the way through is a region."""
     mesh = box((-10, -10, 0), (10, 10, 10), (1, 1, layers), lambda at: 1 + at[:, 2] // 2.5)
