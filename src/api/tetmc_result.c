@@ -12,7 +12,8 @@ static tetmc_status take_options(const tetmc_simulate_options *given, tetmc_simu
                                  tetmc_error *err) {
     *options = (tetmc_simulate_options){0};
     if (!given) return TETMC_OK;
-    if (given->size < sizeof given->size || given->size % sizeof(int) != 0 || given->size > 4096)
+    /* No release's struct has another size, which could end inside a pointer. */
+    if (!given->size || given->size % _Alignof(tetmc_simulate_options) != 0 || given->size > 4096)
         return BAD_INPUT(err, NOWHERE, "start from TETMC_SIMULATE_OPTIONS", "the options' `size` is %zu",
                          given->size);
     for (size_t i = sizeof *options; i < given->size; i++)
