@@ -85,15 +85,15 @@ static tetmc_status add_source_table(Scene *scene, const SourceSettings *given, 
     GreyImage image;
     NumberTable numbers;
     TRY(section_table(&given->section, "image", &numbers, err));
-    TRY(numbers.values ? image_of_numbers(numbers, section_place(&given->section, "image"), &image, err)
+    const Location at = numbers.values ? section_place(&given->section, "image") : IN_FILE(given->image);
+    TRY(numbers.values ? image_of_numbers(numbers, at, &image, err)
                        : grey_image_read(given->image, &image, err));
     arrays_put(&scene->inputs, array_path("/inputs/source.%s.image", given->section.name).text, TETMC_FLOAT32,
                h5_table((size_t)image.height, (size_t)image.width), image.levels, "1");
     weighing.levels = image.levels;
     source->columns = (uint32_t)image.width;
     const tetmc_status status =
-        add_table(scene, pixel_level, weighing, source->columns * (uint32_t)image.height,
-                  IN_FILE(given->image), source, err);
+        add_table(scene, pixel_level, weighing, source->columns * (uint32_t)image.height, at, source, err);
     free(image.levels);
     return status;
 }
