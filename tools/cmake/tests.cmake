@@ -33,6 +33,10 @@ endforeach()
 add_executable(library_host tests/library/library_host.c)
 target_link_libraries(library_host PRIVATE tetmc_headers tetmc_shared ${shared_dependencies})
 
+# One that uses results in memory, for tests/library/test_results.py.
+add_executable(result_host tests/library/result_host.c)
+target_link_libraries(result_host PRIVATE tetmc_headers tetmc_shared)
+
 # Each tests/fuzz/fuzz_NAME.c is a libFuzzer target. Its test is a short seeded pass from tests/fuzz/corpus/NAME.
 if(TETMC_FUZZ)
   set(TETMC_FUZZ_RUNS 3000 CACHE STRING "Inputs that each fuzz test tries")
