@@ -27,6 +27,7 @@ def test_tets_keep_their_order_and_arrays_have_units(simulate_cpu):
     assert result.mesh.centres == pytest.approx(mesh.centres, abs=1e-5)
     assert np.array_equal(result.mesh.regions, mesh.regions)
     assert (result.mesh.signed_volumes > 0).all()
+    assert result["/VTKHDF/CellData/volume"] == pytest.approx(mesh.volumes, rel=1e-6)
     data = ("CellData/", "PointData/", "Points", "/grid/", "/detectors/", "/dose/", "/sources/")
     arrays = [path for path in result.arrays if any(part in path for part in data)]
     assert len(arrays) > 30

@@ -170,12 +170,12 @@ def test_a_sweep_on_a_full_disk_fails_and_resumes(cpu_job):
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizer holds on to freed memory")
 def test_finished_points_take_no_memory(cpu_job):
-    detectors = {f"detector.d{i}": {"position": (i / 25 - 2, 0, 0), "radius": 1} for i in range(100)}
+    detectors = {f"detector.d{i}": {"position": (i / 64 - 2, 0, 0), "radius": 1} for i in range(256)}
     cpu_job.configure({"run": {"photons": 50}, **detectors})
     resident_kb = []
     # The rows that are left at the last reading fill the pipe, so the program is still there.
-    with cpu_job.started("--sweep", "run.seed=1:200:200", "-o", "all.csv", stderr=None) as process:
-        for rows in (20, 120):
+    with cpu_job.started("--sweep", "run.seed=1:80:80", "-o", "all.csv", stderr=None) as process:
+        for rows in (20, 50):
             read = sum(len(process.stdout.readline()) for _ in range(rows))
             status = Path(f"/proc/{process.pid}/status").read_text()
             resident_kb.append(int(status.split("RssAnon:")[1].split()[0]))
