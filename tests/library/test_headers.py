@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from support import BINARY, ROOT, SANITIZED
+from support import BINARY, ROOT, SANITIZED, Result
 
 TODAY, RELEASE_1 = ROOT / "src/api", ROOT / "tests/stored/release-1/include"
 LIBRARY = BINARY.parent / "libtetmc.so"
@@ -83,3 +83,13 @@ def test_a_program_built_against_release_1_runs_on_this_library(tmp_path):
     absorbed = [float(row.split(",")[1]) for row in table.splitlines()[1:]]
     assert 0 < absorbed[0] < absorbed[1] < absorbed[2] < 1
     assert table == build_and_run(source, TODAY, tmp_path)
+
+
+def test_the_manuals_program_prints_what_it_saves(tetmc):
+    source = re.search(r"```c\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.DOTALL)[1]
+    tetmc("init", ".")
+    printed = re.findall(r"(\S+) \+- (\S+)", build_and_run(source, TODAY, tetmc.folder))
+    saved = Result(tetmc.folder / "tissue.hdf")
+    expected = [saved.quantity("fractions.absorbed"), saved.cells()[saved.cells().value.argmax()]]
+    for pair, estimate in zip(printed, expected, strict=True):
+        assert [*map(float, pair)] == pytest.approx([estimate.value, estimate.error], rel=1e-5)
