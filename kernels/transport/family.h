@@ -102,10 +102,17 @@ TETMC_FN void family_push(Walk walk, Family *family, const Photon *photon, uint3
         ((RegionVisit *)words)[region] = region_visit(walk, region);
 }
 
+/* Which split is the first too many depends on the order of the work, but not whether there is one. */
+TETMC_FN bool pilot_overruns(Walk walk, uint32_t count) {
+    return tally_is_pilot(walk.tally, walk.features) &&
+           shared_add(walk.tally->stores[STORE_SUMMARY] + walk.tally->layout.first[TALLY_COPIES], count - 1) >
+               walk.scene->targets.most_copies;
+}
+
 /* Between two stays: shares the photon's weight among `count` copies, of which it becomes one. */
 TETMC_FN void family_split(Walk walk, Photon *photon, uint32_t count) {
     Family *family = family_of_slot(walk.tally, walk.slot);
-    uint32_t step = walk.tally->stops_splitting ? LINEAGE_DECLINED : 0;
+    uint32_t step = walk.tally->stops_splitting || pilot_overruns(walk, count) ? LINEAGE_DECLINED : 0;
     if (walk.features & FEATURE_REPLAY)
         step = family->splits < MAX_LINEAGE
                    ? walk.tally->replayed.lineages[(size_t)family->record * MAX_LINEAGE + family->splits++]

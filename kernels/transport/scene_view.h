@@ -178,6 +178,7 @@ typedef struct {
     Vec3 shift, last; /* The coordinates of the mesh's centre, and of the last cell. */
     float cells_per_mm;
     int32_t columns, rows;
+    uint64_t most_copies;  /* Of a whole pilot, which then splits no more. */
     uint32_t most_depth;   /* Of a stack of copies; 0 for no splitting. */
     bool starts_on_target; /* Photons are launched with their place's weight, not with 1. */
 } TargetView;

@@ -38,7 +38,7 @@ static tetmc_status set_up(Aiming *aiming, Tracer *job, const Schedule *schedule
     const TargetGrid *grid = &aiming->pilots.grid;
     TRY(ALLOCATE(aiming->light, grid->cells, err));
     TRY(ALLOCATE(aiming->worth, grid->cells, err));
-    TRY(ALLOCATE(aiming->weights, grid->cells, err));
+
     for (int i = 0; i < grid->aim_count; i++) aiming->shares[i] = 1;
     return ALLOCATE(aiming->thresholds, target_grid_first_point(grid, grid->aim_count), err);
 }
@@ -62,19 +62,30 @@ static bool is_explored(const TargetGrid *grid, const float *before, const float
     return fallen <= 0.02 * volume;
 }
 
+static TargetView even_targets(Aiming *aiming, double effort) {
+    Pilots *pilots = &aiming->pilots;
+    const TargetView targets =
+        targets_for_even_density(&pilots->grid, aiming->light, effort, pilots->weights);
+    targets_flatten(&pilots->grid, aiming->restraint.even, pilots->weights);
+    return targets;
+}
+
 /* Each pilot reaches some decades farther than the last, from the edge of what that one found. */
 static tetmc_status explore(Aiming *aiming, uint64_t photons, tetmc_error *err) {
     const TargetGrid *grid = &aiming->pilots.grid;
     float *before = aiming->worth;
     Flight flight = {.photons = photons,
-                     .targets = targets_for_roulette(grid, 1 / TARGET_SLACK, aiming->weights),
-                     .fluence = aiming->light};
+                     .targets = targets_for_roulette(grid, 1 / TARGET_SLACK, aiming->pilots.weights),
+                     .fluence = aiming->light,
+                     .restraint = &aiming->restraint.even};
     for (size_t i = 0; i < grid->cells; i++) aiming->light[i] = 1;
     for (int i = 0; i < MOST_EXPLORATIONS && !aiming->pilots.stopped; i++) {
         memcpy(before, aiming->light, grid->cells * sizeof *before);
         TRY(pilot_fly(&aiming->pilots, flight, &(Findings){0}, err));
-        if (i > 0 && is_explored(grid, before, aiming->light, aiming->weights)) break;
-        flight.targets = targets_for_even_density(grid, aiming->light, EXPLORING_EFFORT, aiming->weights);
+        if (i > 0 && is_explored(grid, before, aiming->light, aiming->pilots.weights)) break;
+        /* A pilot that overran has since found what it ran into. */
+        aiming->restraint.even -= aiming->restraint.even > 0;
+        flight.targets = even_targets(aiming, EXPLORING_EFFORT);
     }
     return TETMC_OK;
 }
@@ -103,18 +114,20 @@ static void share_points(Aiming *aiming) {
 
 static tetmc_status find_worth(Aiming *aiming, uint64_t photons, tetmc_error *err) {
     const TargetGrid *grid = &aiming->pilots.grid;
-    const Flight flight = {photons, targets_towards_sources(grid, aiming->light, aiming->weights),
-                           aiming->thresholds, aiming->worth};
+    const Flight flight = {photons, targets_towards_sources(grid, aiming->light, aiming->pilots.weights),
+                           aiming->thresholds, aiming->worth, &aiming->restraint.backward};
     Findings findings = {0};
+    targets_flatten(grid, aiming->restraint.backward, aiming->pilots.weights);
     /* The first guess has the backward photons equally dense everywhere. */
     if (aiming->round_count++ == 0)
-        memcpy(aiming->worth, aiming->weights, grid->cells * sizeof *aiming->worth);
+        memcpy(aiming->worth, aiming->pilots.weights, grid->cells * sizeof *aiming->worth);
     share_points(aiming);
     TRY(pilot_fly(&aiming->pilots, flight, &findings, err));
     /* A photon's way to an aim is as long as its way back. */
     aiming->targets = findings.track > 0 ? targets_towards_aims(grid, aiming->light, aiming->worth,
-                                                                3 * findings.track, aiming->weights)
+                                                                3 * findings.track, aiming->pilots.weights)
                                          : (TargetView){0};
+    targets_flatten(grid, aiming->restraint.forward, aiming->pilots.weights);
     return TETMC_OK;
 }
 
@@ -153,14 +166,14 @@ static tetmc_status aim_at_readings(Aiming *aiming, uint64_t photons, bool is_la
     Findings plain = {0}, aimed = {0};
     if (!grid->ends[grid->aim_count - 1] || (aiming->is_settled && !aiming->targets.weights)) return TETMC_OK;
     if (!aiming->is_settled)
-        TRY(pilot_fly(
-            pilots,
-            (Flight){.photons = trial,
-                     .targets = targets_for_roulette(grid, pilots->scene.view.roulette, aiming->weights)},
-            &plain, err));
+        TRY(pilot_fly(pilots,
+                      (Flight){.photons = trial,
+                               .targets = targets_for_roulette(grid, pilots->scene.view.roulette,
+                                                               aiming->pilots.weights)},
+                      &plain, err));
     TRY(find_worth(aiming, photons, err));
     if (!aiming->targets.weights || (is_last && aiming->is_settled)) return TETMC_OK;
-    TRY(pilot_fly(pilots, (Flight){.photons = trial, .targets = aiming->targets, .fluence = aiming->light},
+    TRY(pilot_fly(pilots, (Flight){trial, aiming->targets, NULL, aiming->light, &aiming->restraint.forward},
                   &aimed, err));
     balance_shares(aiming, &aimed, trial);
     const double variance = worst_variance(aiming, &aimed), cost_before = aiming->cost;
@@ -183,12 +196,11 @@ static tetmc_status run_rounds(Aiming *aiming, uint64_t photons, bool is_last, t
 }
 
 static tetmc_status aim_at_map(Aiming *aiming, uint64_t photons, tetmc_error *err) {
-    const TargetGrid *grid = &aiming->pilots.grid;
     if (aiming->stage_count)
         TRY(pilot_fly(&aiming->pilots,
-                      (Flight){.photons = photons, .targets = aiming->targets, .fluence = aiming->light},
+                      (Flight){photons, aiming->targets, NULL, aiming->light, &aiming->restraint.even},
                       &(Findings){0}, err));
-    aiming->targets = targets_for_even_density(grid, aiming->light, MAP_EFFORT, aiming->weights);
+    aiming->targets = even_targets(aiming, MAP_EFFORT);
     return TETMC_OK;
 }
 
@@ -224,7 +236,7 @@ void aiming_free(Aiming *aiming) {
     pilots_free(&aiming->pilots);
     free(aiming->light);
     free(aiming->worth);
-    free(aiming->weights);
+
     free(aiming->thresholds);
     *aiming = (Aiming){0};
 }

@@ -3,9 +3,12 @@
 #include "base/memory.h"
 #include "result/estimate.h"
 #include "run/light_field.h"
-#include "transport/targets.h"
+#include "run/target_rules.h"
 
 #define FIRST_PILOT_PHOTON ((uint64_t)1 << 62)
+
+/* A photon makes some tens of copies on its way to 1e-15 of the launched power. */
+enum { MOST_COPIES_PER_PHOTON = 512 };
 
 /* A cell that photons crossed has some tissue, even if the lines that measure it missed that. */
 #define LEAST_TISSUE 0.05f
@@ -17,6 +20,7 @@ tetmc_status pilots_create(Tracer *job, size_t most_cells, Pilots *pilots, tetmc
     const SceneRequest request = {
         .points = &scene->settings, .point_count = 1, .walk_count = 1, .target_cells = pilots->grid.cells};
     TRY(scene_create(scene->geometry, &request, NULL, &pilots->scene, err));
+    TRY(ALLOCATE(pilots->weights, pilots->grid.cells, err));
     TRY(ALLOCATE(pilots->hits, pilots->grid.cells, err));
     return ALLOCATE(pilots->exposure, pilots->grid.cells, err);
 }
@@ -24,6 +28,7 @@ tetmc_status pilots_create(Tracer *job, size_t most_cells, Pilots *pilots, tetmc
 void pilots_free(Pilots *pilots) {
     target_grid_free(&pilots->grid);
     scene_free(&pilots->scene);
+    free(pilots->weights);
     free(pilots->hits);
     free(pilots->exposure);
     *pilots = (Pilots){0};
@@ -98,20 +103,35 @@ static tetmc_status read_survey(Pilots *pilots, const Harvest *harvest, Flight f
     return light_field_correct(&pilots->grid, pilots->hits, pilots->exposure, flight.fluence, err);
 }
 
-tetmc_status pilot_fly(Pilots *pilots, Flight flight, Findings *findings, tetmc_error *err) {
-    if (pilots->stopped) return TETMC_OK;
+static tetmc_status try_flight(Pilots *pilots, Flight flight, Findings *findings, bool *overran,
+                               tetmc_error *err) {
     Source source;
     Harvest harvest;
+    flight.targets.most_copies = flight.photons * MOST_COPIES_PER_PHOTON;
     flight.targets.starts_on_target = flight.thresholds != NULL;
     scene_aim(&pilots->scene, &pilots->grid, &flight.targets);
     const Scene scene =
         flight.thresholds ? backward_scene(pilots, flight.thresholds, &source) : pilots->scene;
     tetmc_status status = harvest_create(&scene.table, scene.settings, &harvest, err);
     if (status == TETMC_OK) status = trace(pilots, &scene, &harvest, flight.photons, err);
-    if (status == TETMC_OK && !pilots->stopped) {
+    *overran = status == TETMC_OK && !pilots->stopped &&
+               store_cell(&harvest.stores[STORE_SUMMARY], job_tally(&scene.table, TALLY_COPIES)->first) >
+                   (WideSum)flight.targets.most_copies;
+    if (status == TETMC_OK && !pilots->stopped && !*overran) {
         read_summary(pilots, &harvest, flight.photons, findings);
         if (flight.fluence) status = read_survey(pilots, &harvest, flight, findings, err);
     }
     harvest_free(&harvest);
     return status;
+}
+
+tetmc_status pilot_fly(Pilots *pilots, Flight flight, Findings *findings, tetmc_error *err) {
+    while (!pilots->stopped) {
+        bool overran = false;
+        TRY(try_flight(pilots, flight, findings, &overran, err));
+        if (!overran) break;
+        targets_flatten(&pilots->grid, 1, pilots->weights);
+        ++*flight.restraint;
+    }
+    return TETMC_OK;
 }

@@ -12,8 +12,8 @@ typedef struct {
     TargetGrid grid;
     Scene scene;
     uint64_t photons_done;
-    float *hits, *exposure; /* Of each cell. */
-    bool stopped;           /* The job must stop, and pilots do nothing more. */
+    float *weights, *hits, *exposure; /* Of each cell. */
+    bool stopped;                     /* The job must stop, and pilots do nothing more. */
 } Pilots;
 
 /* They must be freed after a failure too. */
@@ -26,6 +26,7 @@ typedef struct {
     const uint32_t *thresholds; /* Null for the sources. Else it goes backwards, and picks among the grid's
                                    points by these. */
     float *fluence; /* Of each cell, over n squared, in cells' units; corrected if it is not null. */
+    int *restraint; /* How often targets of this kind have had to be flattened. Null if they split nothing. */
 } Flight;
 
 /* All are for one photon. */
@@ -36,6 +37,8 @@ typedef struct {
         variances[MAX_DETECTORS]; /* Relative, of each aim's reading; the count of photons where none came. */
 } Findings;
 
+/* The targets' weights must be the pilots' own. If they make photons multiply out of hand, they are
+ * flattened, and the pilot flies again. */
 tetmc_status pilot_fly(Pilots *pilots, Flight flight, Findings *findings, tetmc_error *err);
 
 #endif

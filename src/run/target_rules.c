@@ -141,3 +141,8 @@ TargetView targets_towards_aims(const TargetGrid *grid, const float *light, cons
         weights[i] = (float)fmin(scale / lesser(worth[i], 2 * at_aims), HIGHEST_TARGET);
     return view_of(grid, weights, highest_target(&sums, scale));
 }
+
+void targets_flatten(const TargetGrid *grid, int times, float *weights) {
+    for (int time = 0; time < times; time++)
+        for (size_t i = 0; i < grid->cells; i++) weights[i] = sqrtf(weights[i]);
+}

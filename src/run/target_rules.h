@@ -28,6 +28,9 @@ TargetView targets_towards_sources(const TargetGrid *grid, const float *light, f
 TargetView targets_towards_aims(const TargetGrid *grid, const float *light, const float *worth,
                                 double most_track, float *weights);
 
+/* Each time halves the decades by which the weights differ from 1. */
+void targets_flatten(const TargetGrid *grid, int times, float *weights);
+
 static inline float field_at(const TargetGrid *grid, const float *field, Vec3 place) {
     return field[target_cell(&grid->view, place)];
 }

@@ -59,6 +59,17 @@ def test_a_source_that_gets_too_few_is_named(simulate_cpu):
     assert "source `weak` can expect fewer than 100 photons" in warnings and "separate_sources" in warnings
 
 
+def test_photons_that_slip_past_roulette_are_named(simulate_cpu):
+    """Each tet takes many decades of their weight, and they play one round in each."""
+    config = {
+        "region.1": medium(2, 0),
+        "source": {"type": "isotropic", "position": (0, 0, 0.5)},
+        "detector.d": {"position": (0, 0, 10), "radius": 2},
+    }
+    assert "fainter than run.roulette" in simulate_cpu(cube(1), config, "-n", 1e5).warnings
+    assert simulate_cpu(cube(1), config, "-n", 1e5, "--set", "run.roulette=0").warnings == ""
+
+
 def test_what_no_photon_reached_is_not_exact(simulate):
     mesh = cube((1, 1, 2), lambda at: 1 + (at[:, 2] > 5))
     config = {

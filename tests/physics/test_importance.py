@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from support import (
+    SANITIZED,
     Result,
     Simulator,
     assert_agrees,
@@ -179,6 +180,7 @@ def small_job(photons):
     return cube(1), merged(config, aimed("detectors", photons=photons))
 
 
+@pytest.mark.skipif(SANITIZED, reason="the plain build gives the same numbers")
 def test_the_spread_over_seeds_matches_the_errors(simulate):
     path = simulate.prepare(*small_job(simulate.photons(4000, 30)))
     table = simulate.run(
@@ -213,7 +215,10 @@ def test_runs_merge_and_reach_a_precision(simulate):
     for run in runs:
         reading = run.summary["detectors"]["d"]
         assert run.summary["ended_by"] == "precision" and run.summary["photons"] < 1e6
-        assert 380 < reading["effective_photons"] < reading["count"]
+        error = reading["power"]["error"] / reading["power"]["value"]
+        assert error <= 0.05
+        assert reading["effective_photons"] == pytest.approx(1 / (error**2 + 1 / run.summary["photons"]))
+        assert reading["effective_photons"] < reading["count"]
     both = json.loads(simulate.run("merge", *(run.path for run in runs), "-o", "both.hdf", "--json").stdout)
     photons = [run.summary["photons"] for run in runs]
     powers = [run.quantity("detectors.d.power").value for run in runs]
@@ -235,6 +240,21 @@ def test_where_aiming_gains_nothing_the_plain_walk_is_used(simulate):
     unaimed = simulate(mesh, merged(config, aimed("off")))
     assert result.summary["fractions"] == unaimed.summary["fractions"]
     assert "run.importance" in unaimed.warnings and "importance" not in unaimed.summary
+
+
+SHARP_EDGES = {
+    "time.stop": {"time": {"stop": 0.03}},
+    "a beam": {"region.1": medium(1, 0, 0, 1.4), "source": pencil((0, 0, 1), (1, 0, 0))},
+}
+
+
+@pytest.mark.parametrize("aim", ["detectors", "map"])
+@pytest.mark.parametrize("edge", SHARP_EDGES)
+def test_light_that_ends_short_of_the_detector_does_not_multiply_without_end(simulate, edge, aim):
+    mesh, config = small_job(1000)
+    result = simulate(mesh, merged(config, SHARP_EDGES[edge], aimed(aim)))
+    assert result.summary["detectors"]["d"]["count"] == 0 and "too few photons" in result.warnings
+    assert_ledger_closes(result)
 
 
 def test_a_time_limit_counts_the_pilots(simulate):

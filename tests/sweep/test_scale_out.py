@@ -46,6 +46,15 @@ def test_one_two_and_three_ranks_give_the_same_bits(job):
 
 
 @needs_mpi
+def test_ranks_find_the_same_targets(job):
+    job.configure({**FEATURES, "run": {"photons": 5003, "importance": "detectors"}})
+    on_ranks(job, 3)
+    alone = job.result("alone.hdf")
+    assert "plain walk" not in alone.warnings
+    assert_same_bits(Result(job.folder / "job.hdf"), alone)
+
+
+@needs_mpi
 def test_ranks_print_the_same_table(job):
     assert on_ranks(job, 3, *SWEEP) == job(*SWEEP).stdout
 
