@@ -30,44 +30,52 @@ __device__ __forceinline__ bool is_near_tet(const Planes &planes, Vec3 p, float 
     return true;
 }
 
-/* True wherever search_ray finds a triangle under `root`: the ray crosses its plane inwards, within rounding
- * of its tet. */
-__device__ __forceinline__ bool may_meet_under(const MeshView &mesh, uint32_t root, Vec3 from,
-                                               Vec3 direction) {
-    const Ray ray = ray_of(&mesh, from, direction, 2 * rounding_reach(&mesh, from));
-    for (uint32_t node = root;;) {
-        const Stretch inside = ray_in_box(&ray, mesh.triangle_tree.boxes[node], INFINITY);
-        const Span items = tree_visit(&mesh.triangle_tree, &node, inside.near <= inside.far);
-        for (uint32_t i = items.begin; i < items.end; i++) {
-            const Triangle &t = mesh.triangles[i];
-            const float facing = -vec3_dot(direction, t.normal);
-            if (facing <= 0.0f) continue;
-            const float height = vec3_dot(vec3_step(from, narrow(t.corner), -1.0f), t.normal),
-                        spread = reciprocal(facing);
-            if (height >= -ray.pad &&
-                is_near_tet(mesh.planes[t.tet], vec3_step(from, direction, height * spread),
-                            2 * ray.pad * spread))
-                return true;
-        }
-        if (node < 2 * root) return false;
-    }
+/* Less than infinity wherever search_ray finds the triangle: the ray crosses its plane inwards, within
+ * rounding of its tet. */
+__device__ __forceinline__ float way_to(const MeshView &mesh, const Triangle &t, const Ray &ray,
+                                        Vec3 direction) {
+    const float facing = -vec3_dot(direction, t.normal);
+    if (facing <= 0.0f) return INFINITY;
+    const float height = vec3_dot(vec3_step(ray.from, narrow(t.corner), -1.0f), t.normal),
+                spread = reciprocal(facing);
+    const bool meets =
+        height >= -ray.pad && is_near_tet(mesh.planes[t.tet], vec3_step(ray.from, direction, height * spread),
+                                          2 * ray.pad * spread);
+    return meets ? lesser((height + 2 * ray.pad) * spread, 2 * mesh.diameter) : INFINITY;
 }
 
-/* False for a lane whose photon is not leaving. */
-__device__ __forceinline__ bool may_return(const MeshView &mesh, int32_t features, const Photon &photon) {
+/* For the whole warp, whose lanes share one ray. They all stop when one finds something. */
+__device__ __forceinline__ float way_to_any(const MeshView &mesh, uint32_t root, Vec3 from, Vec3 direction) {
+    const Ray ray = ray_of(&mesh, from, direction, 2 * rounding_reach(&mesh, from));
+    for (uint32_t node = root; __any_sync(WHOLE_WARP, node);) {
+        float way = INFINITY;
+        if (node) {
+            const Stretch inside = ray_in_box(&ray, mesh.triangle_tree.boxes[node], INFINITY);
+            const Span items = tree_visit(&mesh.triangle_tree, &node, inside.near <= inside.far);
+            for (uint32_t i = items.begin; i < items.end; i++)
+                way = lesser(way, way_to(mesh, mesh.triangles[i], ray, direction));
+            if (node < 2 * root) node = 0;
+        }
+        const uint32_t finders = __ballot_sync(WHOLE_WARP, way < INFINITY);
+        if (finders) return __shfl_sync(WHOLE_WARP, way, trailing_zeros(finders));
+    }
+    return INFINITY;
+}
+
+/* In mm, to a triangle that the lane's photon may meet. Infinite if it meets none, or is not leaving. */
+__device__ __forceinline__ float way_back(const MeshView &mesh, int32_t features, const Photon &photon) {
     const uint32_t lane = threadIdx.x % 32;
-    bool returns = false;
+    float own = INFINITY;
     for (uint32_t lanes = __ballot_sync(WHOLE_WARP, photon.phase == PHASE_LEAVE); lanes; lanes &= lanes - 1) {
         const int asker = trailing_zeros(lanes);
         const auto asked = [=](auto value) { return __shfl_sync(WHOLE_WARP, value, asker); };
         const auto asked_vector = [=](Vec3 v) { return vec3(asked(v.x), asked(v.y), asked(v.z)); };
         const uint32_t root = share_of_tree(mesh.triangle_tree, asked(~photon.link), lane);
-        const Vec3 from = asked_vector(photon_place(features, &photon)),
-                   direction = vec3_renormalise(asked_vector(photon.direction));
-        const bool meets = __any_sync(WHOLE_WARP, root && may_meet_under(mesh, root, from, direction));
-        if (lane == asker) returns = meets;
+        const float way = way_to_any(mesh, root, asked_vector(photon_place(features, &photon)),
+                                     vec3_renormalise(asked_vector(photon.direction)));
+        if (lane == asker) own = way;
     }
-    return returns;
+    return own;
 }
 
 #endif

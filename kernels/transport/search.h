@@ -147,13 +147,13 @@ TETMC_FN bool meets_first(Vec3 direction, Vec3 normal, Vec3 other) {
 
 /* Where a ray first meets the outside of an outer triangle. One that starts up to `slack` mm behind a
  * triangle still meets it. Triangles are taken slightly large, so no ray slips between two; on an edge it
- * meets the face that it meets more squarely.  */
-TETMC_RARE Contact search_ray(const MeshView *mesh, Vector from, Vec3 direction, double slack) {
+ * meets the face that it meets more squarely. Triangles beyond `farthest` mm may be missed. */
+TETMC_RARE Contact search_ray_within(const MeshView *mesh, Vector from, Vec3 direction, double slack,
+                                     float farthest) {
     const double overlap = 1e-9;
     Contact best = {-1, INFINITY, from};
     const Ray ray = ray_of(mesh, narrow(from), direction, (float)slack);
     const BoxTree tree = mesh->triangle_tree;
-    float farthest = INFINITY;
     for (uint32_t node = 1; node;) {
         const Stretch inside = ray_in_box(&ray, tree.boxes[node], farthest);
         const Span items = tree_visit(&tree, &node, inside.near <= inside.far);
@@ -178,6 +178,10 @@ TETMC_RARE Contact search_ray(const MeshView *mesh, Vector from, Vec3 direction,
         }
     }
     return best;
+}
+
+TETMC_FN Contact search_ray(const MeshView *mesh, Vector from, Vec3 direction, double slack) {
+    return search_ray_within(mesh, from, direction, slack, INFINITY);
 }
 
 #endif

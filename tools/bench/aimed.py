@@ -101,11 +101,12 @@ def aimed_map(bench: Bench) -> None:
         row(case.name, number(float(faint.sum())), *cells, number(gain))
 
 
-def mmc_reading(history: Path, photons: float) -> dict[str, float]:
+def mmc_reading(history: Path, index: int, photons: float) -> dict[str, float]:
     """From MMC's list of detected photons: 16 words, of which the third and fifth count the media and the
     columns, and then rows of a detector, the scatters and the paths in each medium, and a weight."""
     _, _, media, _, columns = np.fromfile(history, np.uint32, 5)
     rows = np.fromfile(history, np.float32, offset=64).reshape(-1, columns).astype(float)
+    rows = rows[rows[:, 0] == index + 1]
     mua = np.loadtxt(next(history.parent.glob("prop_*.dat")), skiprows=1, ndmin=2)[:, 1]
     weights = rows[:, -1] * np.exp(-rows[:, 1 + media : 1 + 2 * media] @ mua)
     return {"value": weights.sum() / photons, "error": math.sqrt(weights @ weights) / photons}
@@ -113,8 +114,11 @@ def mmc_reading(history: Path, photons: float) -> dict[str, float]:
 
 def mmc_with_detector(programs: Programs, case: Case, name: str, photons: float) -> Job | None:
     """Only MMC's GPU back end writes the list."""
-    _, keys = case.section(f"detector.{name}")
-    detector = {"Pos": [float(each) for each in keys["position"].split()], "R": float(keys["radius"])}
+    names = case.names("detector")
+    detectors = [
+        {"Pos": [float(each) for each in keys["position"].split()], "R": float(keys["radius"])}
+        for _, keys in (case.section(f"detector.{each}") for each in names)
+    ]
     run = programs.mmc(case, photons, "S", "-d", "1", "-S", "0") if programs.device != "cpu" else None
     if not run:
         return None
@@ -123,13 +127,13 @@ def mmc_with_detector(programs: Programs, case: Case, name: str, photons: float)
     def job() -> Timing:
         plain = path.read_text()
         described = json.loads(plain)
-        described["Optode"]["Detector"] = [detector]
+        described["Optode"]["Detector"] = detectors
         path.write_text(json.dumps(described))
         try:
             timing = run()
         finally:
             path.write_text(plain)
-        reading = mmc_reading(path.with_suffix(".mch"), photons)
+        reading = mmc_reading(path.with_suffix(".mch"), names.index(name), photons)
         return replace(timing, summary={"detectors": {name: {"power": reading}}})
 
     return job
