@@ -8,17 +8,9 @@
 
 constexpr unsigned WHOLE_WARP = 0xFFFFFFFFu;
 
-/* A search spends its time near the ray's start, so each pair of lanes takes a subtree that branches off the
- * way from the root to the ray's triangle. Together they are the whole tree. Returns its root, or 0 for none.
- */
-__device__ __forceinline__ uint32_t share_of_tree(const BoxTree &tree, uint32_t triangle, uint32_t lane) {
-    constexpr uint32_t MOST_LEVELS = 16;
-    const uint32_t levels = min(tree.depth, MOST_LEVELS), count = 1u << levels, up = lane / 2;
-    const uint32_t own =
-        count + min((uint32_t)__fdividef((triangle + 0.5f) * count, tree.item_count), count - 1);
-    if (lane < 2) return levels ? own ^ lane : lane;
-    return up < levels ? 2 * ((own >> up) ^ 1) + lane % 2 : 0;
-}
+/* The lanes test the 32 boxes five levels under a node at once, and then the triangles of eight leaves. */
+enum { LEVELS_AT_ONCE = 5, LEVELS_OVER_TRIANGLES = 3 };
+static_assert(TRIANGLES_PER_LEAF << LEVELS_OVER_TRIANGLES <= 32, "a lane takes one triangle");
 
 /* Face by face, since the walk has few registers to spare. */
 __device__ __forceinline__ bool is_near_tet(const Planes &planes, Vec3 p, float reach) {
@@ -44,22 +36,44 @@ __device__ __forceinline__ float way_to(const MeshView &mesh, const Triangle &t,
     return meets ? lesser((height + 2 * ray.pad) * spread, 2 * mesh.diameter) : INFINITY;
 }
 
-/* For the whole warp, whose lanes share one ray. They all stop when one finds something. */
-__device__ __forceinline__ float way_to_any(const MeshView &mesh, uint32_t root, Vec3 from, Vec3 direction) {
+/* For the whole warp, whose lanes share one ray. It goes depth first, and ends at the first triangle. */
+__device__ __forceinline__ float way_to_any(const MeshView &mesh, uint32_t lane, Vec3 from, Vec3 direction) {
     const Ray ray = ray_of(&mesh, from, direction, 2 * rounding_reach(&mesh, from));
-    for (uint32_t node = root; __any_sync(WHOLE_WARP, node);) {
-        float way = INFINITY;
-        if (node) {
-            const Stretch inside = ray_in_box(&ray, mesh.triangle_tree.boxes[node], INFINITY);
-            const Span items = tree_visit(&mesh.triangle_tree, &node, inside.near <= inside.far);
-            for (uint32_t i = items.begin; i < items.end; i++)
-                way = lesser(way, way_to(mesh, mesh.triangles[i], ray, direction));
-            if (node < 2 * root) node = 0;
+    BoxTree upper = mesh.triangle_tree;
+    upper.depth -= min(upper.depth, (uint32_t)LEVELS_OVER_TRIANGLES);
+    /* `unfinished` has a bit for each step down from the root, set if it passed over other boxes. */
+    for (uint32_t node = 1, level = 0, first_lane = 0, unfinished = 0;;) {
+        if (level < upper.depth) {
+            const uint32_t step = level ? LEVELS_AT_ONCE : (upper.depth - 1) % LEVELS_AT_ONCE + 1;
+            const Stretch inside =
+                ray_in_box(&ray, upper.boxes[(node << step) + (lane & ((1u << step) - 1))], INFINITY);
+            const uint32_t met = __ballot_sync(WHOLE_WARP, inside.near <= inside.far && lane >= first_lane &&
+                                                               lane >> step == 0);
+            if (met) {
+                node = (node << step) + trailing_zeros(met);
+                level += step;
+                first_lane = 0;
+                unfinished = 2 * unfinished + (__popc(met) > 1);
+                continue;
+            }
+        } else {
+            const Span items = tree_leaf_items(&upper, node);
+            const float way = items.begin + lane < items.end
+                                  ? way_to(mesh, mesh.triangles[items.begin + lane], ray, direction)
+                                  : INFINITY;
+            const uint32_t finders = __ballot_sync(WHOLE_WARP, way < INFINITY);
+            if (finders) return __shfl_sync(WHOLE_WARP, way, trailing_zeros(finders));
         }
-        const uint32_t finders = __ballot_sync(WHOLE_WARP, way < INFINITY);
-        if (finders) return __shfl_sync(WHOLE_WARP, way, trailing_zeros(finders));
+        if (!unfinished) return INFINITY;
+        const uint32_t finished = trailing_zeros(unfinished);
+        node >>= LEVELS_AT_ONCE * finished;
+        level -= LEVELS_AT_ONCE * finished;
+        unfinished >>= finished + 1;
+        const uint32_t step = min(level, (uint32_t)LEVELS_AT_ONCE);
+        first_lane = (node & ((1u << step) - 1)) + 1;
+        node >>= step;
+        level -= step;
     }
-    return INFINITY;
 }
 
 /* In mm, to a triangle that the lane's photon may meet. Infinite if it meets none, or is not leaving. */
@@ -70,8 +84,8 @@ __device__ __forceinline__ float way_back(const MeshView &mesh, int32_t features
         const int asker = trailing_zeros(lanes);
         const auto asked = [=](auto value) { return __shfl_sync(WHOLE_WARP, value, asker); };
         const auto asked_vector = [=](Vec3 v) { return vec3(asked(v.x), asked(v.y), asked(v.z)); };
-        const uint32_t root = share_of_tree(mesh.triangle_tree, asked(~photon.link), lane);
-        const float way = way_to_any(mesh, root, asked_vector(photon_place(features, &photon)),
+
+        const float way = way_to_any(mesh, lane, asked_vector(photon_place(features, &photon)),
                                      vec3_renormalise(asked_vector(photon.direction)));
         if (lane == asker) own = way;
     }

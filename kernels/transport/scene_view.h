@@ -61,6 +61,8 @@ typedef struct __attribute__((aligned(8))) {
     Vec3 lower, upper;
 } Box;
 
+enum { TRIANGLES_PER_LEAF = 4 }; /* At most. */
+
 /* A complete binary tree of boxes over items in spatial order: node i has children 2 i and 2 i + 1. */
 typedef struct {
     const Box *boxes;

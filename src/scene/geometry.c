@@ -4,7 +4,7 @@
 #include "scene/horizon.h"
 #include "scene/spatial_order.h"
 
-enum { TETS_PER_LEAF = 16, TRIANGLES_PER_LEAF = 4, CACHE_LINE = 64 };
+enum { TETS_PER_LEAF = 16, CACHE_LINE = 64 };
 
 double geometry_bytes(const Mesh *mesh) {
     const double tet = sizeof(Planes) + sizeof(Links) + sizeof(uint16_t) + 4.0 * sizeof(Box) / TETS_PER_LEAF;
