@@ -22,27 +22,32 @@ __device__ __forceinline__ bool is_near_tet(const Planes &planes, Vec3 p, float 
     return true;
 }
 
-/* Less than infinity wherever search_ray finds the triangle: the ray crosses its plane inwards, within
+/* True wherever search_ray finds the triangle: the ray crosses its plane inwards, within
  * rounding of its tet. */
-__device__ __forceinline__ float way_to(const MeshView &mesh, const Triangle &t, const Ray &ray,
-                                        Vec3 direction) {
+__device__ __forceinline__ bool may_meet(const MeshView &mesh, const Triangle &t, const Ray &ray,
+                                         Vec3 direction) {
     const float facing = -vec3_dot(direction, t.normal);
-    if (facing <= 0.0f) return INFINITY;
+    if (facing <= 0.0f) return false;
     const float height = vec3_dot(vec3_step(ray.from, narrow(t.corner), -1.0f), t.normal),
                 spread = reciprocal(facing);
-    const bool meets =
-        height >= -ray.pad && is_near_tet(mesh.planes[t.tet], vec3_step(ray.from, direction, height * spread),
-                                          2 * ray.pad * spread);
-    return meets ? lesser((height + 2 * ray.pad) * spread, 2 * mesh.diameter) : INFINITY;
+    return height >= -ray.pad &&
+           is_near_tet(mesh.planes[t.tet], vec3_step(ray.from, direction, height * spread),
+                       2 * ray.pad * spread);
 }
 
-/* For the whole warp, whose lanes share one ray. It goes depth first, and ends at the first triangle. */
-__device__ __forceinline__ float way_to_any(const MeshView &mesh, uint32_t lane, Vec3 from, Vec3 direction) {
+/* For a node that is no deeper than the other. */
+__device__ __forceinline__ uint32_t common_ancestor(uint32_t node, uint32_t other) {
+    return node >> (32 - __clz(node ^ (other >> (__clz(node) - __clz(other)))));
+}
+
+/* For the whole warp, whose lanes share one ray. It goes depth first. */
+__device__ __forceinline__ uint32_t root_of_ray(const MeshView &mesh, uint32_t lane, Vec3 from,
+                                                Vec3 direction) {
     const Ray ray = ray_of(&mesh, from, direction, 2 * rounding_reach(&mesh, from));
     BoxTree upper = mesh.triangle_tree;
     upper.depth -= min(upper.depth, (uint32_t)LEVELS_OVER_TRIANGLES);
     /* `unfinished` has a bit for each step down from the root, set if it passed over other boxes. */
-    for (uint32_t node = 1, level = 0, first_lane = 0, unfinished = 0;;) {
+    for (uint32_t node = 1, level = 0, first_lane = 0, unfinished = 0, root = 0;;) {
         if (level < upper.depth) {
             const uint32_t step = level ? LEVELS_AT_ONCE : (upper.depth - 1) % LEVELS_AT_ONCE + 1;
             const Stretch inside =
@@ -58,13 +63,12 @@ __device__ __forceinline__ float way_to_any(const MeshView &mesh, uint32_t lane,
             }
         } else {
             const Span items = tree_leaf_items(&upper, node);
-            const float way = items.begin + lane < items.end
-                                  ? way_to(mesh, mesh.triangles[items.begin + lane], ray, direction)
-                                  : INFINITY;
-            const uint32_t finders = __ballot_sync(WHOLE_WARP, way < INFINITY);
-            if (finders) return __shfl_sync(WHOLE_WARP, way, trailing_zeros(finders));
+            const uint32_t own = items.begin + lane;
+            if (__any_sync(WHOLE_WARP,
+                           own < items.end && may_meet(mesh, mesh.triangles[own], ray, direction)))
+                root = common_ancestor(root ? root : node, node);
         }
-        if (!unfinished) return INFINITY;
+        if (!unfinished) return root;
         const uint32_t finished = trailing_zeros(unfinished);
         node >>= LEVELS_AT_ONCE * finished;
         level -= LEVELS_AT_ONCE * finished;
@@ -76,18 +80,20 @@ __device__ __forceinline__ float way_to_any(const MeshView &mesh, uint32_t lane,
     }
 }
 
-/* In mm, to a triangle that the lane's photon may meet. Infinite if it meets none, or is not leaving. */
-__device__ __forceinline__ float way_back(const MeshView &mesh, int32_t features, const Photon &photon) {
+/* The node over all the triangles that the lane's photon may meet; 0 if there are none, or it is not leaving.
+ */
+__device__ __forceinline__ uint32_t root_of_returns(const MeshView &mesh, int32_t features,
+                                                    const Photon &photon) {
     const uint32_t lane = threadIdx.x % 32;
-    float own = INFINITY;
+    uint32_t own = 0;
     for (uint32_t lanes = __ballot_sync(WHOLE_WARP, photon.phase == PHASE_LEAVE); lanes; lanes &= lanes - 1) {
         const int asker = trailing_zeros(lanes);
         const auto asked = [=](auto value) { return __shfl_sync(WHOLE_WARP, value, asker); };
         const auto asked_vector = [=](Vec3 v) { return vec3(asked(v.x), asked(v.y), asked(v.z)); };
 
-        const float way = way_to_any(mesh, lane, asked_vector(photon_place(features, &photon)),
-                                     vec3_renormalise(asked_vector(photon.direction)));
-        if (lane == asker) own = way;
+        const uint32_t root = root_of_ray(mesh, lane, asked_vector(photon_place(features, &photon)),
+                                          vec3_renormalise(asked_vector(photon.direction)));
+        if (lane == asker) own = root;
     }
     return own;
 }

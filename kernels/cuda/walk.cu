@@ -56,24 +56,24 @@ __device__ __forceinline__ void take_ticket(const Launch &launch, Walk walk, Pho
 
 /* Searches and detectors need many registers. The photon is put aside for this call, so that nothing is held
  * across it and the loop around it is compiled as if it were not there. */
-__device__ __noinline__ void leave_aside(const Launch &launch, Photon *photon, float guess) {
+__device__ __noinline__ void leave_aside(const Launch &launch, Photon *photon, uint32_t root) {
     const Walk walk = {&launch.scene, &launch.tally, launch.features,
                        blockIdx.x * BLOCK_THREADS + threadIdx.x};
     const uint32_t records = walk.features & FEATURE_REPLAY ? 0 : launch.records_per_photon;
     if (records && shared_add(&launch.room->reserved, records) + records > launch.record_capacity) return;
-    photon_leave(walk, photon, guess);
+    photon_leave(walk, photon, root);
 }
 
 /* For the whole warp. Reading the tet anew after each part frees the registers of its planes for it. Returns
  * whether the records have no room for the photon. */
 template <int32_t INSTANCE>
 __device__ __forceinline__ bool serve_events(const Launch &launch, Walk walk, Photon &photon) {
-    float way = INFINITY;
+    uint32_t root = WHOLE_TREE;
     if (walk.features & FEATURE_REENTRY && __any_sync(WHOLE_WARP, photon.phase == PHASE_LEAVE)) {
-        way = way_back(launch.scene.mesh, walk.features, photon);
-        if (photon.phase == PHASE_LEAVE && way == INFINITY && !exit_is_watched(walk, &photon))
+        root = root_of_returns(launch.scene.mesh, walk.features, photon);
+        if (photon.phase == PHASE_LEAVE && !root && !exit_is_watched(walk, &photon))
             photon_leave(Walk{walk.scene, walk.tally, walk.features & ~FEATURES_RARE, walk.slot}, &photon,
-                         way);
+                         root);
         photon_enter_tet(walk.scene, &photon, photon.tet);
     }
     if (photon.phase < PHASE_BORDER || photon.phase == PHASE_RETIRED) return false;
@@ -83,7 +83,7 @@ __device__ __forceinline__ bool serve_events(const Launch &launch, Walk walk, Ph
     } else if (INSTANCE & FEATURES_RARE && photon.phase == PHASE_LEAVE) {
         Photon aside;
         save_photon<INSTANCE>(aside, photon);
-        leave_aside(launch, &aside, way);
+        leave_aside(launch, &aside, max(root, WHOLE_TREE));
         load_photon<INSTANCE>(photon, aside);
         is_blocked = photon.phase == PHASE_LEAVE;
     }

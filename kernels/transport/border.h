@@ -32,7 +32,7 @@ TETMC_FN int32_t photon_meet_border(Walk walk, Photon *photon, uint32_t *beyond)
 
 /* Follows a photon outside the body until it enters again, or leaves for good from the triangle in its link.
  */
-TETMC_FN int32_t photon_fly_outside(Walk walk, Photon *photon, float guess) {
+TETMC_FN int32_t photon_fly_outside(Walk walk, Photon *photon, uint32_t root) {
     const SceneView *scene = walk.scene;
     const uint32_t row_start = photon_row_start(scene, photon);
     for (int bounce = 0; bounce < MAX_OUTSIDE_BOUNCES; bounce++) {
@@ -43,8 +43,8 @@ TETMC_FN int32_t photon_fly_outside(Walk walk, Photon *photon, float guess) {
         if (clears_horizon(scene, triangle, direction)) return escape;
         if (walk.features & FEATURE_DETECTORS && detectors_catch(walk, photon, triangle, outside->absorber.n))
             return escape;
-        const Contact contact =
-            surface_return(&scene->mesh, photon_place(walk.features, photon), direction, guess);
+        const Contact contact = surface_return(&scene->mesh, bounce ? (uint32_t)WHOLE_TREE : root,
+                                               photon_place(walk.features, photon), direction);
         if (contact.triangle < 0) return escape;
         photon_set_place(walk.features, photon, narrow(contact.point), rounding_remainder(contact.point));
         photon_pass_time(photon, (float)contact.distance, outside->absorber.n);
@@ -80,10 +80,11 @@ TETMC_FN bool leaving_takes_work(Walk walk, const Photon *photon) {
            (walk.features & FEATURE_REENTRY && !clears_horizon(walk.scene, ~photon->link, photon->direction));
 }
 
-/* For PHASE_LEAVE. Leaves the photon in PHASE_RESUME or PHASE_ENDED. `guess` is for surface_return. */
-TETMC_FN void photon_leave(Walk walk, Photon *photon, float guess) {
+/* For PHASE_LEAVE. Leaves the photon in PHASE_RESUME or PHASE_ENDED. All the triangles that it may meet next
+ * are under the node `root`. */
+TETMC_FN void photon_leave(Walk walk, Photon *photon, uint32_t root) {
     const SceneView *scene = walk.scene;
-    const int32_t fate = walk.features & FEATURE_REENTRY ? photon_fly_outside(walk, photon, guess)
+    const int32_t fate = walk.features & FEATURE_REENTRY ? photon_fly_outside(walk, photon, root)
                                                          : FATE_ESCAPED + scene->mesh.sides[~photon->link];
     if (fate >= FATE_ESCAPED) tally_exitance(walk, photon);
     if (fate >= FATE_ESCAPED && walk.features & FEATURE_DETECTORS && !(walk.features & FEATURE_REPLAY)) {

@@ -36,7 +36,7 @@ TETMC_FN bool camera_sees(const SceneView *scene, int32_t features, const Detect
                 slack = 1e-6f * scene->mesh.diameter;
     if (depth < -slack) return false;
     if (!(features & FEATURE_SHADOWS) || clears_horizon(scene, triangle, back)) return true;
-    return surface_return(&scene->mesh, place, back, INFINITY).distance >= depth - slack;
+    return surface_return(&scene->mesh, WHOLE_TREE, place, back).distance >= depth - slack;
 }
 
 TETMC_FN void detector_tally_summary(Walk walk, const Detector *detector, const Photon *photon,

@@ -4,6 +4,8 @@
 
 #include "transport/tet.h"
 
+enum { WHOLE_TREE = 1 }; /* Its root. */
+
 typedef struct {
     uint32_t begin, end;
 } Span;
@@ -147,14 +149,16 @@ TETMC_FN bool meets_first(Vec3 direction, Vec3 normal, Vec3 other) {
 
 /* Where a ray first meets the outside of an outer triangle. One that starts up to `slack` mm behind a
  * triangle still meets it. Triangles are taken slightly large, so no ray slips between two; on an edge it
- * meets the face that it meets more squarely. Triangles beyond `farthest` mm may be missed. */
-TETMC_RARE Contact search_ray_within(const MeshView *mesh, Vector from, Vec3 direction, double slack,
-                                     float farthest) {
+ * meets the face that it meets more squarely. Only the triangles under the tree's node `root` count. */
+TETMC_RARE Contact search_ray_under(const MeshView *mesh, uint32_t root, Vector from, Vec3 direction,
+                                    double slack) {
     const double overlap = 1e-9;
     Contact best = {-1, INFINITY, from};
     const Ray ray = ray_of(mesh, narrow(from), direction, (float)slack);
     const BoxTree tree = mesh->triangle_tree;
-    for (uint32_t node = 1; node;) {
+    float farthest = INFINITY;
+    uint32_t node = root;
+    do {
         const Stretch inside = ray_in_box(&ray, tree.boxes[node], farthest);
         const Span items = tree_visit(&tree, &node, inside.near <= inside.far);
         for (uint32_t i = items.begin; i < items.end; i++) {
@@ -176,12 +180,12 @@ TETMC_RARE Contact search_ray_within(const MeshView *mesh, Vector from, Vec3 dir
             best = contact;
             farthest = (float)best.distance + ray.pad;
         }
-    }
+    } while (node >= 2 * root);
     return best;
 }
 
 TETMC_FN Contact search_ray(const MeshView *mesh, Vector from, Vec3 direction, double slack) {
-    return search_ray_within(mesh, from, direction, slack, INFINITY);
+    return search_ray_under(mesh, WHOLE_TREE, from, direction, slack);
 }
 
 #endif

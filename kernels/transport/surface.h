@@ -89,15 +89,9 @@ TETMC_FN bool clears_horizon(const SceneView *scene, int32_t triangle, Vec3 dire
     return vec3_dot(direction, scene->mesh.triangles[triangle].normal) > scene->horizons[triangle];
 }
 
-/* How far light that leaves the surface at `place` flies until it meets the body again. A good guess of the
- * most that this can be only saves time. */
-TETMC_FN Contact surface_return(const MeshView *mesh, Vec3 place, Vec3 direction, float guess) {
-    for (;;) {
-        const Contact contact =
-            search_ray_within(mesh, widen(place), direction, rounding_reach(mesh, place), guess);
-        if (contact.distance <= guess) return contact;
-        guess = INFINITY;
-    }
+/* How far light that leaves the surface at `place` flies until it meets the body again. */
+TETMC_FN Contact surface_return(const MeshView *mesh, uint32_t root, Vec3 place, Vec3 direction) {
+    return search_ray_under(mesh, root, widen(place), direction, rounding_reach(mesh, place));
 }
 
 #endif

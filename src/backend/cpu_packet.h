@@ -201,7 +201,7 @@ TETMC_HOT void lane_event(int32_t served, Walk walk, CpuWorker *worker, Packet *
     if (photon.phase != PHASE_ENDED) photon_event(walk, &photon);
     if (photon.phase == PHASE_LEAVE && !cpu_reserve_records(worker, worker->shared->records_per_photon))
         photon.phase = PHASE_ENDED;
-    if (photon.phase == PHASE_LEAVE) photon_leave(walk, &photon, INFINITY);
+    if (photon.phase == PHASE_LEAVE) photon_leave(walk, &photon, WHOLE_TREE);
     while (photon.phase == PHASE_ENDED && !family_take_next(walk, &photon))
         launch_next(walk, worker, &photon);
     packet->retired |= (uint32_t)(photon.phase == PHASE_RETIRED) << lane;

@@ -134,7 +134,7 @@ static void test_a_replay_that_ends_with_another_weight_is_lost(void **state) {
         job->record = (Record){.number = 7, .weight = (first.weight - first.debt) * (wrong ? 1.001f : 1)};
         Photon photon = at_the_face(walk, 7);
         photon_event(walk, &photon);
-        photon_leave(walk, &photon, INFINITY);
+        photon_leave(walk, &photon, WHOLE_TREE);
         double lost = 0;
         assert_int_equal(review(job, 1000, "lost_photons", &lost, &(bool){false}),
                          wrong ? TETMC_FAILED : TETMC_OK);
