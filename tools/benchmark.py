@@ -2,7 +2,7 @@
 """Times tetmc, optionally beside MMC and a bare yardstick kernel, and prints medians as Markdown tables.
 
 A folder of cases holds NAME.ini with its mesh, and for the other programs mmc/MESH.json with MMC's
-files and NAME.case. Without a folder, three cases are generated. Needs NumPy and h5py.
+files and NAME.case. Without a folder, four cases are generated. Needs NumPy and h5py.
 """
 
 import argparse
@@ -22,9 +22,9 @@ SECTIONS = {
     "grid": (sections.grid, ["sphshells", "head", "layers"]),
     "detectors": (sections.detectors, ["head", "layers"]),
     "features": (sections.features, ["head", "layers"]),
-    "aimed": (aimed.aimed_detectors, ["head_probe", "layers"]),
+    "aimed": (aimed.aimed_detectors, ["head_probe", "probe"]),
     "map": (aimed.aimed_map, ["head", "layers"]),
-    "to-error": (aimed.time_to_error, ["head_probe"]),
+    "to-error": (aimed.time_to_error, ["head_probe", "probe"]),
     "sweeps": (sections.sweeps, ["head", "layers"]),
     "meshes": (sections.meshes, []),
 }

@@ -62,21 +62,18 @@ class Block:
     layers: tuple[tuple[float, float, float, float, float], ...]  # Depth of its top in mm, mua, mus, g, n.
     gates: int = 1
     shuffled: bool = False
+    detectors: tuple[int, ...] = ()  # Their distances from the beam in mm, on the top.
 
     @property
     def tet_count(self) -> int:
         return 6 * self.cells**3
 
 
+HEAD_LAYERS = ((0, 0.019, 7.8, 0.89, 1.37), (10, 0.004, 0.009, 0.89, 1.37), (12, 0.02, 9, 0.89, 1.37))
 GENERATED = (
     Block("cube", 30, 2.0, ((0, 0.005, 1, 0.01, 1),), gates=50),
-    Block(
-        "layers",
-        40,
-        2.0,
-        ((0, 0.019, 7.8, 0.89, 1.37), (10, 0.004, 0.009, 0.89, 1.37), (12, 0.02, 9, 0.89, 1.37)),
-        gates=10,
-    ),
+    Block("layers", 40, 2.0, HEAD_LAYERS, gates=10),
+    Block("probe", 40, 2.0, HEAD_LAYERS, detectors=(20, 30)),
     Block("skin", 10, 0.1, ((0, 1.7, 38, 0.9, 1.37), (0.1, 0.05, 36, 0.9, 1.37), (0.6, 23, 9.4, 0.9, 1.37))),
 )
 
@@ -143,12 +140,16 @@ def write_case(block: Block, folder: Path, for_mmc: bool) -> Case:
     position = np.array([block.cells // 2 + 0.3, block.cells // 2 + 0.6, 0.001]) * block.cell_mm
     if for_mmc:
         _write_for_mmc(block, folder / "mmc", nodes, elements, position)
-    # MMC plays roulette, at 1e-6, only when there is one gate.
-    lines = ["[run]", f"roulette = {1e-6 if block.gates == 1 else 0}", "[mesh]", f"file = {block.name}"]
+    # MMC plays roulette, at 1e-6, only when there is one gate. Gains are over tetmc's own default.
+    roulette = 1e-4 if block.detectors else 1e-6 if block.gates == 1 else 0
+    lines = ["[run]", f"roulette = {roulette}", "[mesh]", f"file = {block.name}"]
     lines += ["[source]", f"position = {' '.join(map(str, position))}", "direction = 0 0 1"]
     lines += ["[time]", "stop = 5", f"gates = {block.gates}"]
     for label, (_, mua, mus, g, n) in enumerate(block.layers, 1):
         lines += [f"[region.{label}]", f"mua = {mua}", f"mus = {mus}", f"g = {g}", f"n = {n}"]
+    for distance in block.detectors:
+        centre = f"{position[0] + distance} {position[1]} 0"
+        lines += [f"[detector.at{distance}]", f"position = {centre}", "radius = 1.5"]
     config = folder / f"{block.name}.ini"
     config.write_text("\n".join(lines) + "\n")
     return Case(config)

@@ -63,7 +63,7 @@ def rates(bench: Bench) -> None:
         columns += ["Yardstick's best", "Ratio", "Its flat", "Ratio", "Its absorbed"]
     heading(f"Photons per ms of transport, {photons:g} photons", *columns)
     ratios: list[tuple[float, float, float]] = []
-    for case in bench.cases:
+    for case in [case for case in bench.cases if not case.names("detector")] or bench.cases:
         variants = programs.yardstick(case, photons)
         ours, mmc, *others = programs.repeat(
             programs.tetmc(case, photons), programs.mmc(case, photons), *variants.values()
