@@ -37,11 +37,6 @@ TETMC_FN int32_t photon_reweigh(Walk walk, Photon *photon) {
     const float odds = walk.features & FEATURE_AIMED
                            ? photon_target(walk.scene, walk.features, photon) / photon->weight
                            : ROULETTE_ODDS;
-    if (odds < 1.0f && !targets_cover(&walk.scene->targets, photon_place(walk.features, photon))) {
-        /* No pilot has counted the light here, so copies could multiply without bound. */
-        photon->ceiling = TARGET_SLACK * reciprocal(odds);
-        return FATE_ALIVE;
-    }
     if (odds < 1.0f) {
         family_split(walk, photon, (uint32_t)lesser(reciprocal(odds) + 0.5f, MAX_COPIES_AT_ONCE));
         return FATE_ALIVE;
