@@ -17,6 +17,6 @@ def test_it_prints_a_rate_and_an_absorbed_fraction():
 
 @pytest.mark.skipif(SANITIZED, reason="it only drives the program")
 def test_it_prints_the_gain_of_aiming():
-    options = ["--tetmc", BINARY, "--sections", "aimed", "--detectors", "at20", "--seconds", "1", "--repeats", "1"]
+    options = ["--tetmc", BINARY, "--sections=aimed", "--detectors=at20", "--seconds=1", "--repeats=1"]
     table = subprocess.check_output([sys.executable, ROOT / "tools/benchmark.py", *options], text=True)
     assert re.findall(r"^\| probe \| (\S+) \|", table, re.MULTILINE) == ["detector.at20", "detectors"]
