@@ -117,6 +117,9 @@ def _write_numbered(path: Path, header: str, rows: Array, style: str) -> None:
 def _write_for_mmc(block: Block, folder: Path, nodes: Array, elements: Array, position: Array) -> None:
     folder.mkdir(exist_ok=True)
     media = np.array(block.layers)[:, 1:]
+    # MMC's CUDA back end refuses a job whose media, the air included, number a multiple of four.
+    if (len(media) + 1) % 4 == 0:
+        media = np.vstack([media, media[-1]])
     for prefix, rows, style in ("node", nodes, "%.17g"), ("elem", elements, "%d"), ("prop", media, "%g"):
         _write_numbered(folder / f"{prefix}_{block.name}.dat", f"1 {len(rows)}", rows, style)
     corners = nodes[elements[:, :4] - 1]
