@@ -4,12 +4,13 @@ import configparser
 
 import numpy as np
 import pytest
-from support.program import EFFORT
+from support.program import EFFORT, SANITIZED
 
 from .conftest import INPUTS
 from .true_shapes import Shape, shapes_file, true_volume
 
 BODY = Shape("box", {"min": (-10, -10, 0), "max": (10, 10, 10)})
+PLAIN_BUILD_ONLY = pytest.mark.skipif(SANITIZED, reason="the plain build gives the same mesh")
 
 
 def assert_vessels_hold_their_volume(mesher, vessels):
@@ -21,7 +22,9 @@ def assert_vessels_hold_their_volume(mesher, vessels):
     assert sum(mesher.volumes.values()) == pytest.approx(4000) and not mesher.warnings
 
 
-@pytest.mark.parametrize("name", ["four_vessels.ini", "twenty_vessels.ini"])
+@pytest.mark.parametrize(
+    "name", ["four_vessels.ini", pytest.param("twenty_vessels.ini", marks=PLAIN_BUILD_ONLY)]
+)
 def test_sets_that_are_hard_for_tetgen(mesher, name):
     mesher(INPUTS / name)
     sections = configparser.ConfigParser()

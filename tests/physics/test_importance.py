@@ -135,6 +135,7 @@ def test_every_mean_is_the_plain_walks(plain, tmp_path, aim):
         assert sums == pytest.approx(expected, abs=1e-4 * paths.max())
 
 
+@pytest.mark.skipif(SANITIZED, reason="the plain build gives the same numbers")
 def test_a_hidden_region_under_wide_and_several_sources(simulate):
     mesh = box((-9, -9, 0), (9, 9, 9), (9, 9, 9), lambda at: 1 + (np.abs(at - (6, 0, 7.5)).max(axis=1) < 0.6))
     config = {
