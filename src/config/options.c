@@ -11,6 +11,7 @@ static const char *const words_SourceType[] = {"pencil", "isotropic", "disk",   
                                                "cone",   "fiber",     "rectangle", "pattern", "led",
                                                "line",   "cylinder",  "volume",    NULL};
 static const char *const words_DetectorType[] = {"disk", "rings", "camera", NULL};
+static const char *const words_DerivativeFlags[] = {"mua", "mus", "g", NULL};
 static const char *const words_JacobianFlags[] = {"mua", "mus", NULL};
 
 /* An option's third argument names a list of words or a quantity, depending on its kind. */

@@ -26,6 +26,7 @@ typedef enum {
     SOURCE_VOLUME
 } SourceType;
 typedef enum { DETECTOR_DISK, DETECTOR_RINGS, DETECTOR_CAMERA } DetectorType;
+typedef enum { DERIVATIVES_MUA = 1, DERIVATIVES_MUS = 2, DERIVATIVES_G = 4 } DerivativeFlags;
 typedef enum { JACOBIAN_MUA = 1, JACOBIAN_MUS = 2 } JacobianFlags;
 
 enum { MAX_LIST_LENGTH = 32, MAX_SOURCES = 1024, MAX_DETECTORS = 1024 };

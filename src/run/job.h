@@ -2,6 +2,7 @@
 #ifndef TETMC_RUN_JOB_H
 #define TETMC_RUN_JOB_H
 
+#include "result/linearised.h"
 #include "result/result.h"
 #include "run/tracer.h"
 
@@ -11,6 +12,8 @@ typedef struct {
     bool keeps_arrays; /* The result gets them, published; else it has only its summary. */
     Portion portion;
     double load_seconds; /* That have gone into the job already. */
+    /* If not null, gets the readings and the curves on rank 0, with or without arrays. */
+    Linearised *linearised;
 } JobPlan;
 
 /* On the engine's mesh. A failure leaves the result empty. So does a stop before the first photon, which

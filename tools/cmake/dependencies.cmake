@@ -44,7 +44,7 @@ else()
 endif()
 set(dependency_includes ${hdf5_includes} ${NIFTI_INCLUDE_DIR} ${STB_INCLUDE_DIR})
 
-foreach(name jansson nifti2 znz stb png z)
+foreach(name jansson minpack nifti2 znz stb png z)
   find_library(${name}_SHARED_LIBRARY ${name} REQUIRED)
   use_library(${${name}_SHARED_LIBRARY})
 endforeach()
