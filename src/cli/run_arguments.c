@@ -1,34 +1,32 @@
 #include "cli/run_arguments.h"
 
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_THREADS = 4096 };
 
-static const struct option flags[] = {{"set", required_argument, NULL, 'S'},
-                                      {"photons", required_argument, NULL, 'n'},
-                                      {"seed", required_argument, NULL, 'E'},
-                                      {"sweep", required_argument, NULL, 'W'},
-                                      {"sweep-table", required_argument, NULL, 'T'},
-                                      {"output", required_argument, NULL, 'o'},
-                                      {"no-output", no_argument, NULL, 'O'},
-                                      {"device", required_argument, NULL, 'D'},
-                                      {"threads", required_argument, NULL, 'H'},
-                                      {"resume", no_argument, NULL, 'R'},
-                                      {"no-mpi", no_argument, NULL, 'M'},
-                                      {"json", no_argument, NULL, 'J'},
-                                      {"quiet", no_argument, NULL, 'q'},
-                                      {0}};
+static const struct option common_flags[] = {{"set", required_argument, NULL, CHANGE_SET},
+                                             {"photons", required_argument, NULL, 'n'},
+                                             {"seed", required_argument, NULL, CHANGE_SEED},
+                                             {"output", required_argument, NULL, 'o'},
+                                             {"no-output", no_argument, NULL, 'O'},
+                                             {"device", required_argument, NULL, 'D'},
+                                             {"threads", required_argument, NULL, 'H'},
+                                             {"no-mpi", no_argument, NULL, 'M'},
+                                             {"json", no_argument, NULL, 'J'},
+                                             {"quiet", no_argument, NULL, 'q'}};
 
-static int take_flag(RunArguments *arguments, int flag, char **argv) {
-    static const char change_flags[] = "SnEWT"; /* In the order of ChangeKind. */
-    const char *change = strchr(change_flags, flag);
-    if (flag == '?' || flag == ':') return cli_bad_option(&command_run, flag, argv);
-    if (change)
-        arguments->changes[arguments->change_count++] = (Change){(ChangeKind)(change - change_flags), optarg};
-    if (flag == 'W' || flag == 'T') arguments->sweeps = true;
+static const struct option run_flags[] = {{"sweep", required_argument, NULL, CHANGE_SWEEP},
+                                          {"sweep-table", required_argument, NULL, CHANGE_SWEEP_TABLE},
+                                          {"resume", no_argument, NULL, 'R'},
+                                          {0}};
+
+static int take_flag(const Command *command, RunArguments *arguments, int flag, char **argv) {
+    if (flag == '?' || flag == ':') return cli_bad_option(command, flag, argv);
+    if (flag == 'n') flag = CHANGE_PHOTONS;
+    if (flag >= CHANGE_SET) arguments->changes[arguments->change_count++] = (Change){flag, optarg};
+    if (flag == CHANGE_SWEEP || flag == CHANGE_SWEEP_TABLE) arguments->sweeps = true;
     if (flag == 'o') arguments->output = optarg;
     if (flag == 'O') arguments->no_output = true;
     if (flag == 'D') arguments->device = optarg;
@@ -40,8 +38,8 @@ static int take_flag(RunArguments *arguments, int flag, char **argv) {
     char *end = NULL;
     const long threads = strtol(optarg, &end, 10);
     if (*end || threads < 1 || threads > MOST_THREADS)
-        return cli_bad_usage(&command_run, "--threads takes a whole number from 1 to %d, not `%s`",
-                             MOST_THREADS, optarg);
+        return cli_bad_usage(command, "--threads takes a whole number from 1 to %d, not `%s`", MOST_THREADS,
+                             optarg);
     arguments->threads = (int)threads;
     return 0;
 }
@@ -59,9 +57,6 @@ bool run_arguments_output_is_csv(const RunArguments *arguments) {
 }
 
 static const char *find_conflict(const RunArguments *arguments) {
-    const char *output = arguments->output;
-    if (output && (!*output || output[strlen(output) - 1] == '/')) return "-o needs the name of a file";
-    if (output && arguments->no_output) return "-o and --no-output contradict each other";
     if (arguments->resume && arguments->no_output)
         return "--resume needs the files that --no-output leaves out";
     if (!arguments->sweeps && run_arguments_output_is_csv(arguments))
@@ -70,18 +65,23 @@ static const char *find_conflict(const RunArguments *arguments) {
     return NULL;
 }
 
-int run_arguments_parse(int argc, char **argv, RunArguments *arguments) {
+int run_arguments_parse_for(const Command *command, const struct option *own, int argc, char **argv,
+                            RunArguments *arguments) {
+    enum { COMMON = sizeof common_flags / sizeof *common_flags };
+    struct option flags[COMMON + MOST_OWN_FLAGS + 1] = {0};
+    memcpy(flags, common_flags, sizeof common_flags);
+    for (int i = 0; i < MOST_OWN_FLAGS && own[i].name; i++) flags[COMMON + i] = own[i];
     *arguments = (RunArguments){.changes = calloc((size_t)argc, sizeof(Change))};
     if (!arguments->changes)
         return cli_finish(TETMC_FAILED, &(tetmc_error){.cause = "the host ran out of memory"});
     for (int flag = 0; (flag = getopt_long(argc, argv, ":n:o:q", flags, NULL)) != -1;) {
-        const int status = take_flag(arguments, flag, argv);
+        const int status = take_flag(command, arguments, flag, argv);
         if (status) return status;
     }
-    if (optind == argc) return cli_bad_usage(&command_run, "name a config");
+    if (optind == argc) return cli_bad_usage(command, "name a config");
     if (optind + 1 < argc)
         return cli_bad_usage(
-            &command_run,
+            command,
             "both `%s` and `%s` stand where the config goes; quote a value that has spaces, or see "
             "the commands with --help",
             argv[optind], argv[optind + 1]);
@@ -91,6 +91,17 @@ int run_arguments_parse(int argc, char **argv, RunArguments *arguments) {
         arguments->no_output = true;
     }
     find_stem(arguments);
+    const char *output = arguments->output;
+    if (output && (!*output || output[strlen(output) - 1] == '/'))
+        return cli_bad_usage(command, "-o needs the name of a file");
+    if (output && arguments->no_output)
+        return cli_bad_usage(command, "-o and --no-output contradict each other");
+    return 0;
+}
+
+int run_arguments_parse(int argc, char **argv, RunArguments *arguments) {
+    const int status = run_arguments_parse_for(&command_run, run_flags, argc, argv, arguments);
+    if (status) return status;
     const char *conflict = find_conflict(arguments);
     return conflict ? cli_bad_usage(&command_run, "%s", conflict) : 0;
 }
