@@ -3,6 +3,7 @@
 #include "base/guest.h"
 #include "base/input_files.h"
 #include "base/memory.h"
+#include "base/sized_options.h"
 #include "config/config.h"
 #include "config/settings.h"
 #include "mesh/marked_file.h"
@@ -53,6 +54,50 @@ tetmc_status tetmc_mesh_create(const double *xyz, int64_t node_count, const int3
     return mesh_from_arrays(xyz, node_count, corners, labels, tet_count, mesh, err);
 }
 
+static tetmc_status take_options(const tetmc_mesh_options *given, MeshOptions *options, tetmc_error *err) {
+    tetmc_mesh_options own;
+    TRY(TAKE_OPTIONS(given, &own, TETMC_MESH_OPTIONS, err));
+    *options = (MeshOptions){.mm_per_unit = 1.0, .weld = own.weld, .labels = own.labels};
+    if (!own.unit) return TETMC_OK;
+    const Option *unit = &section_spec(SECTION_mesh)->options[option_index(SECTION_mesh, "unit")];
+    return option_parse(unit, (GivenValue){"unit", own.unit, NOWHERE}, &options->mm_per_unit, err);
+}
+
+tetmc_status tetmc_mesh_open(const char *path, const tetmc_mesh_options *options, const tetmc_log *log,
+                             tetmc_mesh **mesh, tetmc_error *err) {
+    GUEST_CALL(err);
+    if (mesh) *mesh = NULL;
+    REQUIRE_ARGUMENTS(err, path, mesh);
+    MeshOptions own;
+    TRY(take_options(options, &own, err));
+    return keep_files(mesh_load(path, own, log, mesh, err), mesh, err);
+}
+
+tetmc_status tetmc_mesh_build(const tetmc_mesh_arrays *arrays, const tetmc_mesh_options *options,
+                              const tetmc_log *log, tetmc_mesh **mesh, tetmc_error *err) {
+    GUEST_CALL(err);
+    if (mesh) *mesh = NULL;
+    REQUIRE_ARGUMENTS(err, arrays, mesh);
+    tetmc_mesh_arrays own_arrays;
+    MeshOptions own;
+    TRY(TAKE_OPTIONS(arrays, &own_arrays, TETMC_MESH_ARRAYS, err));
+    TRY(take_options(options, &own, err));
+    if (own.labels)
+        return BAD_INPUT(err, NOWHERE, "leave it out", "the option `labels` chooses among a file's arrays");
+    return mesh_build(&own_arrays, own, log, mesh, err);
+}
+
+bool tetmc_mesh_region_at(const tetmc_mesh *mesh, size_t index, int32_t *label, const char **name,
+                          double *volume) {
+    if (!mesh || index >= (size_t)mesh->region_count) return false;
+    if (label) *label = mesh->regions[index].label;
+    if (name) *name = mesh->regions[index].name;
+    if (volume) *volume = mesh->regions[index].volume;
+    return true;
+}
+
+bool tetmc_mesh_had_air(const tetmc_mesh *mesh) { return mesh && mesh->had_air; }
+uint64_t tetmc_mesh_digest(const tetmc_mesh *mesh) { return mesh ? mesh->digest : 0; }
 int64_t tetmc_mesh_node_count(const tetmc_mesh *mesh) { return mesh ? mesh->node_count : 0; }
 int64_t tetmc_mesh_tet_count(const tetmc_mesh *mesh) { return mesh ? mesh->tet_count : 0; }
 

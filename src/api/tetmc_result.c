@@ -2,25 +2,14 @@
 
 #include "base/guest.h"
 #include "base/memory.h"
+#include "base/sized_options.h"
+#include "mesh/mesh_arrays.h"
 #include "result/result.h"
 #include "run/job.h"
 
-#include <string.h>
-
-/* A caller built against another release has fewer members, which are 0, or more, which must be. */
 static tetmc_status take_options(const tetmc_simulate_options *given, tetmc_simulate_options *options,
                                  tetmc_error *err) {
-    *options = (tetmc_simulate_options){0};
-    if (!given) return TETMC_OK;
-    /* No release's struct has another size, which could end inside a pointer. */
-    if (!given->size || given->size % _Alignof(tetmc_simulate_options) != 0 || given->size > 4096)
-        return BAD_INPUT(err, NOWHERE, "start from TETMC_SIMULATE_OPTIONS", "the options' `size` is %zu",
-                         given->size);
-    for (size_t i = sizeof *options; i < given->size; i++)
-        if (((const char *)given)[i])
-            return BAD_INPUT(err, NOWHERE, "run the program with a newer libtetmc",
-                             "an option is set that this release lacks");
-    memcpy(options, given, given->size < sizeof *options ? given->size : sizeof *options);
+    TRY(TAKE_OPTIONS(given, options, TETMC_SIMULATE_OPTIONS, err));
     if (!options->summary_only || !options->output) return TETMC_OK;
     return BAD_INPUT(err, NOWHERE, "drop one of them", "`summary_only` leaves nothing to write to `output`");
 }
@@ -65,6 +54,23 @@ tetmc_status tetmc_result_save(const tetmc_result *result, const char *path, tet
     return result_save(result, (SavePlan){path, .with_views = true}, err);
 }
 
+tetmc_status tetmc_result_pack(const tetmc_result *result, void **bytes, size_t *size, tetmc_error *err) {
+    GUEST_CALL(err);
+    if (bytes) *bytes = NULL;
+    REQUIRE_ARGUMENTS(err, result, bytes, size);
+    return result_pack(result, bytes, size, err);
+}
+
+tetmc_status tetmc_result_unpack(const void *bytes, size_t size, tetmc_result **result, tetmc_error *err) {
+    GUEST_CALL(err);
+    if (result) *result = NULL;
+    REQUIRE_ARGUMENTS(err, bytes, result);
+    Result *made = NULL;
+
+    TRY(ALLOCATE(made, 1, err));
+    return hand_over(made, result_unpack(made, bytes, size, err), result);
+}
+
 void tetmc_result_free(tetmc_result *result) {
     if (result) result_release(result);
     free(result);
@@ -79,6 +85,23 @@ tetmc_status tetmc_result_config(const tetmc_result *result, tetmc_config **conf
     if (config) *config = NULL;
     REQUIRE_ARGUMENTS(err, result, config);
     return result_config(result, config, err);
+}
+
+tetmc_status tetmc_result_mesh(const tetmc_result *result, tetmc_mesh **mesh, tetmc_error *err) {
+    GUEST_CALL(err);
+    if (mesh) *mesh = NULL;
+    REQUIRE_ARGUMENTS(err, result, mesh);
+    TRY(result_require_arrays(result, err));
+    return mesh_from_array_set(&result->arrays, mesh, err);
+}
+
+size_t tetmc_result_attribute(const tetmc_result *result, const char *path, const char *name, double *values,
+                              size_t room) {
+    const Array *found = result && path && name ? arrays_attribute(&result->arrays, path, name) : NULL;
+    if (!found || found->type != TETMC_FLOAT64) return 0;
+    const size_t count = h5_element_count(found->shape);
+    for (size_t i = 0; values && i < count && i < room; i++) values[i] = ((const double *)found->data)[i];
+    return count;
 }
 
 const tetmc_array *tetmc_result_array(const tetmc_result *result, const char *name) {

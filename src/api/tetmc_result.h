@@ -31,11 +31,24 @@ tetmc_status tetmc_result_load(const char *path, tetmc_result **result, tetmc_er
 tetmc_status tetmc_result_save(const tetmc_result *result, const char *path, tetmc_error *err);
 void tetmc_result_free(tetmc_result *result);
 
+/* The same in memory, to send a result to another process; it may have only a summary. `bytes` goes to
+ * free(). */
+tetmc_status tetmc_result_pack(const tetmc_result *result, void **bytes, size_t *size, tetmc_error *err);
+tetmc_status tetmc_result_unpack(const void *bytes, size_t size, tetmc_result **result, tetmc_error *err);
+
 /* It lasts as long as the result. */
 const tetmc_summary *tetmc_result_summary(const tetmc_result *result);
 
 /* The config that repeats the run, with the tables that the result holds. For tetmc_config_free. */
 tetmc_status tetmc_result_config(const tetmc_result *result, tetmc_config **config, tetmc_error *err);
+
+/* The mesh that it was run on, for tetmc_mesh_free. */
+tetmc_status tetmc_result_mesh(const tetmc_result *result, tetmc_mesh **mesh, tetmc_error *err);
+
+/* Copies at most `room` numbers of an attribute that places something, such as "Origin" of "/grid". Returns
+ * how many it has, or 0 if there is none. */
+size_t tetmc_result_attribute(const tetmc_result *result, const char *path, const char *name, double *values,
+                              size_t room);
 
 /* ---- Arrays. They and all that they give last as long as their result. ---- */
 

@@ -95,19 +95,29 @@ static void learn_object(Survey survey) {
     H5Oclose(object);
 }
 
-tetmc_status arrays_open(ArraySet *set, const char *path, tetmc_error *err) {
-    *set = (ArraySet){0};
-    set->file.status = h5_open(&set->file, path, &set->error);
+static tetmc_status learn_file(ArraySet *set, tetmc_error *err) {
     TRY(arrays_status(set, err));
     set->is_open = true;
     int32_t format = 0;
     h5_read_attribute(&set->file, "/", format_name, H5T_NATIVE_INT32, 1, &format);
     if (format > present_format)
         set->file.status =
-            BAD_INPUT(&set->error, IN_FILE(path), "open it with a newer tetmc",
+            BAD_INPUT(&set->error, IN_FILE(set->file.file.path), "open it with a newer tetmc",
                       "the file has format %d, and this tetmc reads up to %d", format, present_format);
     if (set->file.status == TETMC_OK) learn_object((Survey){set, "/", 0});
     return arrays_status(set, err);
+}
+
+tetmc_status arrays_open(ArraySet *set, const char *path, tetmc_error *err) {
+    *set = (ArraySet){0};
+    set->file.status = h5_open(&set->file, path, &set->error);
+    return learn_file(set, err);
+}
+
+tetmc_status arrays_open_image(ArraySet *set, const void *bytes, size_t size, tetmc_error *err) {
+    *set = (ArraySet){0};
+    set->file.status = h5_open_image(&set->file, bytes, size, &set->error);
+    return learn_file(set, err);
 }
 
 tetmc_status arrays_detach(ArraySet *set, tetmc_error *err) {
@@ -184,7 +194,7 @@ void arrays_write(const ArraySet *set, H5File *file) {
 
 tetmc_status arrays_begin_file(const ArraySet *set, H5File *file, const char *path, tetmc_error *err) {
     TRY(arrays_status(set, err));
-    TRY(h5_create(file, path, err));
+    TRY(path ? h5_create(file, path, err) : h5_create_image(file, err));
     if (!arrays_attribute(set, "/", format_name)) {
         h5_write_attribute(file, "/", format_name, H5T_NATIVE_INT32, (H5Shape){0}, &present_format);
         h5_write_text_attribute(file, "/", version_name, TETMC_VERSION_TEXT);

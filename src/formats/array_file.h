@@ -8,6 +8,9 @@
  * program's file and a newer format. The set must stay where it is, and be freed after a failure too. */
 tetmc_status arrays_open(ArraySet *set, const char *path, tetmc_error *err);
 
+/* The same for the bytes of a file. */
+tetmc_status arrays_open_image(ArraySet *set, const void *bytes, size_t size, tetmc_error *err);
+
 /* Reads what is still unread, and lets go of the file. */
 tetmc_status arrays_detach(ArraySet *set, tetmc_error *err);
 
@@ -24,7 +27,8 @@ void arrays_restamp(ArraySet *set);
 /* Without the stamp. */
 void arrays_write(const ArraySet *set, H5File *file);
 
-/* Creates the file and writes the set, leaving the caller to add more and to close it with h5_close. */
+/* Creates the file and writes the set, leaving the caller to add more and to close it with h5_close. With a
+ * null `path` it is in memory, for h5_close_image. */
 tetmc_status arrays_begin_file(const ArraySet *set, H5File *file, const char *path, tetmc_error *err);
 
 tetmc_status arrays_save(const ArraySet *set, const char *path, tetmc_error *err);

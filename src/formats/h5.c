@@ -75,6 +75,46 @@ tetmc_status h5_close(H5File *file) {
     return file->writing ? staged_file_end(&file->file, file->status, file->err) : file->status;
 }
 
+/* Opens `bytes`, or creates a file if there are none. */
+static tetmc_status begin_image(H5File *file, const void *bytes, size_t size, tetmc_error *err) {
+    *file = (H5File){.writing = !bytes, .err = err};
+    /* HDF5 tells open files apart by their names, and first looks for each on the disk, where this cannot be.
+     */
+    char name[64];
+    snprintf(name, sizeof name, "/dev/null/%p", (void *)file);
+    h5_sharing_begin();
+    const hid_t properties = access_properties();
+    H5Pset_fapl_core(properties, 1 << 20, false);
+    if (bytes) H5Pset_file_image(properties, (void *)bytes, size);
+    file->id = bytes ? H5Fopen(name, H5F_ACC_RDONLY, properties)
+                     : H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, properties);
+    H5Pclose(properties);
+    if (file->id >= 0) return TETMC_OK;
+    h5_sharing_end();
+    if (!bytes) return OUT_OF_MEMORY(err);
+    return BAD_INPUT(err, NOWHERE, "give all that tetmc packed", "the bytes are no result, or are cut short");
+}
+
+tetmc_status h5_create_image(H5File *file, tetmc_error *err) { return begin_image(file, NULL, 0, err); }
+
+tetmc_status h5_open_image(H5File *file, const void *bytes, size_t size, tetmc_error *err) {
+    return begin_image(file, bytes, size, err);
+}
+
+tetmc_status h5_close_image(H5File *file, void **bytes, size_t *size) {
+    const bool is_whole = file->status == TETMC_OK && H5Fflush(file->id, H5F_SCOPE_LOCAL) >= 0;
+    const ssize_t length = is_whole ? H5Fget_file_image(file->id, NULL, 0) : 0;
+    *size = length > 0 ? (size_t)length : 0;
+    *bytes = *size ? malloc(*size) : NULL;
+    const bool copied = *bytes && H5Fget_file_image(file->id, *bytes, *size) == length;
+    H5Fclose(file->id);
+    h5_sharing_end();
+    if (copied) return TETMC_OK;
+    free(*bytes);
+    *bytes = NULL;
+    return OUT_OF_MEMORY(file->err);
+}
+
 bool h5_can_open(const char *path) {
     H5File file;
     tetmc_error ignored;

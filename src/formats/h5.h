@@ -33,6 +33,11 @@ tetmc_status h5_create(H5File *file, const char *path, tetmc_error *err);
 tetmc_status h5_open(H5File *file, const char *path, tetmc_error *err);
 tetmc_status h5_close(H5File *file);
 
+/* The same for the bytes of a file, in memory. Those that closing gives go to free(). */
+tetmc_status h5_create_image(H5File *file, tetmc_error *err);
+tetmc_status h5_close_image(H5File *file, void **bytes, size_t *size);
+tetmc_status h5_open_image(H5File *file, const void *bytes, size_t size, tetmc_error *err);
+
 bool h5_can_open(const char *path);
 
 /* Records a failure at `path` unless `succeeded`; returns whether the file is still sound. */

@@ -3,6 +3,7 @@
 #define TETMC_MESH_MESH_H
 
 #include "base/file_list.h"
+#include "tetmc_mesh.h"
 #include "transport/vector.h"
 
 #include <stdbool.h>
@@ -69,6 +70,10 @@ tetmc_status mesh_load(const char *path, MeshOptions options, const tetmc_log *l
 /* Copies and checks a mesh held in memory: xyz in mm, corners from 0, and one label a tet (or null). */
 tetmc_status mesh_from_arrays(const double *xyz, int64_t node_count, const int32_t *corners,
                               const int32_t *labels, int64_t tet_count, Mesh **mesh, tetmc_error *err);
+
+/* The same, as tetmc_mesh_build. `arrays` has this release's size. */
+tetmc_status mesh_build(const tetmc_mesh_arrays *arrays, MeshOptions options, const tetmc_log *log,
+                        Mesh **mesh, tetmc_error *err);
 
 /* Writes STEM.node and STEM.ele. */
 tetmc_status mesh_write_tetgen(const Mesh *mesh, const char *stem, tetmc_error *err);

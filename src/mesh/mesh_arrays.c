@@ -40,15 +40,22 @@ static int64_t row_count(ArraySet *set, const char *path) {
     return rows > INT64_MAX ? INT64_MAX : (int64_t)rows;
 }
 
+/* A file's array goes straight to its place, since a large mesh may not fit twice. */
+static void read_into(ArraySet *set, const char *path, tetmc_type type, size_t count, void *place) {
+    const void *held = set->is_open ? NULL : arrays_data(set, path, type, count);
+    if (held) memcpy(place, held, count * array_element_size(type));
+    if (set->is_open) h5_read_into(&set->file, path, array_native_type(type), count, place);
+}
+
 static tetmc_status read_contents(MeshDraft *draft, ArraySet *set, tetmc_error *err) {
     Mesh *mesh = draft->mesh;
     const int64_t node_count = row_count(set, MESH_POINTS_PATH), tet_count = row_count(set, MESH_LABELS_PATH);
     TRY(arrays_status(set, err));
     TRY(draft_reserve_nodes(draft, node_count, IN_FILE(draft->path), err));
     TRY(draft_reserve_tets(draft, tet_count, IN_FILE(draft->path), err));
-    h5_read_into(&set->file, MESH_POINTS_PATH, H5T_NATIVE_DOUBLE, 3 * (size_t)node_count, mesh->nodes);
-    h5_read_into(&set->file, MESH_CORNERS_PATH, H5T_NATIVE_INT32, 4 * (size_t)tet_count, mesh->tets);
-    h5_read_into(&set->file, MESH_LABELS_PATH, H5T_NATIVE_INT32, (size_t)tet_count, draft->labels);
+    read_into(set, MESH_POINTS_PATH, TETMC_FLOAT64, 3 * (size_t)node_count, mesh->nodes);
+    read_into(set, MESH_CORNERS_PATH, TETMC_INT32, 4 * (size_t)tet_count, mesh->tets);
+    read_into(set, MESH_LABELS_PATH, TETMC_INT32, (size_t)tet_count, draft->labels);
     TRY(arrays_status(set, err));
     mesh->had_air = arrays_attribute(set, "/VTKHDF", had_air) != NULL;
     TRY(draft_number_from_zero(draft, err));
@@ -63,4 +70,14 @@ tetmc_status read_result(MeshDraft *draft, tetmc_error *err) {
     if (status == TETMC_OK) status = read_contents(draft, &set, err);
     arrays_free(&set);
     return status;
+}
+
+tetmc_status mesh_from_array_set(const ArraySet *set, Mesh **mesh, tetmc_error *err) {
+    /* Everything is in memory, so reading changes only the status, and that of this copy. */
+    ArraySet copy = *set;
+    MeshDraft draft;
+    tetmc_status status = draft_begin(&draft, err);
+    if (status == TETMC_OK) status = read_contents(&draft, &copy, err);
+    if (status == TETMC_OK) status = draft_finish(&draft, (MeshOptions){.mm_per_unit = 1.0}, NULL, err);
+    return draft_end(&draft, status, mesh);
 }

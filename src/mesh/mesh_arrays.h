@@ -17,4 +17,7 @@ void mesh_lend_arrays(const Mesh *mesh, bool has_steps, ArraySet *set);
 /* The attribute of MESH_REGIONS_PATH that holds a region's name. */
 static inline ArrayPath mesh_name_attribute(int32_t label) { return array_path("name.%d", label); }
 
+/* The mesh of a set that no longer has a file. */
+tetmc_status mesh_from_array_set(const ArraySet *set, Mesh **mesh, tetmc_error *err);
+
 #endif

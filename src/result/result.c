@@ -22,13 +22,24 @@ tetmc_status result_open(Result *result, const char *path, tetmc_error *err) {
                      "this file only links into %s", target);
 }
 
-tetmc_status result_open_run(Result *result, const char *path, tetmc_error *err) {
-    TRY(result_open(result, path, err));
+static tetmc_status read_summary(Result *result, tetmc_error *err) {
     const char *text = arrays_data(&result->arrays, summary_path, TETMC_TEXT, 1);
     TRY(arrays_status(&result->arrays, err));
-    TRY(summary_parse(text, IN_FILE(path), &result->summary, err));
+    TRY(summary_parse(text, IN_FILE(result->arrays.file.file.path), &result->summary, err));
     arrays_remove(&result->arrays, summary_path);
     return TETMC_OK;
+}
+
+tetmc_status result_open_run(Result *result, const char *path, tetmc_error *err) {
+    TRY(result_open(result, path, err));
+    return read_summary(result, err);
+}
+
+tetmc_status result_unpack(Result *result, const void *bytes, size_t size, tetmc_error *err) {
+    *result = (Result){0};
+    TRY(arrays_open_image(&result->arrays, bytes, size, err));
+    TRY(read_summary(result, err));
+    return result_publish(result, err);
 }
 
 void result_release(Result *result) {
@@ -47,23 +58,34 @@ tetmc_summary *result_take_summary(Result *result) {
     return summary;
 }
 
-static tetmc_status require_arrays(const Result *result, tetmc_error *err) {
+tetmc_status result_require_arrays(const Result *result, tetmc_error *err) {
     if (arrays_find(&result->arrays, "/config")) return TETMC_OK;
     return BAD_INPUT(err, NOWHERE, "run it with its arrays, and in a team use that of rank 0",
                      "this result has only a summary");
 }
 
+static void write_summary(const Result *result, H5File *file) {
+    char *text = summary_json(result->summary);
+    if (h5_check(file, text != NULL, summary_path) && text) h5_write_text(file, summary_path, text);
+    free(text);
+}
+
+tetmc_status result_pack(const Result *result, void **bytes, size_t *size, tetmc_error *err) {
+    H5File file;
+    TRY(arrays_begin_file(&result->arrays, &file, NULL, err));
+    write_summary(result, &file);
+    return h5_close_image(&file, bytes, size);
+}
+
 tetmc_status result_save(const Result *result, SavePlan plan, tetmc_error *err) {
-    TRY(require_arrays(result, err));
+    TRY(result_require_arrays(result, err));
     TRY(input_files_note_all(&result->inputs, err));
     if (plan.with_views) TRY(result_views_check(plan.path, arrays_find(&result->arrays, "/grid"), err));
     const double began = clock_seconds();
     H5File file;
     TRY(arrays_begin_file(&result->arrays, &file, plan.path, err));
     if (plan.timed) summary_add_write_seconds(result->summary, clock_seconds() - began);
-    char *text = summary_json(result->summary);
-    if (h5_check(&file, text != NULL, summary_path) && text) h5_write_text(&file, summary_path, text);
-    free(text);
+    write_summary(result, &file);
     TRY(h5_close(&file));
     return plan.with_views ? result_views_write(&result->arrays, plan.path, err) : TETMC_OK;
 }
@@ -84,7 +106,7 @@ tetmc_status result_config(const Result *result, tetmc_config **config, tetmc_er
     /* Everything is in memory, so reading changes only the status, and that of this copy. */
     ArraySet copy = result->arrays, *arrays = &copy;
     *config = NULL;
-    TRY(require_arrays(result, err));
+    TRY(result_require_arrays(result, err));
     const char *text = arrays_data(arrays, "/config", TETMC_TEXT, 1);
     TRY(arrays_status(arrays, err));
     tetmc_status status = config_parse(text, "the result's config", config, err);

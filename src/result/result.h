@@ -48,6 +48,13 @@ typedef struct {
 
 tetmc_status result_save(const Result *result, SavePlan plan, tetmc_error *err);
 
+/* As tetmc_result_pack and tetmc_result_unpack. The latter's result must be released after a failure too. */
+tetmc_status result_pack(const Result *result, void **bytes, size_t *size, tetmc_error *err);
+tetmc_status result_unpack(Result *result, const void *bytes, size_t size, tetmc_error *err);
+
+/* Refuses one that has only a summary. */
+tetmc_status result_require_arrays(const Result *result, tetmc_error *err);
+
 /* The config that a published result was run with, and the tables that it holds. */
 tetmc_status result_config(const Result *result, tetmc_config **config, tetmc_error *err);
 

@@ -26,6 +26,8 @@ SOUND = {
     "tetmc_points *": "&(tetmc_points){.configs = (const tetmc_config *[]){config}, .count = 1}",
     "tetmc_meshing_options *": '&(tetmc_meshing_options){.input_count = 1, .stem = "out"}',
     "tetmc_crop_options *": "&(tetmc_crop_options){.size = {1, 1, 1}, .point_count = 1}",
+    "tetmc_mesh_options *": "&(tetmc_mesh_options)TETMC_MESH_OPTIONS",
+    "tetmc_mesh_arrays *": "&(tetmc_mesh_arrays){sizeof(tetmc_mesh_arrays), .node_count = 4, .tet_count = 1}",
     "paths": '(const char *[]){"a.hdf"}',
     "path": '"a.hdf"',
     "result_path": '"a.hdf"',

@@ -1,0 +1,106 @@
+"""Loads libtetmc and declares its functions. ctypes releases the GIL during each call."""
+
+import ctypes
+import os
+import weakref
+from collections.abc import Callable, Sequence
+from ctypes import POINTER, byref, c_char, c_char_p, c_int, c_long, c_void_p
+from pathlib import Path
+from typing import Any, ClassVar
+
+from ._errors import InputError, RunError, wrong_type
+
+PathLike = str | os.PathLike[str]
+BAD_INPUT = 2
+
+# The variable lets the sources run on the library of a build folder.
+_library = ctypes.CDLL(os.environ.get("TETMC_LIBRARY") or str(Path(__file__).with_name("libtetmc.so")))
+
+
+class _Error(ctypes.Structure):
+    _fields_ = [("file", c_char * 1024), ("line", c_long), ("cause", c_char * 1024), ("remedy", c_char * 512)]
+
+
+class Sized(ctypes.Structure):
+    """A struct that begins with its `size`. A subclass lists the members that follow."""
+
+    _fields_: ClassVar[Sequence[Any]] = [("size", ctypes.c_size_t)]
+
+    def __init__(self, **members: object) -> None:
+        super().__init__(size=ctypes.sizeof(self), **members)
+
+
+def bind(name: str, returns: Any, *parameters: Any) -> Callable[..., Any]:
+    """A C function that cannot fail."""
+    return ctypes.CFUNCTYPE(returns, *parameters)((name, _library))
+
+
+def declare(name: str, *parameters: Any) -> Callable[..., None]:
+    """A C function that returns a status. Leave out its last parameter, `err`: a failure is raised."""
+    function = bind(name, c_int, *parameters, POINTER(_Error))
+
+    def call(*arguments: object) -> None:
+        err = _Error()
+        status = function(*arguments, byref(err))
+        if status:
+            kind = InputError if status == BAD_INPUT else RunError
+            raise kind(decode(err.cause), decode(err.remedy), decode(err.file), err.line)
+
+    return call
+
+
+def destructor(name: str) -> Callable[..., Any]:
+    return bind(name, None, c_void_p)
+
+
+free = destructor("free")
+
+
+class Handle:
+    """Owns a C object, and is passed to C in its place. It is freed with the last reference."""
+
+    def __init__(self, address: int | None, release: Callable[..., Any]) -> None:
+        self._as_parameter_ = c_void_p(address)
+        # Not at exit, when another thread may still be using it.
+        weakref.finalize(self, release, address).atexit = False
+
+
+def create(function: Callable[..., None], release: Callable[..., Any], *arguments: object) -> Handle:
+    """Calls a declared function whose last parameter gets a new object."""
+    made = c_void_p()
+    function(*arguments, byref(made))
+    return Handle(made.value, release)
+
+
+def decode(text: bytes) -> str:
+    return text.decode(errors="replace")
+
+
+def take_text(address: int | c_void_p | None) -> str:
+    """Reads and frees a text that the library has handed over."""
+    if not address:
+        raise MemoryError
+    try:
+        return decode(ctypes.string_at(address))
+    finally:
+        free(address)
+
+
+def encode(value: Any, name: str) -> bytes:
+    """Text or a path, for C. `name` is what messages call it."""
+    try:
+        text = os.fsencode(value)
+    except TypeError:
+        raise wrong_type(name, value, "text or a path") from None
+    except UnicodeError:
+        raise InputError(f"{name} is not valid text", "retype it") from None
+    if b"\0" in text:
+        raise InputError(f"{name} holds a null character", "remove it")
+    return text
+
+
+def encode_optional(value: Any, name: str) -> bytes | None:
+    return None if value is None else encode(value, name)
+
+
+version: str = decode(bind("tetmc_version", c_char_p)())

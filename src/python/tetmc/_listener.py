@@ -1,0 +1,78 @@
+"""Receives the library's callbacks. No exception may cross C, so each waits for the call to end."""
+
+import ctypes
+import inspect
+import signal
+import threading
+import warnings
+from collections.abc import Callable
+from ctypes import CFUNCTYPE, c_char_p, c_void_p
+from types import FrameType
+from typing import Any
+
+from ._errors import TetmcWarning
+from ._library import decode
+
+Warn = CFUNCTYPE(None, c_void_p, c_char_p)
+
+# Those whose handlers commonly raise: Ctrl-C, a scheduler's notice, a timeout.
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2, signal.SIGALRM)
+
+
+class Log(ctypes.Structure):
+    _fields_ = [("warn", Warn), ("user", c_void_p)]
+
+
+def warn(message: str) -> None:
+    """Warns at the user's line."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_globals.get("__package__") == __package__:
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, TetmcWarning, stacklevel=level)
+
+
+class Listener:
+    """Surrounds a call. Its exit raises the first exception of a callback or a signal handler."""
+
+    def __init__(self, shows_warnings: bool = True) -> None:
+        self.failure: BaseException | None = None
+        self._shows_warnings = shows_warnings
+        self._warned: set[bytes] = set()
+        self._handlers: dict[int, Any] = {}
+
+    def guard(self, function: Callable[..., Any], *arguments: object) -> bool:
+        """Calls a function from a callback, and returns whether the work should go on."""
+        try:
+            function(*arguments)
+        except BaseException as failure:
+            self.failure = self.failure or failure
+        return self.failure is None
+
+    def warn(self, message: bytes) -> None:
+        if self._shows_warnings and message not in self._warned:
+            self._warned.add(message)
+            self.guard(warn, decode(message))
+
+    def log(self) -> Log:
+        """A `tetmc_log`; keep it while C has it."""
+        return Log(Warn(lambda _, message: self.warn(message)))
+
+    # Python runs a handler as a callback begins, before any `try` in it. So the handlers are guarded too.
+    def _handle(self, number: int, frame: FrameType | None) -> None:
+        self.guard(self._handlers[number], number, frame)
+
+    def __enter__(self) -> "Listener":
+        if threading.current_thread() is threading.main_thread():
+            for number in _SIGNALS:
+                if callable(handler := signal.getsignal(number)):
+                    self._handlers[number] = handler
+                    signal.signal(number, self._handle)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for number, handler in self._handlers.items():
+            if signal.getsignal(number) == self._handle:
+                signal.signal(number, handler)
+        failure, self.failure = self.failure, None
+        if failure is not None:
+            raise failure from None

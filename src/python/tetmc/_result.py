@@ -1,0 +1,105 @@
+"""A run's result: its summary and its arrays."""
+
+import ctypes
+import itertools
+import json
+from collections.abc import Iterator, KeysView
+from ctypes import byref, c_bool, c_char_p, c_double, c_size_t, c_void_p
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ._array import Array, array_name, is_text, read_text, view_array
+from ._errors import InputError
+from ._library import Handle, PathLike, bind, create, declare, decode, destructor, encode, free, take_text
+from ._mesh import Mesh, free_mesh
+
+_load = declare("tetmc_result_load", c_char_p, c_void_p)
+_save = declare("tetmc_result_save", c_void_p, c_char_p)
+_pack = declare("tetmc_result_pack", c_void_p, c_void_p, c_void_p)
+_unpack = declare("tetmc_result_unpack", c_char_p, c_size_t, c_void_p)
+_mesh = declare("tetmc_result_mesh", c_void_p, c_void_p)
+_summary = bind("tetmc_result_summary", c_void_p, c_void_p)
+_array = bind("tetmc_result_array", c_void_p, c_void_p, c_char_p)
+_array_at = bind("tetmc_result_array_at", c_void_p, c_void_p, c_size_t)
+_summary_json = bind("tetmc_summary_json", c_void_p, c_void_p)
+_summary_value = bind("tetmc_summary_value", c_bool, c_void_p, c_char_p, c_void_p, c_void_p)
+free_result = destructor("tetmc_result_free")
+
+
+def summary_dict(summary: object) -> dict[str, Any]:
+    """A `tetmc_summary`, as `--json` prints it."""
+    return dict(json.loads(take_text(_summary_json(summary))))
+
+
+class Reading(NamedTuple):
+    value: float
+    error: float  # 0 for a plain number, and NaN where too few photons give no estimate.
+
+
+class Result:
+    """What `run` gives. `result.summary` has its readings, and `result["fluence"]` is one of its arrays."""
+
+    def __init__(self, handle: Handle) -> None:
+        if not isinstance(handle, Handle):
+            raise InputError("a Result cannot be made like this", "call tetmc.run or tetmc.Result.load")
+        self._handle = handle
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Result":
+        """Reads a result file, whole."""
+        return cls(create(_load, free_result, encode(path, "the path")))
+
+    def save(self, path: PathLike) -> None:
+        """Writes the file that the command would, with its views for ParaView."""
+        _save(self._handle, encode(path, "the path"))
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """As `tetmc --json` prints it."""
+        return summary_dict(_summary(self._handle))
+
+    def reading(self, name: str) -> Reading:
+        """A number of the summary by its dotted name, such as "fractions.absorbed"."""
+        value, error = c_double(), c_double()
+        if not _summary_value(_summary(self._handle), encode(name, "the name"), byref(value), byref(error)):
+            raise KeyError(f"the summary has no number {name}")
+        # To the digits of the summary's text, which are all that a saved or pickled result has.
+        return Reading(float(f"{value.value:.15g}"), float(f"{error.value:.15g}"))
+
+    @cached_property
+    def mesh(self) -> Mesh:
+        return Mesh._of(create(_mesh, free_mesh, self._handle))
+
+    @property
+    def config(self) -> str | None:
+        """The resolved config, as INI text; None if the result has only a summary."""
+        array = _array(self._handle, b"config")
+        return read_text(array) if array else None
+
+    def keys(self) -> KeysView[str]:
+        """The names of its arrays."""
+        arrays = itertools.takewhile(bool, (_array_at(self._handle, index) for index in itertools.count()))
+        return dict.fromkeys(decode(array_name(array)) for array in arrays if not is_text(array)).keys()
+
+    def __getitem__(self, name: str) -> Array:
+        array = _array(self._handle, encode(name, "an array's name"))
+        if not array or is_text(array):
+            names = ", ".join(self) or "only a summary, which is all that `summary_only` and other ranks get"
+            raise KeyError(f"the result has no array {name}; it has {names}")
+        return view_array(self._handle, array)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.keys())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        address, size = c_void_p(), c_size_t()
+        _pack(self._handle, byref(address), byref(size))
+        try:
+            # string_at counts in an int.
+            return _unpickle, ((ctypes.c_char * size.value).from_address(address.value or 0).raw,)
+        finally:
+            free(address)
+
+
+def _unpickle(packed: bytes) -> Result:
+    return Result(create(_unpack, free_result, packed, len(packed)))
