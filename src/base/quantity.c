@@ -30,11 +30,20 @@ static const Unit *const units[] = {
                                       {"kW", 3, 1}, {"MW", 6, 1}, {0}},
     [QUANTITY_ANGLE] = (const Unit[]){{"deg", 0, 1}, {"degrees", 0, 1}, {"°", 0, 1}, {"rad", 0, 180 / M_PI},
                                       {"mrad", -3, 180 / M_PI}, {0}},
-    [QUANTITY_FREQUENCY] = (const Unit[]){{"GHz", 0, 1}, {"Hz", -9, 1}, {"kHz", -6, 1}, {"MHz", -3, 1}, {0}}};
+    [QUANTITY_FREQUENCY] = (const Unit[]){{"GHz", 0, 1}, {"Hz", -9, 1}, {"kHz", -6, 1}, {"MHz", -3, 1}, {0}},
+    [QUANTITY_WAVELENGTH] = (const Unit[]){{"nm", 0, 1}, {"um", 3, 1}, {"mm", 6, 1}, {"m", 9, 1}, {0}},
+    [QUANTITY_CONCENTRATION] = (const Unit[]){{"uM", 0, 1}, {"nM", -3, 1}, {"mM", 3, 1}, {"M", 6, 1},
+                                              {"umol/L", 0, 1}, {"mmol/L", 3, 1}, {"mol/L", 6, 1}, {0}},
+    [QUANTITY_POWER_PER_LENGTH] = (const Unit[]){{"W/mm", 0, 1}, {"mW/mm", -3, 1}, {"W/cm", -1, 1},
+                                                 {"mW/cm", -4, 1}, {"W/m", -3, 1}, {0}},
+    [QUANTITY_IRRADIANCE] = (const Unit[]){{"W/mm2", 0, 1}, {"mW/mm2", -3, 1}, {"W/cm2", -2, 1}, {"mW/cm2", -5, 1},
+                                           {"uW/cm2", -8, 1}, {"kW/cm2", 1, 1}, {"W/m2", -6, 1}, {0}},
+    [QUANTITY_DOSE] = (const Unit[]){{"J/mm2", 0, 1}, {"mJ/mm2", -3, 1}, {"J/cm2", -2, 1}, {"mJ/cm2", -5, 1},
+                                     {"J/m2", -6, 1}, {0}}};
 
 /* Other ways to write a unit's parts. */
 static const char *const spellings[][2] = {
-    {"µ", "u"}, {"μ", "u"}, {"^", ""}, {"³", "3"}, {"⁻¹", "-1"}, {"1/", "/"}, {" ", ""}};
+    {"µ", "u"}, {"μ", "u"}, {"^", ""}, {"²", "2"}, {"³", "3"}, {"⁻¹", "-1"}, {"1/", "/"}, {" ", ""}};
 // clang-format on
 
 static const char digits_and_point[] = "0123456789.";
@@ -95,13 +104,17 @@ static const char *list_units(Quantity quantity, Suggestion *list) {
     return *list->all ? suggestion_remedy(list) : "give a bare number";
 }
 
+static bool could_be_mega(Quantity quantity) {
+    return quantity == QUANTITY_POWER || quantity == QUANTITY_FREQUENCY ||
+           quantity == QUANTITY_POWER_PER_LENGTH || quantity == QUANTITY_IRRADIANCE || quantity == QUANTITY_DOSE;
+}
+
 /* Letter case counts only where it tells milli from mega. */
 static tetmc_status find_unit(GivenValue given, Quantity quantity, const char *text, size_t length,
                               const Unit **found, tetmc_error *err) {
     char name[LONGEST_UNIT];
     respell_unit(text, length, name);
-    const bool exact = (quantity == QUANTITY_POWER || quantity == QUANTITY_FREQUENCY) &&
-                       tolower((unsigned char)*name) == 'm';
+    const bool exact = could_be_mega(quantity) && tolower((unsigned char)*name) == 'm';
     for (*found = units[quantity]; (*found)->name; ++*found)
         if ((exact ? strcmp : strcasecmp)((*found)->name, name) == 0) return TETMC_OK;
     Suggestion list;

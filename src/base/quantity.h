@@ -6,7 +6,8 @@
 
 #include <stdbool.h>
 
-/* The base units are mm, 1/mm, ns, s (DURATION), W, degrees and GHz. */
+/* The base units are mm, 1/mm, ns, s (DURATION), W, J, degrees and GHz; nm for a WAVELENGTH, and µmol/L for a
+ * CONCENTRATION. */
 typedef enum {
     QUANTITY_PLAIN,
     QUANTITY_FRACTION,
@@ -17,7 +18,12 @@ typedef enum {
     QUANTITY_DURATION,
     QUANTITY_POWER,
     QUANTITY_ANGLE,
-    QUANTITY_FREQUENCY
+    QUANTITY_FREQUENCY,
+    QUANTITY_WAVELENGTH,
+    QUANTITY_CONCENTRATION,
+    QUANTITY_POWER_PER_LENGTH,
+    QUANTITY_IRRADIANCE,
+    QUANTITY_DOSE
 } Quantity;
 
 /* A value as the user gave it. Messages name its key and its place. */

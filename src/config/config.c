@@ -64,13 +64,14 @@ static tetmc_status fill_statement(Statement *statement, const Option *option, c
 
 static tetmc_status statement_create(const KeyPath *path, GivenValue given, const char *folder,
                                      bool overrides, Statement **made, tetmc_error *err) {
-    const Option *option =
-        path->option == SECTION_HEADER ? NULL : &section_spec(path->kind)->options[path->option];
+    const bool has_value = path->option != SECTION_HEADER && given.text;
+    const int index = has_value ? option_for_value(path->kind, path->option, given.text) : path->option;
+    const Option *option = index == SECTION_HEADER ? NULL : &section_spec(path->kind)->options[index];
     Statement *statement = calloc(1, sizeof *statement + (option ? option->size : 0));
     if (!statement) return OUT_OF_MEMORY(err);
     atomic_init(&statement->references, 1);
     statement->kind = path->kind;
-    statement->option = path->option;
+    statement->option = index;
     statement->overrides = overrides;
     const tetmc_status status = fill_statement(statement, option, path->name, given, folder, err);
     if (status == TETMC_OK)

@@ -53,8 +53,13 @@ tetmc_status statement_create_override(const tetmc_config *config, GivenValue gi
                                        Statement **statement, tetmc_error *err);
 tetmc_status config_override(tetmc_config *config, Statement *statement, tetmc_error *err);
 
-/* Gives a region's `phase_function` or a source's `image` as numbers, which are copied. */
+/* Gives a region's `phase_function` or `absorber`, or a source's `image`, as numbers, which are copied. */
 tetmc_status config_set_table(tetmc_config *config, const char *key, NumberTable table, tetmc_error *err);
+
+/* Lets the tables that a result kept stand in for its regions' files, which may be gone. The config must be
+ * fresh from config_parse. `find` returns null values for a table that was not kept. */
+typedef NumberTable (*TableFinder)(void *user, const char *region, const char *key);
+tetmc_status config_restore_tables(tetmc_config *config, TableFinder find, void *user, tetmc_error *err);
 
 /* Such a key's text, which tells one table from another and is no path. */
 #define NUMBERS_TEXT "(numbers, checksum "

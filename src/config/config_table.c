@@ -1,11 +1,37 @@
 /* Tables that a program gives as numbers, where a config would name a file. */
 #include "base/memory.h"
 #include "config/config.h"
+#include "config/tissue.h"
 
 #include <zlib.h>
 
 /* That of the largest picture. */
 #define MAX_NUMBERS 0x1p28
+
+static bool takes_table(const char *key) {
+    for (int i = 0; i < MAX_ABSORBERS; i++)
+        if (strcasecmp(key, absorber_key(i)) == 0) return true;
+    return strcasecmp(key, "phase_function") == 0 || strcasecmp(key, "image") == 0;
+}
+
+static tetmc_status copy_table(NumberTable table, Statement *statement, tetmc_error *err) {
+    double *values = NULL;
+    TRY(ALLOCATE(values, table.rows * table.columns, err));
+    memcpy(values, table.values, table.rows * table.columns * sizeof *values);
+    statement->table = (NumberTable){table.rows, table.columns, values};
+    return TETMC_OK;
+}
+
+tetmc_status config_restore_tables(tetmc_config *config, TableFinder find, void *user, tetmc_error *err) {
+    for (size_t i = 0; i < config->count; i++) {
+        Statement *statement = config->statements[i];
+        if (statement->kind != SECTION_region || statement->option == SECTION_HEADER) continue;
+        const char *key = section_spec(SECTION_region)->options[statement->option].key;
+        const NumberTable table = takes_table(key) ? find(user, statement->name, key) : (NumberTable){0};
+        if (table.values) TRY(copy_table(table, statement, err));
+    }
+    return TETMC_OK;
+}
 
 tetmc_status config_set_table(tetmc_config *config, const char *key, NumberTable table, tetmc_error *err) {
     const double count = (double)table.rows * (double)table.columns;
@@ -19,14 +45,11 @@ tetmc_status config_set_table(tetmc_config *config, const char *key, NumberTable
     Statement *statement = NULL;
     const char *dot = strrchr(key, '.');
     const GivenValue given = {key, text, IN_FILE(key)};
-    if (!dot || (strcasecmp(dot, ".phase_function") != 0 && strcasecmp(dot, ".image") != 0))
-        return BAD_INPUT(err, given.at, "give a region's `phase_function` or a source's `image`",
+    if (!dot || !takes_table(dot + 1))
+        return BAD_INPUT(err, given.at, "give a region's `phase_function` or `absorber`, or a source's `image`",
                          "`%s` takes no table", key);
     TRY(statement_create_override(config, given, ".", &statement, err));
-    double *values = NULL;
-    tetmc_status status = ALLOCATE(values, count, err);
-    if (values) memcpy(values, table.values, (size_t)count * sizeof *values);
-    statement->table = (NumberTable){table.rows, table.columns, values};
+    tetmc_status status = copy_table(table, statement, err);
     if (status == TETMC_OK) status = config_override(config, statement, err);
     statement_release(statement);
     return status;

@@ -73,3 +73,17 @@ int option_index(SectionKind kind, const char *key) {
         if (strcasecmp(spec->options[i].key, key) == 0) return i;
     return -1;
 }
+
+int option_for_value(SectionKind kind, int option, const char *text) {
+    static const char *const densities[] = {"power_per_length", "irradiance"};
+    const Option *options = section_spec(kind)->options;
+    const char *unit = options[option].quantity == QUANTITY_POWER ? quantity_first_unit(text) : NULL;
+    for (size_t i = 0; unit && i < COUNT_OF(densities); i++) {
+        const int density = option_index(kind, densities[i]);
+        double size = 0;
+        if (density >= 0 && quantity_parse_unit((GivenValue){densities[i], unit, NOWHERE},
+                                                options[density].quantity, &size, NULL) == TETMC_OK)
+            return density;
+    }
+    return option;
+}

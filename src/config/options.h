@@ -36,10 +36,10 @@ typedef enum {
     SECTION_KINDS
 } SectionKind;
 
-enum { MAX_OPTIONS = 32 };
+enum { MAX_OPTIONS = 64 };
 
 /* One bit for each option of a section. */
-typedef uint32_t OptionSet;
+typedef uint64_t OptionSet;
 #define OPTION_BIT(index) ((OptionSet)1 << (index))
 
 typedef struct {
@@ -59,6 +59,9 @@ static inline bool section_is_named(SectionKind kind) {
 
 /* -1 if the section has no such key. */
 int option_index(SectionKind kind, const char *key);
+
+/* The option that a value is meant for: `power = 200 mW/cm` sets `power_per_length`. Mostly it is `option`. */
+int option_for_value(SectionKind kind, int option, const char *text);
 
 static inline const void *option_field(const Option *option, const Section *section) {
     return (const char *)section + option->offset;

@@ -9,6 +9,12 @@ static const struct {
     SectionKind kind;
     const char *keys[2];
 } rivals[] = {{SECTION_region, {"mus", "musp"}},
+              {SECTION_region, {"mus musp", "musp_500 scatter_power"}},
+              {SECTION_region, {"blood", "hbt"}},
+              {SECTION_region, {"absorber_amount", "absorber_concentration"}},
+              {SECTION_region, {"absorber2_amount", "absorber2_concentration"}},
+              {SECTION_region, {"absorber3_amount", "absorber3_concentration"}},
+              {SECTION_source, {"power", "power_per_length irradiance"}},
               {SECTION_region, {"g g2 g2_share", "phase_function"}},
               {SECTION_source, {"spatial_frequency phase modulation", "image"}},
               {SECTION_grid, {"spacing min max", "like"}}};
@@ -48,6 +54,20 @@ SectionTitle section_title(const Section *section) {
     return title;
 }
 
+tetmc_status section_lacks(const Section *section, const char *what, tetmc_error *err) {
+    const bool from_override = section->origins->header && section->origins->header->overrides;
+    return BAD_INPUT(err, section->at,
+                     from_override ? "set that too, or check the name: the file has no such section"
+                                   : "add it",
+                     "[%s] lacks %s", section_title(section).text, what);
+}
+
+tetmc_status section_fault(const Section *section, const char *key, const char *complaint, const char *remedy,
+                          tetmc_error *err) {
+    return BAD_INPUT(err, section_place(section, key), remedy, "`%s` of [%s] %s", key,
+                     section_title(section).text, complaint);
+}
+
 void section_drop(Section *section, OptionSet options) {
     SectionOrigins *origins = origins_of(section);
     const SectionSpec *spec = section_spec(origins->kind);
@@ -62,12 +82,13 @@ void section_drop(Section *section, OptionSet options) {
 
 static OptionSet rivals_of(SectionKind kind, int option) {
     const char *key = section_spec(kind)->options[option].key;
+    OptionSet set = 0;
     for (size_t i = 0; i < COUNT_OF(rivals); i++)
         for (int side = 0; side < 2 && rivals[i].kind == kind; side++)
             if (strstr(rivals[i].keys[side], key) &&
                 section_options(kind, rivals[i].keys[side]) & OPTION_BIT(option))
-                return section_options(kind, rivals[i].keys[!side]);
-    return 0;
+                set |= section_options(kind, rivals[i].keys[!side]);
+    return set;
 }
 
 static tetmc_status replace_rivals(Section *section, const Statement *statement, tetmc_error *err) {
@@ -113,6 +134,15 @@ void section_derive(Section *section, const char *key, const void *value) {
     const Option *option = &section_spec(origins->kind)->options[index];
     memcpy((char *)section + option->offset, value, option->size);
     origins->valued |= OPTION_BIT(index);
+}
+
+void section_compute(Section *section, const char *key, double value) {
+    section_derive(section, key, &value);
+    origins_of(section)->computed |= section_options(section->origins->kind, key);
+}
+
+bool section_computes(const Section *section, const char *key) {
+    return (section->origins->computed & section_options(section->origins->kind, key)) != 0;
 }
 
 tetmc_status section_derive_text(Section *section, const char *key, const char *text, tetmc_error *err) {

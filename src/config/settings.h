@@ -74,7 +74,8 @@ typedef struct {
 #undef OPTION
 #undef END_SECTION
 
-/* Owns its arrays and texts. Every side of `ambient` is filled in, overridden or not. */
+/* Owns its arrays and texts. Every side of `ambient` is filled in, overridden or not. A region's `mua`, `mus`
+ * or `musp`, and `dose_threshold` are as used, with its tissue in them, and so is a source's `power`. */
 typedef struct {
     RunSettings run;
     MeshSettings mesh;
@@ -109,6 +110,9 @@ tetmc_status settings_note_inputs(const Settings *settings, tetmc_error *err);
 bool section_has(const Section *section, const char *key);
 Location section_place(const Section *section, const char *key);
 
+/* Whether the value of `key` follows from other keys, as `mua` does from `blood`. */
+bool section_computes(const Section *section, const char *key);
+
 /* Numbers that a program gave in place of a file; row after row. */
 typedef struct {
     size_t rows, columns;
@@ -134,6 +138,9 @@ typedef struct {
 
 Aim settings_aim(const Settings *settings);
 
+/* mm, of a `line` or `cylinder`; else 0. */
+double source_length(const SourceSettings *source);
+
 /* W, of all sources. */
 double settings_power(const Settings *settings);
 
@@ -144,8 +151,12 @@ int settings_find_region(const Settings *settings, const char *label_or_name);
 char *settings_to_text(const Settings *settings);
 
 /* Calls `visit` with each dotted key ("region.2.mua") whose value differs, and both values as text ("" for
- * none), until it returns false. A section that only one side has differs in each of its keys. */
+ * none), until it returns false. A section that only one side has differs in each of its keys. A value
+ * that follows from other keys comes after them. */
 typedef bool (*DifferenceVisitor)(void *user, const char *key, const char *value_a, const char *value_b);
 void settings_compare(const Settings *a, const Settings *b, DifferenceVisitor visit, void *user);
+
+/* Whether a dotted key bears on the walk only through other keys that follow from it, or not at all. */
+bool settings_key_is_indirect(const char *key);
 
 #endif

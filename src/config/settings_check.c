@@ -16,16 +16,16 @@ typedef struct {
 static TypeKeys source_keys[] = {
     [SOURCE_PENCIL]    = {.needs = "position direction",            .takes = "snap"},
     [SOURCE_ISOTROPIC] = {.needs = "position",                      .takes = "snap"},
-    [SOURCE_DISK]      = {.needs = "position direction radius",     .takes = "snap"},
+    [SOURCE_DISK]      = {.needs = "position direction radius",     .takes = "snap irradiance"},
     [SOURCE_DIFFUSE]   = {.needs = "",                              .takes = ""},
-    [SOURCE_GAUSSIAN]  = {.needs = "position direction waist",      .takes = "snap focus"},
+    [SOURCE_GAUSSIAN]  = {.needs = "position direction waist",      .takes = "snap focus irradiance"},
     [SOURCE_CONE]      = {.needs = "position direction half_angle", .takes = "snap"},
-    [SOURCE_FIBER]     = {.needs = "position direction radius na",  .takes = "snap"},
-    [SOURCE_RECTANGLE] = {.needs = "position direction size",       .takes = "snap up"},
-    [SOURCE_PATTERN]   = {.needs = "position direction size",       .takes = "snap up image spatial_frequency phase modulation"},
-    [SOURCE_LED]       = {.needs = "position direction",            .takes = "snap radius"},
-    [SOURCE_LINE]      = {.needs = "position end",                  .takes = ""},
-    [SOURCE_CYLINDER]  = {.needs = "position end radius",           .takes = ""},
+    [SOURCE_FIBER]     = {.needs = "position direction radius na",  .takes = "snap irradiance"},
+    [SOURCE_RECTANGLE] = {.needs = "position direction size",       .takes = "snap up irradiance"},
+    [SOURCE_PATTERN]   = {.needs = "position direction size",       .takes = "snap up image spatial_frequency phase modulation irradiance"},
+    [SOURCE_LED]       = {.needs = "position direction",            .takes = "snap radius irradiance"},
+    [SOURCE_LINE]      = {.needs = "position end",                  .takes = "power_per_length"},
+    [SOURCE_CYLINDER]  = {.needs = "position end radius",           .takes = "power_per_length"},
     [SOURCE_VOLUME]    = {.needs = "region",                        .takes = ""}};
 static TypeKeys detector_keys[] = {
     [DETECTOR_DISK]    = {.needs = "position radius",               .takes = "inner_radius"},
@@ -48,21 +48,6 @@ static void compile_all_types(void) {
                   "type direction snap na time_bins time_stop frequencies save_photons jacobian");
 }
 
-static tetmc_status lacks(const Section *section, const char *what, tetmc_error *err) {
-    const bool from_override = section->origins->header && section->origins->header->overrides;
-    return BAD_INPUT(err, section->at,
-                     from_override ? "set that too, or check the name: the file has no such section"
-                                   : "add it",
-                     "[%s] lacks %s", section_title(section).text, what);
-}
-
-/* Reports at the key, as "`key` of [section] complaint". */
-static tetmc_status fault(const Section *section, const char *key, const char *complaint, const char *remedy,
-                          tetmc_error *err) {
-    return BAD_INPUT(err, section_place(section, key), remedy, "`%s` of [%s] %s", key,
-                     section_title(section).text, complaint);
-}
-
 static void warn_unused(const Section *section, const char *key, const char *reason, const tetmc_log *log) {
     if (section_has(section, key))
         log_warn(log, "`%s` of [%s] has no effect %s", key, section_title(section).text, reason);
@@ -82,12 +67,15 @@ static tetmc_status check_type(Section *section, const TypeKeys *types, int type
         const Statement *given = origins->given[i];
         if (!given && types[type].needed & OPTION_BIT(i) && !(aims_itself && strcmp(key, "direction") == 0)) {
             snprintf(text, sizeof text, "`%s`, which type `%s` needs", key, type_name);
-            return lacks(section, text, err);
+            return section_lacks(section, text, err);
         }
-        if (!given || types[type].allowed & OPTION_BIT(i) || (retyped && !given->overrides)) continue;
+        if (!given || types[type].allowed & OPTION_BIT(i)) continue;
+        const bool sets_power = strcmp(key, "irradiance") == 0 || strcmp(key, "power_per_length") == 0;
+        if (retyped && !given->overrides && !sets_power) continue;
         const bool harmless = strcmp(key, "position") == 0 || strcmp(key, "direction") == 0;
         snprintf(text, sizeof text, "%s type `%s`", harmless ? "on" : "does not apply to", type_name);
-        if (!harmless) return fault(section, key, text, "remove it or change `type`", err);
+        if (!harmless)
+            return section_fault(section, key, text, sets_power ? "give `power` in W" : "remove it or change `type`", err);
         warn_unused(section, key, text, log);
     }
     section_drop(section, ~types[type].allowed);
@@ -97,12 +85,12 @@ static tetmc_status check_type(Section *section, const TypeKeys *types, int type
 static tetmc_status check_axes(const Section *section, Vector direction, Vector up, tetmc_error *err) {
     const bool has_direction = section_has(section, "direction"), has_up = section_has(section, "up");
     if (has_direction && vector_length(direction) < 1e-100)
-        return fault(section, "direction", "is zero", "give an axis such as 0 0 1", err);
+        return section_fault(section, "direction", "is zero", "give an axis such as 0 0 1", err);
     if (has_up && vector_length(up) < 1e-100)
-        return fault(section, "up", "is zero", "give an axis such as 0 1 0", err);
+        return section_fault(section, "up", "is zero", "give an axis such as 0 1 0", err);
     if (has_direction && has_up &&
         vector_length(vector_cross(vector_unit(direction), vector_unit(up))) < 1e-6)
-        return fault(section, "up", "is parallel to `direction`", "give an axis across it", err);
+        return section_fault(section, "up", "is parallel to `direction`", "give an axis across it", err);
     return TETMC_OK;
 }
 
@@ -122,12 +110,12 @@ static tetmc_status check_source(const Settings *settings, SourceSettings *sourc
     TRY(check_type(section, source_keys, source->type, source->snap, log, err));
     TRY(check_axes(section, source->direction, source->up, err));
     if (source->type == SOURCE_PATTERN && !source->image && !section_has(section, "spatial_frequency"))
-        return lacks(section, "`image` or `spatial_frequency`", err);
+        return section_lacks(section, "`image` or `spatial_frequency`", err);
     if (section_has(section, "end") && vector_length(vector_sub(source->end, source->position)) == 0)
-        return fault(section, "end", "is the same point as `position`", "move it, or use type `isotropic`",
+        return section_fault(section, "end", "is the same point as `position`", "move it, or use type `isotropic`",
                      err);
     if (section_has(section, "focus") && source->focus == 0)
-        return fault(section, "focus", "is zero", "remove it for a parallel beam", err);
+        return section_fault(section, "focus", "is zero", "remove it for a parallel beam", err);
     if (source->region && with_mesh)
         return settings_require_region(settings, source->region, section_place(section, "region"), err);
     return TETMC_OK;
@@ -139,14 +127,14 @@ static tetmc_status check_detector(const TimeSettings *time, DetectorSettings *d
     TRY(check_type(section, detector_keys, detector->type, false, log, err));
     TRY(check_axes(section, detector->direction, detector->up, err));
     if (detector->type != DETECTOR_CAMERA && detector->inner_radius >= detector->radius)
-        return fault(section, "inner_radius", "is not smaller than `radius`", "make it smaller", err);
+        return section_fault(section, "inner_radius", "is not smaller than `radius`", "make it smaller", err);
     if (!section_has(section, "time_stop"))
         section_derive(section, "time_stop",
                        section_has(&time->section, "stop") ? &time->stop : &default_curve_ns);
     return TETMC_OK;
 }
 
-static tetmc_status check_region_complete(const RegionSettings *region, tetmc_error *err) {
+static tetmc_status check_region_complete(RegionSettings *region, double wavelength, tetmc_error *err) {
     const Section *section = &region->section;
     if (!section->origins->header) {
         char remedy[96];
@@ -155,19 +143,21 @@ static tetmc_status check_region_complete(const RegionSettings *region, tetmc_er
                          section->name, region->name ? " (" : "", region->name ? region->name : "",
                          region->name ? ")" : "");
     }
-    if (!section_has(section, "mua")) return lacks(section, "`mua`", err);
-    if (!section_has(section, "mus") && !section_has(section, "musp"))
-        return lacks(section, "`mus` or `musp`", err);
+    TRY(tissue_resolve(region, wavelength, err));
+    if (!section_has(section, "mua") && !section_computes(section, "mua"))
+        return section_lacks(section, "`mua`, or tissue such as `blood` and `water`", err);
+    if (!section_has(section, "mus") && !section_has(section, "musp") && !section_computes(section, "musp"))
+        return section_lacks(section, "`mus` or `musp`", err);
     if ((region->mus > 0 || region->musp > 0) && !region->phase_function && !section_has(section, "g"))
-        return lacks(section, "`g` or `phase_function`", err);
-    if (!section_has(section, "n")) return lacks(section, "`n`", err);
+        return section_lacks(section, "`g` or `phase_function`", err);
+    if (!section_has(section, "n")) return section_lacks(section, "`n`", err);
     if (section_has(section, "g2") != section_has(section, "g2_share"))
-        return lacks(section,
+        return section_lacks(section,
                      section_has(section, "g2") ? "`g2_share`, which `g2` needs"
                                                 : "`g2`, which `g2_share` needs",
                      err);
     if (region->musp > 0 && region->g + region->g2_share * (region->g2 - region->g) >= 1)
-        return fault(section, "musp", "cannot be reached with an anisotropy of 1", "lower `g`", err);
+        return section_fault(section, section_has(section, "musp") ? "musp" : "musp_500", "cannot be reached with an anisotropy of 1", "lower `g`", err);
     return TETMC_OK;
 }
 
@@ -176,7 +166,7 @@ static tetmc_status check_region_name(const Settings *settings, const RegionSett
     if (!section_has(&region->section, "name")) return TETMC_OK;
     long long label = 0;
     if (config_parse_label(region->name, &label) && strcmp(region->name, region->section.name) != 0)
-        return fault(&region->section, "name", "would be taken for a label", "add a letter to it", err);
+        return section_fault(&region->section, "name", "would be taken for a label", "add a letter to it", err);
     for (const RegionSettings *other = settings->regions; other < settings->regions + settings->region_count;
          other++)
         if (other != region && other->name && strcasecmp(other->name, region->name) == 0)
@@ -201,7 +191,7 @@ static tetmc_status check_precision_target(Settings *settings, bool with_mesh, t
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (strcasecmp(target, words[i]) == 0) return section_derive_text(run, "precision_of", words[i], err);
     if (strncasecmp(target, "detector.", 9) != 0)
-        return fault(run, "precision_of", "is not a known quantity",
+        return section_fault(run, "precision_of", "is not a known quantity",
                      "use absorbed, dose, detector.NAME or region.NAME", err);
     Suggestion suggestion = {.typed = target + 9};
     for (int i = 0; i < settings->detector_count; i++) {
@@ -214,15 +204,23 @@ static tetmc_status check_precision_target(Settings *settings, bool with_mesh, t
                      "`precision_of` names the detector `%s`, which does not exist", target + 9);
 }
 
+static bool uses_wavelength(const Settings *settings) {
+    for (int i = 0; i < settings->region_count; i++)
+        if (settings->regions[i].section.origins->computed) return true;
+    return false;
+}
+
 static tetmc_status check_run(Settings *settings, bool with_mesh, const tetmc_log *log, tetmc_error *err) {
     const RunSettings *run = &settings->run;
     if (run->batches & (run->batches - 1))
-        return fault(&run->section, "batches", "is not a power of two", "use 2, 4, 8 ... 256", err);
+        return section_fault(&run->section, "batches", "is not a power of two", "use 2, 4, 8 ... 256", err);
     if (section_has(&run->section, "only_photon"))
         section_derive(&settings->run.section, "photons", &(Value_COUNT){1});
     if (run->precision >= 1)
-        return fault(&run->section, "precision", "is 100%", "write 1% or 0.01 for one percent", err);
+        return section_fault(&run->section, "precision", "is 100%", "write 1% or 0.01 for one percent", err);
     if (section_has(&run->section, "precision_of")) TRY(check_precision_target(settings, with_mesh, err));
+    if (!uses_wavelength(settings))
+        warn_unused(&run->section, "wavelength", "unless a region is given as tissue", log);
     if (run->precision == 0) warn_unused(&run->section, "precision_of", "without `precision`", log);
     if (strcmp(run->precision_of, "dose") != 0)
         warn_unused(&run->section, "precision_share", "without `precision_of = dose`", log);
@@ -232,10 +230,10 @@ static tetmc_status check_run(Settings *settings, bool with_mesh, const tetmc_lo
 static tetmc_status check_grid(const GridSettings *grid, tetmc_error *err) {
     const bool has_min = section_has(&grid->section, "min"), has_max = section_has(&grid->section, "max");
     if (grid->section.origins->header && !grid->like && !section_has(&grid->section, "spacing"))
-        return lacks(&grid->section, "`spacing` or `like`", err);
+        return section_lacks(&grid->section, "`spacing` or `like`", err);
     for (int axis = 0; axis < 3 && has_min && has_max; axis++)
         if (grid->max.axis[axis] <= grid->min.axis[axis])
-            return fault(&grid->section, "max", "is not above `min` on every axis", "check both corners",
+            return section_fault(&grid->section, "max", "is not above `min` on every axis", "check both corners",
                          err);
     return TETMC_OK;
 }
@@ -258,13 +256,14 @@ tetmc_status settings_check(Settings *settings, bool with_mesh, const tetmc_log 
     TRY(check_grid(&settings->grid, err));
     /* Without the mesh's names it is not known which sections describe the same region. */
     for (int i = 0; i < settings->region_count && with_mesh; i++) {
-        TRY(check_region_complete(&settings->regions[i], err));
+        TRY(check_region_complete(&settings->regions[i], settings->run.wavelength, err));
         TRY(check_region_name(settings, &settings->regions[i], err));
     }
     for (int i = 0; i < settings->source_count; i++)
         TRY(check_source(settings, &settings->sources[i], with_mesh, log, err));
     for (int i = 0; i < settings->detector_count; i++)
         TRY(check_detector(&settings->time, &settings->detectors[i], log, err));
+    TRY(settings_check_powers(settings, err));
     TRY(settings_check_aim(settings, with_mesh, err));
     return check_run(settings, with_mesh, log, err);
 }

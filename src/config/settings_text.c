@@ -15,16 +15,32 @@ static bool counts_when_given(const Option *option) {
            strncmp(option->key, "precision_", 10) == 0;
 }
 
+static void print_computed(const Option *option, const Statement *given, const void *field, FILE *stream) {
+    if (given) {
+        fprintf(stream, "%s = ", option->key);
+        option_print(option, given->value, stream);
+        fputc('\n', stream);
+    }
+    fprintf(stream, "; %s = ", option->key);
+    option_print(option, field, stream);
+    fputs(" (as used)\n", stream);
+}
+
 static void print_section(const Section *section, FILE *stream) {
     const SectionSpec *spec = section_spec(section->origins->kind);
     bool started = false;
     for (int i = 0; i < spec->option_count; i++) {
         const Option *option = &spec->options[i];
         const bool given = section->origins->given[i] != NULL;
-        if (!has_value(section, i) || (!given && !option->initial)) continue;
+        const bool computed = section->origins->computed & OPTION_BIT(i);
+        if (!has_value(section, i) || (!given && !computed && !option->initial)) continue;
         if (!started) fprintf(stream, "%s[%s]\n", ftell(stream) ? "\n" : "", section_title(section).text);
         started = true;
         const void *field = option_field(option, section);
+        if (computed) {
+            print_computed(option, section->origins->given[i], field, stream);
+            continue;
+        }
         const bool comment = !given && counts_when_given(option) &&
                              option_equal(option, field, option_field(option, spec->defaults));
         fprintf(stream, "%s%s = ", comment ? "; " : "", option->key);
@@ -54,11 +70,12 @@ static void value_text(const Section *section, int index, char text[MAX_INI_LINE
 }
 
 /* Either section may be null. Returns what the visitor last did. */
-static bool compare_sections(SectionKind kind, const Section *a, const Section *b, DifferenceVisitor visit,
-                             void *user) {
+static bool compare_options(SectionKind kind, const Section *a, const Section *b, OptionSet options,
+                            DifferenceVisitor visit, void *user) {
     const SectionSpec *spec = section_spec(kind);
     for (int i = 0; i < spec->option_count; i++) {
         const Option *option = &spec->options[i];
+        if (!(options & OPTION_BIT(i))) continue;
         if (has_value(a, i) == has_value(b, i) &&
             (!has_value(a, i) || option_equal(option, option_field(option, a), option_field(option, b))))
             continue;
@@ -69,6 +86,13 @@ static bool compare_sections(SectionKind kind, const Section *a, const Section *
         if (!visit(user, key, text_a, text_b)) return false;
     }
     return true;
+}
+
+static bool compare_sections(SectionKind kind, const Section *a, const Section *b, DifferenceVisitor visit,
+                             void *user) {
+    const OptionSet computed = (a ? a->origins->computed : 0) | (b ? b->origins->computed : 0);
+    return compare_options(kind, a, b, ~computed, visit, user) &&
+           compare_options(kind, a, b, computed, visit, user);
 }
 
 /* Sections pair up by position and name, since the order of the sources decides which photons are whose. */
@@ -83,4 +107,14 @@ void settings_compare(const Settings *a, const Settings *b, DifferenceVisitor vi
             if (!paired && !compare_sections(kind, NULL, in_b, visit, user)) return;
         }
     }
+}
+
+bool settings_key_is_indirect(const char *key) {
+    static const char *const indirect[SECTION_KINDS] = {
+        [SECTION_run] = "wavelength",
+        [SECTION_region] = TISSUE_KEYS,
+        [SECTION_source] = "power_per_length irradiance"};
+    KeyPath path;
+    return config_parse_key(key, NOWHERE, &path, NULL) == TETMC_OK && indirect[path.kind] &&
+           section_options(path.kind, indirect[path.kind]) & OPTION_BIT(path.option);
 }

@@ -2,6 +2,7 @@
 #include "result/readings.h"
 
 #include "base/memory.h"
+#include "config/tissue.h"
 #include "formats/vtkhdf.h"
 #include "mesh/mesh_arrays.h"
 #include "transport/grid.h"
@@ -124,6 +125,16 @@ static void add_detector(const DetectorSettings *given, const DetectorPlace *pla
     put_vector(set, group.text, "row_step", row_step);
 }
 
+/* Of a region's own absorbers, the values that the run took from their tables. */
+static void add_absorbers(const RegionSettings *region, ArraySet *set) {
+    for (int i = 0; i < MAX_ABSORBERS; i++) {
+        const SpectrumRow row = absorber_as_used(region, i);
+        if (row.wavelength > 0)
+            arrays_put(set, array_path("/inputs/region.%s.%s", region->section.name, absorber_key(i)).text,
+                       TETMC_FLOAT64, h5_table(1, 2), (const double[]){row.wavelength, row.value}, "1");
+    }
+}
+
 void setting_add(const Scene *scene, ArraySet *set) {
     add_mesh(scene, set);
     add_surface(scene->geometry->mesh, set);
@@ -135,6 +146,7 @@ void setting_add(const Scene *scene, ArraySet *set) {
         const Array *input = scene->inputs.arrays[i];
         arrays_lend(set, input->path, input->type, input->shape, input->data, "1");
     }
+    for (int i = 0; i < scene->settings->region_count; i++) add_absorbers(&scene->settings->regions[i], set);
     char *config = settings_to_text(scene->settings);
     arrays_put_text(set, "/config", config);
     free(config);

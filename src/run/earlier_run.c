@@ -6,12 +6,21 @@
 
 #include <string.h>
 
+static NumberTable kept_table(void *file, const char *region, const char *key) {
+    const ArrayPath path = array_path("/inputs/region.%s.%s", region, key);
+    if (!arrays_find(file, path.text)) return (NumberTable){0};
+    const size_t rows = (size_t)arrays_shape(file, path.text).size[0];
+    return (NumberTable){rows, 2, rows ? arrays_data(file, path.text, TETMC_FLOAT64, 2 * rows) : NULL};
+}
+
 tetmc_status earlier_run_settings(ArraySet *file, const Mesh *mesh, Settings *settings, tetmc_error *err) {
     *settings = (Settings){0};
     const char *text = arrays_data(file, "/config", TETMC_TEXT, 1);
     TRY(arrays_status(file, err));
     tetmc_config *config = NULL;
     tetmc_status status = config_parse(text, file->file.file.path, &config, err);
+    if (status == TETMC_OK) status = config_restore_tables(config, kept_table, file, err);
+    if (status == TETMC_OK) status = arrays_status(file, err);
     if (status == TETMC_OK) status = settings_for_mesh(config, mesh, NULL, settings, err);
     config_free(config);
     return status;
@@ -36,12 +45,12 @@ static bool refuse_difference(void *user, const char *key, const char *before, c
     static const char *const harmless[] = {"run.photons",         "run.precision",  "run.precision_of",
                                            "run.precision_share", "run.time_limit", "run.checkpoint",
                                            "run.keep_batches",    "dose.exposure",  "mesh.file",
-                                           "mesh.unit",           "mesh.weld",      "mesh.labels"};
-    static const char *const paths[] = {".phase_function", ".image", ".like"};
+                                           "mesh.unit",           "mesh.weld",      "mesh.labels", "dose.threshold"};
+    static const char *const paths[] = {".phase_function", ".image", ".like", ".absorber", ".absorber2", ".absorber3"};
     static const char *const per_run[] = {"run.seed", "run.batches"};
     Comparison *comparison = user;
     const char *dot = strrchr(key, '.');
-    if (is_among(key, harmless, COUNT_OF(harmless)) ||
+    if (is_among(key, harmless, COUNT_OF(harmless)) || (dot && strcmp(dot, ".dose_threshold") == 0) ||
         (dot && *before && *now && is_among(dot, paths, COUNT_OF(paths))) ||
         (comparison->use == EARLIER_TO_MERGE && is_among(key, per_run, COUNT_OF(per_run))))
         return true;

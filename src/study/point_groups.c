@@ -26,6 +26,7 @@ typedef struct {
 static bool note_difference(void *user, const char *key, const char *first_value, const char *value) {
     (void)first_value;
     const KeyStreams *streams = user;
+    if (settings_key_is_indirect(key)) return true;
     const KeyKind kind = scene_key_kind(key);
     if (kind == KEY_SHARES_NOTHING) fprintf(streams->launch, "%s=%s\n", key, value);
     if (kind != KEY_SHARES_WALK) fprintf(streams->walk, "%s=%s\n", key, value);

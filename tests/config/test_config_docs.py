@@ -5,7 +5,8 @@ import re
 from support import ROOT
 
 UNITS = {"LENGTH": "mm", "COEFFICIENT": "/mm", "TIME": "ns", "DURATION": "s", "POWER": "W", "ANGLE": "deg"}
-UNITS["FREQUENCY"] = "GHz"
+UNITS |= {"FREQUENCY": "GHz", "WAVELENGTH": "nm", "CONCENTRATION": "uM", "DOSE": "J/mm2"}
+UNITS |= {"POWER_PER_LENGTH": "W/mm", "IRRADIANCE": "W/mm2"}
 SHAPES = {
     "BOOL": "true, false",
     "TEXT": "text",
