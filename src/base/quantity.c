@@ -106,7 +106,8 @@ static const char *list_units(Quantity quantity, Suggestion *list) {
 
 static bool could_be_mega(Quantity quantity) {
     return quantity == QUANTITY_POWER || quantity == QUANTITY_FREQUENCY ||
-           quantity == QUANTITY_POWER_PER_LENGTH || quantity == QUANTITY_IRRADIANCE || quantity == QUANTITY_DOSE;
+           quantity == QUANTITY_POWER_PER_LENGTH || quantity == QUANTITY_IRRADIANCE ||
+           quantity == QUANTITY_DOSE;
 }
 
 /* Letter case counts only where it tells milli from mega. */

@@ -1,37 +1,11 @@
-#include "cli/launcher.h"
-#include "cli/monitor.h"
-#include "cli/run_arguments.h"
 #include "cli/summary_view.h"
+#include "cli/workbench.h"
 
 #include <errno.h>
-#include <omp.h>
-#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-typedef struct {
-    RunArguments arguments;
-    Launcher launcher;
-    Monitor monitor;
-    tetmc_engine_options options;
-    tetmc_config *config; /* In a sweep, that of its first point. */
-    tetmc_sweep *sweep;
-    tetmc_engine *engine;
-    tetmc_mesh *mesh;
-} Job;
-
-static tetmc_status read_input(Job *job, tetmc_error *err) {
-    tetmc_status status = run_arguments_config(&job->arguments, &job->config, err);
-    if (status != TETMC_OK || !job->arguments.sweeps) return status;
-    status = run_arguments_sweep(&job->arguments, job->config, &job->options.log, &job->sweep, err);
-    if (status != TETMC_OK) return status;
-    tetmc_config_free(job->config);
-    return tetmc_sweep_config(job->sweep, 0, &job->config, err);
-}
-
-static tetmc_status run_once(Job *job, tetmc_error *err) {
+static tetmc_status run_once(Workbench *job, tetmc_error *err) {
     const RunArguments *arguments = &job->arguments;
     char default_output[sizeof arguments->stem + 4];
     snprintf(default_output, sizeof default_output, "%s.hdf", arguments->stem);
@@ -52,7 +26,7 @@ static tetmc_status run_once(Job *job, tetmc_error *err) {
 }
 
 static tetmc_status print_line(void *user, const char *line, tetmc_error *err) {
-    Job *job = user;
+    Workbench *job = user;
     monitor_clear(&job->monitor);
     if (fputs(line, stdout) != EOF && fflush(stdout) == 0) return TETMC_OK;
     *err = job->arguments.no_output ? (tetmc_error){.remedy = "run it again, as --no-output keeps no rows"}
@@ -62,7 +36,7 @@ static tetmc_status print_line(void *user, const char *line, tetmc_error *err) {
     return TETMC_FAILED;
 }
 
-static tetmc_status run_sweep(Job *job, tetmc_error *err) {
+static tetmc_status run_sweep(Workbench *job, const tetmc_sweep *sweep, tetmc_error *err) {
     const RunArguments *arguments = &job->arguments;
     const bool to_csv = run_arguments_output_is_csv(arguments);
     const tetmc_sweep_options options = {.write_csv = to_csv && arguments->quiet ? NULL : print_line,
@@ -74,50 +48,36 @@ static tetmc_status run_sweep(Job *job, tetmc_error *err) {
                                          .team = job->options.team,
                                          .log = job->options.log};
     size_t done = 0;
-    const tetmc_status status = tetmc_sweep_run(job->sweep, job->engine, job->mesh, &options, &done, err);
+    const tetmc_status status = tetmc_sweep_run(sweep, job->engine, job->mesh, &options, &done, err);
     monitor_clear(&job->monitor);
-    if (status == TETMC_OK && done < tetmc_sweep_size(job->sweep) && job->launcher.team.rank == 0)
-        fprintf(stderr, "tetmc: interrupted after %zu of %zu points%s\n", done, tetmc_sweep_size(job->sweep),
+    if (status == TETMC_OK && done < tetmc_sweep_size(sweep) && job->launcher.team.rank == 0)
+        fprintf(stderr, "tetmc: interrupted after %zu of %zu points%s\n", done, tetmc_sweep_size(sweep),
                 arguments->no_output ? "" : "; --resume continues the sweep");
     return status;
 }
 
-static tetmc_status run_job(Job *job, tetmc_error *err) {
-    const RunArguments *arguments = &job->arguments;
-    tetmc_status status = arguments->no_mpi ? TETMC_OK : launcher_join(&job->launcher, err);
-    const bool leads = job->launcher.team.rank == 0;
-    job->monitor =
-        (Monitor){.shows_bar = leads && !arguments->quiet && isatty(STDERR_FILENO), .shows_warnings = leads};
-    job->options = (tetmc_engine_options){.device = arguments->device,
-                                          .threads = arguments->threads,
-                                          .team = job->launcher.mpi ? &job->launcher.team : NULL,
-                                          .log = {monitor_warn, &job->monitor},
-                                          .progress = monitor_progress,
-                                          .progress_user = &job->monitor};
-    /* The engine's threads serve its runs. Loading the mesh takes as many as this program allows. */
-    if (arguments->threads) omp_set_num_threads(arguments->threads);
-    if (status == TETMC_OK) status = read_input(job, err);
-    if (status == TETMC_OK) status = tetmc_engine_create(&job->options, &job->engine, err);
-    if (status == TETMC_OK) status = tetmc_mesh_load(job->config, &job->options.log, &job->mesh, err);
+/* In a sweep, the mesh is that of the first point's config. */
+static tetmc_status run_job(Workbench *job, tetmc_sweep **sweep, tetmc_error *err) {
+    tetmc_status status = workbench_read(job, err);
+    if (status == TETMC_OK && job->arguments.sweeps)
+        status = run_arguments_sweep(&job->arguments, job->config, &job->options.log, sweep, err);
+    if (status == TETMC_OK && *sweep) {
+        tetmc_config_free(job->config);
+        status = tetmc_sweep_config(*sweep, 0, &job->config, err);
+    }
+    if (status == TETMC_OK) status = workbench_load(job, err);
     if (status != TETMC_OK) return status;
-    /* Until here there was nothing to save. A reader that has gone must not cost the result either. */
-    monitor_catch_signals();
-    signal(SIGPIPE, SIG_IGN);
-    return job->sweep ? run_sweep(job, err) : run_once(job, err);
+    return *sweep ? run_sweep(job, *sweep, err) : run_once(job, err);
 }
 
 static int run_main(int argc, char **argv) {
-    Job job = {0};
+    Workbench job = {0};
+    tetmc_sweep *sweep = NULL;
     tetmc_error err = {0};
     int status = run_arguments_parse(argc, argv, &job.arguments);
-    if (status == 0) status = launcher_finish(&job.launcher, run_job(&job, &err), &err);
-    tetmc_engine_free(job.engine);
-    tetmc_mesh_free(job.mesh);
-    tetmc_sweep_free(job.sweep);
-    tetmc_config_free(job.config);
-    free(job.arguments.changes);
-    if (status == 0 && monitor_signal() && fflush(stdout) == 0) monitor_pass_signal_on();
-    return status;
+    if (status == 0) status = launcher_finish(&job.launcher, run_job(&job, &sweep, &err), &err);
+    tetmc_sweep_free(sweep);
+    return workbench_close(&job, status);
 }
 
 const Command command_run = {

@@ -1,6 +1,5 @@
 #include "cli/summary_view.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,21 +7,16 @@
 
 enum { NAME_WIDTH = 22, VALUE_WIDTH = 26 };
 
-typedef struct {
-    char text[320];
-} Text;
-
-static double number_of(const json_t *object, const char *key) {
+double number_of(const json_t *object, const char *key) {
     return json_number_value(json_object_get(object, key));
 }
 
-static const char *text_of(const json_t *object, const char *key) {
+const char *text_of(const json_t *object, const char *key) {
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : "";
 }
 
-/* The error gets two digits, and the value as many as that leaves meaningful. */
-static Text estimate_text(const json_t *estimate) {
+Text estimate_text(const json_t *estimate) {
     const double value = number_of(estimate, "value"), error = number_of(estimate, "error");
     const double size = fmax(fabs(value), error);
     Text result;
@@ -43,8 +37,7 @@ static Text estimate_text(const json_t *estimate) {
     return result;
 }
 
-/* Pads by characters, where printf counts bytes. */
-static void print_padded(const char *text, int width) {
+void print_padded(const char *text, int width) {
     for (const char *c = text; *c; c++) width -= ((unsigned char)*c & 0xC0) != 0x80;
     printf("%s%*s", text, width > 1 ? width : 1, "");
 }

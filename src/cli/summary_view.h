@@ -3,7 +3,25 @@
 
 #include "tetmc.h"
 
+#include <jansson.h>
+
 /* Prints a summary to stdout, as JSON or for people. */
 tetmc_status summary_view_print(const tetmc_summary *summary, bool as_json, tetmc_error *err);
+
+/* ---- For the other commands that print JSON for people ---- */
+
+typedef struct {
+    char text[320];
+} Text;
+
+/* A member of an object; 0 or empty if there is none. */
+double number_of(const json_t *object, const char *key);
+const char *text_of(const json_t *object, const char *key);
+
+/* The error gets two digits, and the value as many as that leaves meaningful. */
+Text estimate_text(const json_t *estimate);
+
+/* Pads by characters, where printf counts bytes. */
+void print_padded(const char *text, int width);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/quantity.h"
 #include "formats/spreadsheet.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { MAX_FILE_BYTES = 1 << 22 };
@@ -26,7 +27,8 @@ static bool is_among(const char *word, const char *const *words) {
 }
 
 static bool is_wavelength_heading(const char *cell) {
-    static const char *const names[] = {"wavelength", "wavelength_nm", "run.wavelength", "lambda", "λ", "nm", NULL};
+    static const char *const names[] = {"wavelength", "wavelength_nm", "run.wavelength", "lambda", "λ", "nm",
+                                        NULL};
     return is_among(spreadsheet_heading(cell).name, names);
 }
 
@@ -36,8 +38,8 @@ static double unit_of_heading(const char *cell, bool *molar) {
     static const struct {
         const char *word;
         double length, concentration; /* mm, mol/L */
-    } parts[] = {{"mm", 1, 0},      {"cm", 10, 0},     {"m", 1000, 0},    {"M", 0, 1},       {"mol", 0, 1},
-                 {"mM", 0, 1e-3},   {"mmol", 0, 1e-3}, {"uM", 0, 1e-6},   {"µM", 0, 1e-6},   {"μM", 0, 1e-6}};
+    } parts[] = {{"mm", 1, 0},    {"cm", 10, 0},     {"m", 1000, 0},  {"M", 0, 1},     {"mol", 0, 1},
+                 {"mM", 0, 1e-3}, {"mmol", 0, 1e-3}, {"uM", 0, 1e-6}, {"µM", 0, 1e-6}, {"μM", 0, 1e-6}};
     static const char *const bare_names[] = {"mua", "mu_a", "µa", "μa", NULL};
     const char *bracket = strpbrk(cell, "([");
     *molar = false;
@@ -72,12 +74,13 @@ static tetmc_status choose_columns(Spreadsheet *sheet, const char *path, Reading
     while (!is_wavelength_heading(sheet->cells[reading->wavelength_column])) reading->wavelength_column++;
     for (size_t i = 0; i < sheet->count; i++) {
         bool molar = false;
-        const double unit = is_wavelength_heading(sheet->cells[i]) ? 0 : unit_of_heading(sheet->cells[i], &molar);
+        const double unit =
+            is_wavelength_heading(sheet->cells[i]) ? 0 : unit_of_heading(sheet->cells[i], &molar);
         if (unit == 0) continue;
         if (reading->value_unit > 0)
             return BAD_INPUT(err, sheet->at, "give each absorber a file of its own",
-                             "both `%.80s` and `%.80s` could be the absorber", sheet->cells[reading->value_column],
-                             sheet->cells[i]);
+                             "both `%.80s` and `%.80s` could be the absorber",
+                             sheet->cells[reading->value_column], sheet->cells[i]);
         reading->value_column = i;
         reading->value_unit = unit;
         reading->table->molar = molar;
@@ -95,7 +98,8 @@ static tetmc_status cell_number(Spreadsheet *sheet, size_t column, const char *n
                                 double *number, tetmc_error *err) {
     CellValue cell;
     TRY(spreadsheet_value(sheet, column, &cell, err));
-    if (!*cell.text) return BAD_INPUT(err, sheet->at, "fill it in, or remove the row", "the row has no %s", name);
+    if (!*cell.text)
+        return BAD_INPUT(err, sheet->at, "fill it in, or remove the row", "the row has no %s", name);
     return quantity_parse((GivenValue){name, cell.text, sheet->at}, quantity, 1, 1, number, NULL, err);
 }
 
@@ -105,11 +109,12 @@ static tetmc_status add_row(AbsorberTable *table, SpectrumRow row, Location at, 
     const size_t count = table->count;
     const double step = count ? row.wavelength - rows[count - 1].wavelength : 1;
     if (!(row.wavelength > 0 && isfinite(row.wavelength) && isfinite(row.value)))
-        return BAD_INPUT(err, at, "give finite numbers, and wavelengths above 0", "the absorber has %g at %g nm",
-                         row.value, row.wavelength);
+        return BAD_INPUT(err, at, "give finite numbers, and wavelengths above 0",
+                         "the absorber has %g at %g nm", row.value, row.wavelength);
     if (step == 0 || (count > 1 && (step > 0) != (rows[1].wavelength > rows[0].wavelength)))
         return BAD_INPUT(err, at, "sort the rows by wavelength, and give each wavelength once",
-                         "the wavelength %.9g nm is %s", row.wavelength, step == 0 ? "repeated" : "out of order");
+                         "the wavelength %.9g nm is %s", row.wavelength,
+                         step == 0 ? "repeated" : "out of order");
     table->rows[table->count++] = row;
     return TETMC_OK;
 }
@@ -121,7 +126,8 @@ static tetmc_status take_row(void *user, Spreadsheet *sheet, tetmc_error *err) {
         if (*sheet->cells[i])
             return BAD_INPUT(err, sheet->at, "write decimals with a point, or part the cells with semicolons",
                              "the row has more cells than there are headings");
-    TRY(cell_number(sheet, reading->wavelength_column, "wavelength", QUANTITY_WAVELENGTH, &row.wavelength, err));
+    TRY(cell_number(sheet, reading->wavelength_column, "wavelength", QUANTITY_WAVELENGTH, &row.wavelength,
+                    err));
     TRY(cell_number(sheet, reading->value_column, "absorption", QUANTITY_PLAIN, &row.value, err));
     row.value *= reading->value_unit;
     return add_row(reading->table, row, sheet->at, err);

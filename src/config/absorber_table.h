@@ -13,7 +13,8 @@ typedef struct {
 
 /* A table must be freed after a failure too. */
 tetmc_status absorber_table_read(const char *path, AbsorberTable *table, tetmc_error *err);
-tetmc_status absorber_table_of_numbers(NumberTable numbers, Location at, AbsorberTable *table, tetmc_error *err);
+tetmc_status absorber_table_of_numbers(NumberTable numbers, Location at, AbsorberTable *table,
+                                       tetmc_error *err);
 void absorber_table_free(AbsorberTable *table);
 
 #endif

@@ -46,7 +46,8 @@ tetmc_status config_set_table(tetmc_config *config, const char *key, NumberTable
     const char *dot = strrchr(key, '.');
     const GivenValue given = {key, text, IN_FILE(key)};
     if (!dot || !takes_table(dot + 1))
-        return BAD_INPUT(err, given.at, "give a region's `phase_function` or `absorber`, or a source's `image`",
+        return BAD_INPUT(err, given.at,
+                         "give a region's `phase_function` or `absorber`, or a source's `image`",
                          "`%s` takes no table", key);
     TRY(statement_create_override(config, given, ".", &statement, err));
     tetmc_status status = copy_table(table, statement, err);

@@ -60,7 +60,8 @@ static inline bool section_is_named(SectionKind kind) {
 /* -1 if the section has no such key. */
 int option_index(SectionKind kind, const char *key);
 
-/* The option that a value is meant for: `power = 200 mW/cm` sets `power_per_length`. Mostly it is `option`. */
+/* The option that a value is meant for: `power = 200 mW/cm` sets `power_per_length`. Mostly it is `option`.
+ */
 int option_for_value(SectionKind kind, int option, const char *text);
 
 static inline const void *option_field(const Option *option, const Section *section) {

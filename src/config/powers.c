@@ -8,7 +8,8 @@
 /* mm². With a Gaussian's, its peak irradiance gives its power. */
 static double beam_area(const SourceSettings *source) {
     if (source->type == SOURCE_GAUSSIAN) return M_PI * source->waist * source->waist / 2;
-    if (source->type == SOURCE_RECTANGLE || source->type == SOURCE_PATTERN) return source->size.x * source->size.y;
+    if (source->type == SOURCE_RECTANGLE || source->type == SOURCE_PATTERN)
+        return source->size.x * source->size.y;
     return M_PI * source->radius * source->radius;
 }
 
@@ -23,15 +24,16 @@ static tetmc_status resolve_power(SourceSettings *source, tetmc_error *err) {
     if (section_has(section, "irradiance")) {
         key = "irradiance";
         if (beam_area(source) == 0)
-            return section_fault(section, key, "falls on no area", "give the beam a width, or give `power` in W",
-                                 err);
+            return section_fault(section, key, "falls on no area",
+                                 "give the beam a width, or give `power` in W", err);
         section_compute(section, "power", source->irradiance * beam_area(source));
     } else if (section_has(section, "power_per_length")) {
         key = "power_per_length";
         section_compute(section, "power", source->power_per_length * source_length(source));
     }
     if (source->power == 0 || (source->power >= LEAST_POWER && source->power <= MOST_POWER)) return TETMC_OK;
-    return section_fault(section, key, "is out of range", "give 0, or what comes to between 1e-30 and 1e15 W", err);
+    return section_fault(section, key, "is out of range", "give 0, or what comes to between 1e-30 and 1e15 W",
+                         err);
 }
 
 static tetmc_status resolve_thresholds(Settings *settings, tetmc_error *err) {
@@ -39,7 +41,8 @@ static tetmc_status resolve_thresholds(Settings *settings, tetmc_error *err) {
     const DoseSettings *dose = &settings->dose;
     if (dose->threshold > 0 && dose->exposure == 0)
         return section_fault(&dose->section, "threshold", "needs an exposure", remedy, err);
-    for (RegionSettings *region = settings->regions; region < settings->regions + settings->region_count; region++) {
+    for (RegionSettings *region = settings->regions; region < settings->regions + settings->region_count;
+         region++) {
         if (region->dose_threshold > 0 && dose->exposure == 0)
             return section_fault(&region->section, "dose_threshold", "needs an exposure", remedy, err);
         if (region->dose_threshold == 0 && dose->threshold > 0)

@@ -63,7 +63,7 @@ tetmc_status section_lacks(const Section *section, const char *what, tetmc_error
 }
 
 tetmc_status section_fault(const Section *section, const char *key, const char *complaint, const char *remedy,
-                          tetmc_error *err) {
+                           tetmc_error *err) {
     return BAD_INPUT(err, section_place(section, key), remedy, "`%s` of [%s] %s", key,
                      section_title(section).text, complaint);
 }

@@ -14,8 +14,8 @@ typedef struct SectionOrigins {
     /* Options whose values follow from other keys. Where one was also given, its statement has that value. */
     OptionSet computed;
     SpectrumRow absorbers[MAX_ABSORBERS]; /* What a region's own tables have at the run's wavelength. */
-    char label[24];   /* A region's, as its Section.name. */
-    char *text;       /* Owned: a region's name from the mesh, or `precision_of` in its usual spelling. */
+    char label[24];                       /* A region's, as its Section.name. */
+    char *text; /* Owned: a region's name from the mesh, or `precision_of` in its usual spelling. */
 } SectionOrigins;
 
 /* Gives the section its defaults. */

@@ -75,7 +75,8 @@ static tetmc_status check_type(Section *section, const TypeKeys *types, int type
         const bool harmless = strcmp(key, "position") == 0 || strcmp(key, "direction") == 0;
         snprintf(text, sizeof text, "%s type `%s`", harmless ? "on" : "does not apply to", type_name);
         if (!harmless)
-            return section_fault(section, key, text, sets_power ? "give `power` in W" : "remove it or change `type`", err);
+            return section_fault(section, key, text,
+                                 sets_power ? "give `power` in W" : "remove it or change `type`", err);
         warn_unused(section, key, text, log);
     }
     section_drop(section, ~types[type].allowed);
@@ -112,8 +113,8 @@ static tetmc_status check_source(const Settings *settings, SourceSettings *sourc
     if (source->type == SOURCE_PATTERN && !source->image && !section_has(section, "spatial_frequency"))
         return section_lacks(section, "`image` or `spatial_frequency`", err);
     if (section_has(section, "end") && vector_length(vector_sub(source->end, source->position)) == 0)
-        return section_fault(section, "end", "is the same point as `position`", "move it, or use type `isotropic`",
-                     err);
+        return section_fault(section, "end", "is the same point as `position`",
+                             "move it, or use type `isotropic`", err);
     if (section_has(section, "focus") && source->focus == 0)
         return section_fault(section, "focus", "is zero", "remove it for a parallel beam", err);
     if (source->region && with_mesh)
@@ -153,11 +154,12 @@ static tetmc_status check_region_complete(RegionSettings *region, double wavelen
     if (!section_has(section, "n")) return section_lacks(section, "`n`", err);
     if (section_has(section, "g2") != section_has(section, "g2_share"))
         return section_lacks(section,
-                     section_has(section, "g2") ? "`g2_share`, which `g2` needs"
-                                                : "`g2`, which `g2_share` needs",
-                     err);
+                             section_has(section, "g2") ? "`g2_share`, which `g2` needs"
+                                                        : "`g2`, which `g2_share` needs",
+                             err);
     if (region->musp > 0 && region->g + region->g2_share * (region->g2 - region->g) >= 1)
-        return section_fault(section, section_has(section, "musp") ? "musp" : "musp_500", "cannot be reached with an anisotropy of 1", "lower `g`", err);
+        return section_fault(section, section_has(section, "musp") ? "musp" : "musp_500",
+                             "cannot be reached with an anisotropy of 1", "lower `g`", err);
     return TETMC_OK;
 }
 
@@ -166,7 +168,8 @@ static tetmc_status check_region_name(const Settings *settings, const RegionSett
     if (!section_has(&region->section, "name")) return TETMC_OK;
     long long label = 0;
     if (config_parse_label(region->name, &label) && strcmp(region->name, region->section.name) != 0)
-        return section_fault(&region->section, "name", "would be taken for a label", "add a letter to it", err);
+        return section_fault(&region->section, "name", "would be taken for a label", "add a letter to it",
+                             err);
     for (const RegionSettings *other = settings->regions; other < settings->regions + settings->region_count;
          other++)
         if (other != region && other->name && strcasecmp(other->name, region->name) == 0)
@@ -192,7 +195,7 @@ static tetmc_status check_precision_target(Settings *settings, bool with_mesh, t
         if (strcasecmp(target, words[i]) == 0) return section_derive_text(run, "precision_of", words[i], err);
     if (strncasecmp(target, "detector.", 9) != 0)
         return section_fault(run, "precision_of", "is not a known quantity",
-                     "use absorbed, dose, detector.NAME or region.NAME", err);
+                             "use absorbed, dose, detector.NAME or region.NAME", err);
     Suggestion suggestion = {.typed = target + 9};
     for (int i = 0; i < settings->detector_count; i++) {
         const char *name = settings->detectors[i].section.name;
@@ -233,8 +236,8 @@ static tetmc_status check_grid(const GridSettings *grid, tetmc_error *err) {
         return section_lacks(&grid->section, "`spacing` or `like`", err);
     for (int axis = 0; axis < 3 && has_min && has_max; axis++)
         if (grid->max.axis[axis] <= grid->min.axis[axis])
-            return section_fault(&grid->section, "max", "is not above `min` on every axis", "check both corners",
-                         err);
+            return section_fault(&grid->section, "max", "is not above `min` on every axis",
+                                 "check both corners", err);
     return TETMC_OK;
 }
 

@@ -110,10 +110,9 @@ void settings_compare(const Settings *a, const Settings *b, DifferenceVisitor vi
 }
 
 bool settings_key_is_indirect(const char *key) {
-    static const char *const indirect[SECTION_KINDS] = {
-        [SECTION_run] = "wavelength",
-        [SECTION_region] = TISSUE_KEYS,
-        [SECTION_source] = "power_per_length irradiance"};
+    static const char *const indirect[SECTION_KINDS] = {[SECTION_run] = "wavelength",
+                                                        [SECTION_region] = TISSUE_KEYS,
+                                                        [SECTION_source] = "power_per_length irradiance"};
     KeyPath path;
     return config_parse_key(key, NOWHERE, &path, NULL) == TETMC_OK && indirect[path.kind] &&
            section_options(path.kind, indirect[path.kind]) & OPTION_BIT(path.option);

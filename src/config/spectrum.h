@@ -17,7 +17,8 @@ typedef struct {
 } Spectrum;
 
 static inline bool spectrum_covers(Spectrum spectrum, double wavelength) {
-    return wavelength >= spectrum.rows[0].wavelength && wavelength <= spectrum.rows[spectrum.count - 1].wavelength;
+    return wavelength >= spectrum.rows[0].wavelength &&
+           wavelength <= spectrum.rows[spectrum.count - 1].wavelength;
 }
 
 /* Linear between rows, and exact at them. The table must cover the wavelength. */

@@ -38,8 +38,8 @@ static const char *first_given(const Section *section, const char *keys) {
 }
 
 /* `named` is `others` as a message has them. */
-static tetmc_status require_with(const Section *section, const char *keys, const char *others, const char *named,
-                                 tetmc_error *err) {
+static tetmc_status require_with(const Section *section, const char *keys, const char *others,
+                                 const char *named, tetmc_error *err) {
     const char *key = first_given(section, keys);
     if (!key || first_given(section, others)) return TETMC_OK;
     char what[128];
@@ -69,15 +69,17 @@ static tetmc_status look_up(const Section *section, const char *key, Spectrum sp
     if (!spectrum_covers(spectrum, wavelength))
         return BAD_INPUT(err, section_place(section, key),
                          "choose a wavelength in that range, or give a table that has it as `absorber`",
-                         "the table of `%s` in [%s] runs from %.9g to %.9g nm, and the wavelength is %.9g nm", key,
-                         section_title(section).text, spectrum.rows[0].wavelength,
+                         "the table of `%s` in [%s] runs from %.9g to %.9g nm, and the wavelength is %.9g nm",
+                         key, section_title(section).text, spectrum.rows[0].wavelength,
                          spectrum.rows[spectrum.count - 1].wavelength, wavelength);
     *value = spectrum_at(spectrum, wavelength);
     return TETMC_OK;
 }
 
 /* 1/mm, from a decadic extinction in 1/(mm mol/L). */
-static double molar_mua(double extinction, double micromolar) { return M_LN10 * extinction * micromolar * 1e-6; }
+static double molar_mua(double extinction, double micromolar) {
+    return M_LN10 * extinction * micromolar * 1e-6;
+}
 
 /* What a region has none of is not looked up, so its table does not limit the wavelength. */
 static tetmc_status add_standard_absorbers(const RegionSettings *region, double wavelength, double *mua,
@@ -124,7 +126,8 @@ static tetmc_status add_own_absorber(Section *section, int index, double wavelen
     const char *key = absorber_key(index);
     const bool molar = section_has(section, absorber_keys[index].concentration);
     const char *amount_key = molar ? absorber_keys[index].concentration : absorber_keys[index].amount;
-    const double amount = section_has(section, amount_key) ? *(const Value_REAL *)field_of(section, amount_key) : 1;
+    const double amount =
+        section_has(section, amount_key) ? *(const Value_REAL *)field_of(section, amount_key) : 1;
     if (!section_has(section, key) || amount == 0) return TETMC_OK;
     AbsorberTable table = {0};
     double value = 0;
@@ -159,8 +162,8 @@ tetmc_status tissue_resolve(RegionSettings *region, double wavelength, tetmc_err
     if (!first) return TETMC_OK;
     TRY(check_keys(region, err));
     if (wavelength == 0)
-        return section_fault(section, first, "needs a wavelength", "add `wavelength = 633 nm` or the like to [run]",
-                             err);
+        return section_fault(section, first, "needs a wavelength",
+                             "add `wavelength = 633 nm` or the like to [run]", err);
     if (section_has(section, "musp_500"))
         TRY(set_coefficient(section, "musp",
                             region->musp_500 * pow(wavelength / LAW_WAVELENGTH, -region->scatter_power),

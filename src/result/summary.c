@@ -82,9 +82,10 @@ static json_t *region_json(const Reader *reader, int index, Series *all_absorbed
     const Estimate fluence = unless_unfed(scaled_mean(reader, &track, reader->power / volume),
                                           photon_power(reader) * crossing / volume);
     return json_pack(
-        "{s:s, s:f, s:f, s:o, s:o, s:o, s:o*}", "name", region->name ? region->name : region->section.name, "volume",
-        volume, "mua", region->mua, "mus", json_measured(region_mus(region)), "absorbed", reachable_fraction(reader, absorbed, region->mua > 0), "mean_fluence",
-        json_estimate(fluence), "mean_dose",
+        "{s:s, s:f, s:f, s:o, s:o, s:o, s:o*}", "name", region->name ? region->name : region->section.name,
+        "volume", volume, "mua", region->mua, "mus", json_measured(region_mus(region)), "absorbed",
+        reachable_fraction(reader, absorbed, region->mua > 0), "mean_fluence", json_estimate(fluence),
+        "mean_dose",
         exposure > 0 ? json_estimate((Estimate){exposure * fluence.value, exposure * fluence.error}) : NULL);
 }
 

@@ -42,11 +42,12 @@ static bool is_among(const char *key, const char *const *keys, size_t count) {
 
 static bool refuse_difference(void *user, const char *key, const char *before, const char *now) {
     /* These say when to stop and what to keep. The mesh and the other files are compared by their content. */
-    static const char *const harmless[] = {"run.photons",         "run.precision",  "run.precision_of",
-                                           "run.precision_share", "run.time_limit", "run.checkpoint",
-                                           "run.keep_batches",    "dose.exposure",  "mesh.file",
-                                           "mesh.unit",           "mesh.weld",      "mesh.labels", "dose.threshold"};
-    static const char *const paths[] = {".phase_function", ".image", ".like", ".absorber", ".absorber2", ".absorber3"};
+    static const char *const harmless[] = {
+        "run.photons",    "run.precision",    "run.precision_of", "run.precision_share", "run.time_limit",
+        "run.checkpoint", "run.keep_batches", "dose.exposure",    "mesh.file",           "mesh.unit",
+        "mesh.weld",      "mesh.labels",      "dose.threshold"};
+    static const char *const paths[] = {".phase_function", ".image",     ".like",
+                                        ".absorber",       ".absorber2", ".absorber3"};
     static const char *const per_run[] = {"run.seed", "run.batches"};
     Comparison *comparison = user;
     const char *dot = strrchr(key, '.');

@@ -7,7 +7,8 @@ static double mean_cosine(const RegionSettings *region) {
         return region->g + region->g2_share * (region->g2 - region->g);
     PhaseTable table;
     /* The walk has a table's mean cosine as a float. */
-    const float cosine = phase_table_of_region(region, &table, NULL) == TETMC_OK ? (float)table.mean_cosine : NAN;
+    const float cosine =
+        phase_table_of_region(region, &table, NULL) == TETMC_OK ? (float)table.mean_cosine : NAN;
     phase_table_free(&table);
     return cosine;
 }
@@ -17,4 +18,6 @@ RegionOptics region_optics(const RegionSettings *region) {
     return (RegionOptics){region->mua, region->musp > 0 ? region->musp / (1 - g) : region->mus, g};
 }
 
-double region_mus(const RegionSettings *region) { return region->musp > 0 ? region_optics(region).mus : region->mus; }
+double region_mus(const RegionSettings *region) {
+    return region->musp > 0 ? region_optics(region).mus : region->mus;
+}
