@@ -58,3 +58,9 @@ tetmc_status settings_check_powers(Settings *settings, tetmc_error *err) {
                          "give at least one source a power above 0", "every source has a power of 0");
     return resolve_thresholds(settings, err);
 }
+
+bool settings_have_dose_threshold(const Settings *settings) {
+    for (int i = 0; i < settings->region_count; i++)
+        if (settings->regions[i].dose_threshold > 0) return true;
+    return false;
+}

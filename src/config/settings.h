@@ -141,6 +141,9 @@ Aim settings_aim(const Settings *settings);
 /* mm, of a `line` or `cylinder`; else 0. */
 double source_length(const SourceSettings *source);
 
+/* Whether some region has a `dose_threshold`, so that the summary needs the maps. */
+bool settings_have_dose_threshold(const Settings *settings);
+
 /* W, of all sources. */
 double settings_power(const Settings *settings);
 

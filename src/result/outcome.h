@@ -54,7 +54,7 @@ static inline uint64_t outcome_photons(const Outcome *outcome) {
 
 /* What a photon of this row stands for, in mean photons. */
 static inline double outcome_row_weight(const Outcome *outcome, uint32_t row) {
-    if (!outcome->source_chances) return 1;
+    if (!outcome->source_chances || outcome->source_chances[row] == 0) return 1;
     return outcome->harvest->settings->sources[row].power / outcome->power / outcome->source_chances[row];
 }
 

@@ -216,7 +216,7 @@ tetmc_status scene_add_sources(Scene *scene, const SceneRequest *request, tetmc_
     return TETMC_OK;
 }
 
-/* A source that is tallied apart counts as at least this part of an equal share of the power. */
+/* A source that is on and tallied apart counts as at least this part of an equal share of the power. */
 #define LEAST_SHARE 0.25
 enum { ENOUGH_PHOTONS = 100 };
 
@@ -224,7 +224,9 @@ static double least_power(const Settings *settings) {
     return LEAST_SHARE * settings_power(settings) / settings->source_count;
 }
 
-static double raised_power(const Weighing *w, uint32_t i) { return fmax(source_power(w, i), w->floor); }
+static double raised_power(const Weighing *w, uint32_t i) {
+    return source_power(w, i) > 0 ? fmax(source_power(w, i), w->floor) : 0;
+}
 
 double scene_source_chance(const Scene *scene, uint32_t source) {
     const uint32_t *thresholds = scene->view.thresholds + scene->view.source_table;
@@ -235,7 +237,8 @@ tetmc_status scene_share_photons(Scene *scene, const tetmc_log *log, tetmc_error
     const Settings *settings = scene->settings;
     const Weighing weighing = {.scene = scene, .floor = least_power(settings)};
     bool any_weak = false;
-    for (int i = 0; i < settings->source_count; i++) any_weak |= settings->sources[i].power < weighing.floor;
+    for (int i = 0; i < settings->source_count; i++)
+        any_weak |= settings->sources[i].power > 0 && settings->sources[i].power < weighing.floor;
     if (any_weak && scene->view.sources_apart) {
         Source all = {0};
         TRY(add_table(scene, raised_power, weighing, scene->view.source_count, NOWHERE, &all, err));
@@ -243,7 +246,8 @@ tetmc_status scene_share_photons(Scene *scene, const tetmc_log *log, tetmc_error
     }
     NameList starved = {0};
     for (uint32_t i = 0; i < scene->view.source_count && settings->source_count > 1; i++)
-        if (scene_source_chance(scene, i) * (double)settings->run.photons < ENOUGH_PHOTONS)
+        if (settings->sources[i].power > 0 &&
+            scene_source_chance(scene, i) * (double)settings->run.photons < ENOUGH_PHOTONS)
             name_list_add(&starved, "`%s`", settings->sources[i].section.name);
     if (starved.count)
         log_warn(log, "%s can expect fewer than %d photons, too few to trust what it lights; launch more%s",
