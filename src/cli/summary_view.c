@@ -125,6 +125,38 @@ static void print_regions(const json_t *regions) {
     }
 }
 
+Text percent_text(const json_t *share) {
+    const json_t *error = json_object_get(share, "error");
+    /* A share that no noise could move has an error that is all but 0. */
+    json_t *percent = json_pack(
+        "{s:f, s:o}", "value", 100 * number_of(share, "value"), "error",
+        json_is_number(error) ? json_real(ceil(1e5 * json_number_value(error) - 0.01) / 1e3) : json_null());
+    Text text = estimate_text(percent);
+    json_decref(percent);
+    snprintf(text.text + strlen(text.text), sizeof text.text - strlen(text.text), "%%");
+    return text;
+}
+
+static void print_doses(const json_t *regions) {
+    if (!json_object_get(json_object_iter_value(json_object_iter((json_t *)regions)), "d90")) return;
+    printf("\n%-*sD90, J/mm²\n", NAME_WIDTH, "Doses");
+    const char *label = NULL;
+    json_t *region = NULL;
+    json_object_foreach((json_t *)regions, label, region) {
+        const json_t *share = json_object_get(region, "share_above_dose");
+        const Text d90 = estimate_text(json_object_get(region, "d90"));
+        printf("  ");
+        print_padded(region_title(regions, label).text, NAME_WIDTH - 2);
+        if (share) {
+            print_padded(d90.text, VALUE_WIDTH);
+            printf("%s of it gets %.6g J/mm² or more\n", percent_text(share).text,
+                   number_of(region, "dose_threshold"));
+        } else {
+            puts(d90.text);
+        }
+    }
+}
+
 static void print_detector(const char *name, const json_t *detector, const json_t *regions) {
     const double count = number_of(detector, "count");
     printf("\nDetector %s: %.0f photons", name, count);
@@ -157,6 +189,7 @@ static void print_findings(const json_t *part) {
     const json_t *regions = json_object_get(part, "regions");
     print_fractions(part);
     print_regions(regions);
+    print_doses(regions);
     const char *name = NULL;
     json_t *detector = NULL;
     json_object_foreach(json_object_get(part, "detectors"), name, detector)

@@ -21,6 +21,9 @@ const char *text_of(const json_t *object, const char *key);
 /* The error gets two digits, and the value as many as that leaves meaningful. */
 Text estimate_text(const json_t *estimate);
 
+/* The same for a share, in percent. */
+Text percent_text(const json_t *share);
+
 /* Pads by characters, where printf counts bytes. */
 void print_padded(const char *text, int width);
 

@@ -22,7 +22,7 @@ typedef struct {
 
 json_t *json_measured(double value) { return isfinite(value) ? json_real(value) : json_null(); }
 
-static json_t *json_estimate(Estimate estimate) {
+json_t *json_estimate(Estimate estimate) {
     return json_pack("{s:o, s:o}", "value", json_measured(estimate.value), "error",
                      json_measured(estimate.error));
 }

@@ -39,5 +39,6 @@ void summary_free(tetmc_summary *summary);
 
 /* As JSON, in which NaN and infinity are null. */
 json_t *json_measured(double value);
+json_t *json_estimate(Estimate estimate);
 
 #endif

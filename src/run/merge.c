@@ -5,6 +5,7 @@
 #include "formats/result_views.h"
 #include "formats/vtkhdf.h"
 #include "result/assembly.h"
+#include "result/dose_summary.h"
 #include "result/readings.h"
 #include "result/review.h"
 #include "run/earlier_run.h"
@@ -132,8 +133,10 @@ static tetmc_status conclude(Merge *merge, const char *output, const tetmc_log *
         TRY(precision_reached(outcome, &result->arrays, &merge->facts.precision_reached, err));
     tetmc_summary *summary = NULL;
     TRY(summary_create(outcome, &merge->settings, 0, &merge->facts, &summary, err));
+    const tetmc_status status = dose_summarise(outcome, result, summary, err);
     summary_free(result->summary);
     result->summary = summary;
+    TRY(status);
     TRY(outcome_review(outcome, summary, log, err));
     return result_save(result, (SavePlan){output, .with_views = true, .timed = true}, err);
 }
