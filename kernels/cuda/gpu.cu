@@ -198,6 +198,9 @@ static void lay_out_job(Arena &arena, Gpu *gpu, const GpuJob &job) {
     arena.upload(scene.watch_starts, lengths.detectors ? scene.mesh.triangle_count + 1 : 0);
     arena.upload(scene.watchers, lengths.watchers);
     arena.upload(scene.frequencies, lengths.frequencies);
+    arena.upload(scene.lags, lengths.lags);
+    arena.upload(scene.waves, scene.wave_count);
+    arena.upload(scene.tet_optics, lengths.tet_optics);
 
     TallyView &tally = launch.tally;
     const StoreLayout *stores = tally.layout.stores;
@@ -207,6 +210,7 @@ static void lay_out_job(Arena &arena, Gpu *gpu, const GpuJob &job) {
         arena.reserve(tally.stores[store], stores[store].tiers * store_tier_length(&stores[store]));
     arena.reserve(tally.copies, map_rows * tally.copy_count * scene.mesh.tet_count);
     arena.reserve(tally.totals, lengths.detectors ? slots * scene.region_count : 0);
+    arena.reserve(tally.scores, scene.features & FEATURE_SCORES ? slots * scene.region_count : 0);
     arena.reserve(tally.companion_weights, scene.features & FEATURE_COMPANIONS ? slots * MAX_COMPANIONS : 0);
     arena.reserve(tally.records, record_capacity);
     arena.reserve(tally.record_visits, record_capacity * scene.region_count);

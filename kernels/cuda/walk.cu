@@ -132,7 +132,9 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __gr
                 photon_enter_tet(scene, &photon, photon.link);
                 photon.phase = PHASE_RESUME;
             }
+            if (features & FEATURE_PER_TET) photon.stay_track += deposit.track;
             if (takes_visits) tally_visit(walk, &photon, deposit);
+            if (tally_takes_extras(walk.tally, features)) tally_visit_extras(walk, &photon, deposit);
         }
         idle_passes += 33 - active;
         if (idle_passes >= PATIENCE) {
@@ -140,7 +142,10 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __gr
             const bool is_blocked = serve_events<INSTANCE>(launch, walk, photon);
             stop = launch_is_over(launch, photon, began, is_blocked);
         }
-        if (photon.phase == PHASE_RESUME) photon_resume(scene, features, &photon);
+        if (photon.phase == PHASE_RESUME) {
+            if (features & FEATURE_PER_TET) photon_take_optics(&photon, scene->tet_optics[photon.tet]);
+            photon_resume(scene, features, &photon);
+        }
     }
     photon.stay = *stay_of(&photon);
     save_photon<INSTANCE>(launch.parked[walk.slot], photon);

@@ -63,10 +63,10 @@ TETMC_FN int32_t photon_fly_outside(Walk walk, Photon *photon, uint32_t root) {
 
 TETMC_FN void tally_exitance(Walk walk, const Photon *photon) {
     const float weight = carried_weight(walk, photon, 0);
-    if (tally_has_maps(walk.tally) && !(walk.features & FEATURE_REPLAY))
-        tally_map(walk, photon,
-                  map_row(walk, photon) + walk.tally->layout.first[TALLY_EXITANCE] + ~photon->link, weight,
-                  UNITS_PER_PHOTON, weight);
+    if (!tally_has_maps(walk.tally) || walk.features & FEATURE_REPLAY) return;
+    tally_map(walk, photon, map_row(walk, photon) + walk.tally->layout.first[TALLY_EXITANCE] + ~photon->link,
+              weight, UNITS_PER_PHOTON, weight);
+    if (walk.features & FEATURE_WAVES) tally_exit_waves(walk, photon, weight);
 }
 
 TETMC_FN bool exit_is_watched(Walk walk, const Photon *photon) {

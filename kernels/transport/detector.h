@@ -45,22 +45,37 @@ TETMC_FN void detector_tally_summary(Walk walk, const Detector *detector, const 
     const uint64_t *first = detector->first;
     const float weight = carried_weight(walk, photon, companion);
     uint64_t *row = summary_row(walk, photon, companion);
-    tally_weight(walk, photon, row + first[DETECTED_POWER], weight);
+    tally_weight(walk, photon, row, first[DETECTED_POWER], weight);
     shared_add(row + first[DETECTED_PACKETS], 1);
-    tally_weight(walk, photon, row + first[DETECTED_DELAY],
+    tally_weight(walk, photon, row, first[DETECTED_DELAY],
                  weight * (photon->clock / (scene->gate_length * (float)scene->gate_count)));
     const Medium *media =
         &scene->media[media_row(scene, (uint32_t)(scene->media[photon->medium].point + companion))];
-    for (uint32_t region = 0; region < scene->region_count; region++)
-        tally_add(walk, photon, STORE_SUMMARY, row + first[DETECTED_PATH] + region,
-                  weight * (float)region_total(walk, region)->path, media[region].absorber.track_scale);
-    for (uint32_t i = 0; i < detector->frequency_count; i++) {
-        const float cycles = photon->clock * scene->frequencies[detector->frequency_start + i];
-        float parts[2];
-        sine_cosine((float)(2 * TETMC_PI) * (cycles - floorf(cycles + 0.5f)), &parts[1], &parts[0]);
-        for (uint32_t k = 0; k < 2; k++)
-            tally_weight(walk, photon, row + first[DETECTED_MODULATION] + 2 * i + k, weight * parts[k]);
+    for (uint32_t region = 0; region < scene->region_count; region++) {
+        const Addition path = {first[DETECTED_PATH] + region,
+                               weight * (float)region_total(walk, region)->path,
+                               media[region].absorber.track_scale, 0.0f};
+        if (path.amount != 0.0f) tally_reading(walk, photon, row, path);
     }
+    for (uint32_t i = 0; i < 2 * detector->frequency_count; i++) {
+        const Phasor wave =
+            phasor_at(photon->clock * scene->frequencies[detector->frequency_start + i / 2], weight);
+        tally_weight(walk, photon, row, first[DETECTED_MODULATION] + i, i % 2 ? wave.sine : wave.cosine);
+    }
+}
+
+/* Each scatter multiplies the correlation of the photon's field after a lag by exp(-2 k² D lag (1 - cos))
+ * (Boas and Yodh 1997). */
+TETMC_FN void detector_tally_correlation(Walk walk, const Detector *detector, const Photon *photon,
+                                         float weight) {
+    const SceneView *scene = walk.scene;
+    const Medium *media = &scene->media[photon_row_start(scene, photon)];
+    float rate = 0.0f;
+    for (uint32_t region = 0; region < scene->region_count; region++)
+        rate = mad(media[region].decorrelation, region_scores(walk, region)->transfer, rate);
+    for (uint32_t i = 0; i < detector->lag_count; i++)
+        tally_weight(walk, photon, summary_row(walk, photon, 0), detector->first[DETECTED_CORRELATION] + i,
+                     weight * decay(rate * scene->lags[detector->lag_start + i]));
 }
 
 TETMC_FN void detector_tally_arrays(Walk walk, const Detector *detector, const Photon *photon,
@@ -69,9 +84,12 @@ TETMC_FN void detector_tally_arrays(Walk walk, const Detector *detector, const P
     const uint64_t *first = detector->first;
     uint64_t *row = summary_row(walk, photon, 0);
     if (bin < (float)detector->time_bins)
-        tally_weight(walk, photon, row + first[DETECTED_TIME_OF_FLIGHT] + (int32_t)bin, weight);
-    if (detector->rings) tally_weight(walk, photon, row + first[DETECTED_REFLECTANCE] + element, weight);
-    if (detector->is_camera)
+        tally_weight(walk, photon, row, first[DETECTED_TIME_OF_FLIGHT] + (uint32_t)bin, weight);
+    if (detector->rings)
+        tally_weight(walk, photon, row, first[DETECTED_REFLECTANCE] + (uint32_t)element, weight);
+    if (walk.features & FEATURE_SCORES && detector->lag_count)
+        detector_tally_correlation(walk, detector, photon, weight);
+    if (first[DETECTED_IMAGE] != NO_CELLS)
         tally_map(walk, photon, map_row(walk, photon) + first[DETECTED_IMAGE] + element, weight,
                   UNITS_PER_PHOTON, weight);
 }
@@ -107,7 +125,8 @@ TETMC_FN void detectors_read(Walk walk, const Photon *photon, int32_t triangle, 
             continue;
         for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
             detector_tally_summary(walk, detector, photon, k);
-        if (tally_has_maps(walk.tally)) detector_tally_arrays(walk, detector, photon, element);
+        if (detector->first[DETECTED_TIME_OF_FLIGHT] != NO_CELLS)
+            detector_tally_arrays(walk, detector, photon, element);
         if (detector->keeps_records) detector_record(walk, scene->watchers[i], photon);
     }
 }

@@ -23,7 +23,7 @@ typedef struct {
     uint32_t record;      /* In a replay. */
 } Family;
 
-/* A level of the stack starts with this. The photon's own fields follow, and then its visits to the regions.
+/* A level of the stack starts with this. The photon's own fields follow, and then its history in each region.
  */
 typedef struct {
     uint32_t count, next; /* Of the copies; the first went on at once. */
@@ -48,11 +48,11 @@ typedef struct {
 
 TETMC_FN FamilyLayout family_layout(const SceneView *scene, bool keeps_lineage) {
     const int32_t features = scene->features;
-    const uint32_t visits =
-        features & FEATURE_DETECTORS ? scene->region_count * (uint32_t)sizeof(RegionVisit) : 0;
+    const uint32_t history = (features & FEATURE_DETECTORS ? 2 : 0) + (features & FEATURE_SCORES ? 4 : 0);
     FamilyLayout layout = {keeps_lineage ? (uint32_t)MAX_LINEAGE : 0, 0, 0, 0};
     layout.first_level = ((uint32_t)sizeof(Family) + layout.lineage_bytes) / 4;
-    layout.level_words = (uint32_t)((sizeof(Brood) + visits) / 4 COPIED_FIELDS(FIELD_WORDS));
+    layout.level_words =
+        (uint32_t)(sizeof(Brood) / 4 + scene->region_count * history COPIED_FIELDS(FIELD_WORDS));
     layout.slot_words =
         features & FEATURE_AIMED ? layout.first_level + scene->targets.most_depth * layout.level_words : 0;
     return layout;
@@ -91,15 +91,45 @@ TETMC_FN bool family_descend(Walk walk, Family *family, uint32_t step) {
     return is_last;
 }
 
+TETMC_FN void history_write(Walk walk, uint32_t *words) {
+    for (uint32_t region = 0; region < walk.scene->region_count; region++) {
+        if (walk.features & FEATURE_DETECTORS) {
+            *words++ = float_to_bits((float)region_total(walk, region)->path);
+            *words++ = region_total(walk, region)->scatters;
+        }
+        if (walk.features & FEATURE_SCORES) {
+            const RegionScores scores = *region_scores(walk, region);
+            *words++ = float_to_bits(scores.mua);
+            *words++ = float_to_bits(scores.mus);
+            *words++ = float_to_bits(scores.g);
+            *words++ = float_to_bits(scores.transfer);
+        }
+    }
+}
+
+TETMC_FN void history_read(Walk walk, const uint32_t *words) {
+    for (uint32_t region = 0; region < walk.scene->region_count; region++) {
+        if (walk.features & FEATURE_DETECTORS) {
+            const RegionTotal total = {float_from_bits(words[0]), words[1]};
+            *region_total(walk, region) = total;
+            words += 2;
+        }
+        if (walk.features & FEATURE_SCORES) {
+            const RegionScores scores = {float_from_bits(words[0]), float_from_bits(words[1]),
+                                         float_from_bits(words[2]), float_from_bits(words[3])};
+            *region_scores(walk, region) = scores;
+            words += 4;
+        }
+    }
+}
+
 TETMC_FN void family_push(Walk walk, Family *family, const Photon *photon, uint32_t count, uint32_t stream) {
     const Brood head = {count, 1, family->splits, stream, photon->tet};
     Brood *brood = family_level(&walk.tally->family_layout, family, family->depth++);
     uint32_t *words = (uint32_t *)(brood + 1);
     *brood = head;
     COPIED_FIELDS(WRITE_FIELD)
-    for (uint32_t region = 0; walk.features & FEATURE_DETECTORS && region < walk.scene->region_count;
-         region++)
-        ((RegionVisit *)words)[region] = region_visit(walk, region);
+    history_write(walk, words);
 }
 
 /* Which split is the first too many depends on the order of the work, but not whether there is one. */
@@ -140,19 +170,16 @@ TETMC_FN bool family_take_next(Walk walk, Photon *photon) {
     family->depth -= head.next + 1 == head.count;
     family->splits = head.splits;
     COPIED_FIELDS(READ_FIELD)
-    for (uint32_t region = 0; walk.features & FEATURE_DETECTORS && region < walk.scene->region_count;
-         region++) {
-        const RegionVisit visit = ((const RegionVisit *)words)[region];
-        const RegionTotal total = {visit.path, visit.scatters};
-        *region_total(walk, region) = total;
-    }
+    history_read(walk, words);
     photon_enter_tet(walk.scene, photon, head.tet);
     photon_enter_medium(walk.scene, walk.features, photon, photon->medium);
+    if (walk.features & FEATURE_PER_TET) photon_take_optics(photon, walk.scene->tet_optics[head.tet]);
     tally_open_gate(walk, photon, photon_gates_opened(walk.scene, photon) - 1);
     photon_become_copy(walk, photon, head.stream, head.next, family_descend(walk, family, head.next));
     photon->floor = first_floor(walk);
     tally_choose_tier(walk, photon);
     stay_begin(photon);
+    photon->visit_start = photon_place(walk.features, photon);
     photon->room = photon_room(photon);
     photon->phase = PHASE_RESUME;
     return true;

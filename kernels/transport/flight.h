@@ -45,6 +45,14 @@ TETMC_FN float photon_other_cosine(const SceneView *scene, int32_t features, con
     return photon->table ? rest_cosine(scene, strip, word) : photon_formula_cosine(features, photon, word);
 }
 
+/* With FEATURE_SCORES, for each scatter. `word` is the one that gave the cosine. */
+TETMC_HOT void photon_score_scatter(int32_t features, Photon *photon, float cosine, uint32_t word) {
+    const Term only = {false, uniform_signed(word)};
+    const Term term = features & FEATURE_TWO_TERMS ? pick_term(photon->g2_share, only.t) : only;
+    photon->g_score += term.is_second ? 0.0f : hg_score(photon->g, term.t);
+    photon->transfer += 1.0f - cosine;
+}
+
 /* Two words serve a scatter: their high bits give the flight and the cosine, their low bytes the azimuth. */
 TETMC_HOT void photon_scatter(const SceneView *scene, int32_t features, Photon *photon, float cosine,
                               uint32_t first, uint32_t second) {
@@ -73,8 +81,11 @@ TETMC_HOT void photon_scatter_twice(const SceneView *scene, int32_t features, Ph
         first = photon_formula_cosine(features, photon, r.b);
         second = photon_formula_cosine(features, photon, r.d);
     }
+    if (features & FEATURE_SCORES) photon_score_scatter(features, photon, first, r.b);
     photon_scatter(scene, features, photon, first, r.a, r.b);
-    if (photon->phase == PHASE_SCATTER) photon_scatter(scene, features, photon, second, r.c, r.d);
+    if (photon->phase != PHASE_SCATTER) return;
+    if (features & FEATURE_SCORES) photon_score_scatter(features, photon, second, r.d);
+    photon_scatter(scene, features, photon, second, r.c, r.d);
 }
 
 #define SHORT_OPTICAL_PATH 0.125f

@@ -26,6 +26,7 @@ TETMC_FN void photon_settle(Walk walk, Photon *photon, int32_t fate) {
     photon->phase = fate == FATE_ALIVE ? PHASE_RESUME : PHASE_ENDED;
     photon->room = photon_room(photon);
     if (fate == FATE_ALIVE) {
+        photon->visit_start = photon_place(walk.features, photon);
         tally_choose_tier(walk, photon);
         return;
     }
@@ -65,6 +66,10 @@ TETMC_FN void photon_launch(Walk walk, Photon *photon, Halves number, Start star
         if (walk.features & FEATURE_DETECTORS)
             for (uint32_t region = 0; region < scene->region_count; region++)
                 *region_total(walk, region) = none;
+        const RegionScores no_scores = {0.0f, 0.0f, 0.0f, 0.0f};
+        if (walk.features & FEATURE_SCORES)
+            for (uint32_t region = 0; region < scene->region_count; region++)
+                *region_scores(walk, region) = no_scores;
         if (scene->sources_apart) tally_count(walk, photon, TALLY_LAUNCHES);
     }
     if (walk.features & FEATURE_AIMED) {

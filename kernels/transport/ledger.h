@@ -2,7 +2,7 @@
 #ifndef TETMC_TRANSPORT_LEDGER_H
 #define TETMC_TRANSPORT_LEDGER_H
 
-#include "transport/tally.h"
+#include "transport/visit.h"
 
 /* A walk carries one weight, or with companions one for each of their points. The photon's own weight then
  * has the least absorption of them all and serves only the roulette, so that no companion meets roulette
@@ -24,7 +24,8 @@ TETMC_FN RegionTotal *region_total(Walk walk, uint32_t region) {
 }
 
 TETMC_FN RegionVisit region_visit(Walk walk, uint32_t region) {
-    const RegionVisit visit = {(float)region_total(walk, region)->path, region_total(walk, region)->scatters};
+    const RegionVisit visit = {(float)region_total(walk, region)->path, region_total(walk, region)->scatters,
+                               walk.features & FEATURE_SCORES ? region_scores(walk, region)->transfer : 0.0f};
     return visit;
 }
 
@@ -37,7 +38,8 @@ TETMC_FN void tally_count(Walk walk, const Photon *photon, JobTally tally) {
 TETMC_FN void tally_ledger(Walk walk, const Photon *photon, int32_t fate, float multiple) {
     if (walk.features & FEATURE_REPLAY) return;
     for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
-        tally_weight(walk, photon, summary_cells(walk, photon, k, TALLY_LEDGER) + fate,
+        tally_weight(walk, photon, summary_row(walk, photon, k),
+                     walk.tally->layout.first[TALLY_LEDGER] + (uint64_t)fate,
                      multiple * carried_weight(walk, photon, k));
 }
 
@@ -70,10 +72,13 @@ TETMC_FN Stay *stay_of(Photon *photon) {
 }
 
 /* A stay is a photon's time in one region with no change of weight but absorption. Its path and its track
- * follow from the clock and the weight at its two ends, so the visits within it add up nothing. */
+ * follow from the clock and the weight at its two ends, so the visits within it add up nothing, unless their
+ * mua differ. */
 TETMC_FN void stay_begin(Photon *photon) {
     const Stay stay = {photon->weight - photon->debt, photon->clock};
     photon->stay_carry = photon->clock_carry;
+    photon->stay_rest = (photon->weight - stay.weight) - photon->debt;
+    photon->stay_track = photon->g_score = photon->transfer = 0.0f;
     *stay_of(photon) = stay;
 }
 
@@ -83,33 +88,52 @@ TETMC_FN float stay_track(const Photon *photon, float first_weight, float path) 
     return ((first_weight - photon->weight) + photon->debt) * reciprocal(photon->absorber.mua);
 }
 
-/* Enters the stay in the summary, and brings the companions up to date. */
-TETMC_FN void stay_end(Walk walk, Photon *photon) {
-    if (walk.features & FEATURE_REPLAY) return;
+/* Enters a stay in the summary for one of the carried weights, and brings a companion up to date. */
+TETMC_FN void tally_stay(Walk walk, const Photon *photon, int32_t k, Stay stay, float path) {
     const SceneView *scene = walk.scene;
     const Medium *medium = &scene->media[photon->medium];
-    const int32_t region = medium->region;
+    const uint32_t region = (uint32_t)medium->region;
+    const uint64_t *first = walk.tally->layout.first;
+    uint64_t *row = summary_row(walk, photon, k);
+    Passage passage = {stay.weight, stay.clock, path, photon->absorber.mua, photon->absorber.n};
+    Addition track = {first[TALLY_TRACK] + region, stay_track(photon, stay.weight, path),
+                      medium->absorber.track_scale, 0.0f};
+    if (walk.features & FEATURE_COMPANIONS) {
+        const Absorber own = scene->media[media_row(scene, (uint32_t)(medium->point + k)) + region].absorber;
+        float debt = 0.0f;
+        passage.weight = *companion_weight(walk, k);
+        passage.mua = own.mua;
+        track.amount = attenuate(own.mua, path, companion_weight(walk, k), &debt);
+        track.scale = own.track_scale;
+    }
+    if (walk.features & FEATURE_PER_TET) {
+        const float absorbed = (stay.weight - photon->weight) + (photon->debt + photon->stay_rest);
+        tally_add(walk, photon, STORE_SUMMARY, row + first[TALLY_ABSORBED] + region, absorbed,
+                  UNITS_PER_PHOTON);
+        track.amount = photon->stay_track;
+    } else if (walk.features & FEATURE_WAVES) {
+        tally_region_waves(walk, photon, row, passage, track.scale);
+    }
+    if (walk.features & FEATURE_SCORES)
+        track.unfelt = track.amount * path * share_after_track(passage.mua * path);
+    tally_reading(walk, photon, row, track);
+}
+
+TETMC_FN void stay_end(Walk walk, Photon *photon) {
+    if (walk.features & FEATURE_REPLAY) return;
+    const Medium *medium = &walk.scene->media[photon->medium];
     const Stay stay = *stay_of(photon);
     const float time = (photon->clock - stay.clock) + (photon->clock_carry - photon->stay_carry);
     const float path = greater(time, 0.0f) * reciprocal(photon->absorber.n);
-    for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++) {
-        float track = stay_track(photon, stay.weight, path), scale = medium->absorber.track_scale,
-              debt = 0.0f;
-        if (walk.features & FEATURE_COMPANIONS) {
-            const Absorber own =
-                scene->media[media_row(scene, (uint32_t)(medium->point + k)) + (uint32_t)region].absorber;
-            track = attenuate(own.mua, path, companion_weight(walk, k), &debt);
-            scale = own.track_scale;
-        }
-        tally_add(walk, photon, STORE_SUMMARY, summary_cells(walk, photon, k, TALLY_TRACK) + region, track,
-                  scale);
-    }
+    if (walk.features & FEATURE_SCORES) scores_end_stay(walk, photon, medium, path);
+    for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
+        tally_stay(walk, photon, k, stay, path);
     if (walk.features & FEATURE_DETECTORS) {
-        RegionTotal *total = region_total(walk, (uint32_t)region);
+        RegionTotal *total = region_total(walk, (uint32_t)medium->region);
         total->path += path;
         total->scatters += photon->scatters;
-        photon->scatters = 0;
     }
+    if (walk.features & (FEATURE_DETECTORS | FEATURE_SCORES)) photon->scatters = 0;
 }
 
 #endif

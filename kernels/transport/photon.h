@@ -54,6 +54,14 @@ TETMC_FN void photon_enter_medium(const SceneView *scene, int32_t features, Phot
     if (features & FEATURE_AIMED) photon->absorber.pause = medium->stride;
 }
 
+/* With FEATURE_PER_TET, before each flight that goes on after a visit's end. It keeps its optical depth too.
+ */
+TETMC_HOT void photon_take_optics(Photon *photon, TetOptics optics) {
+    photon->flight *= optics.half_path * reciprocal(photon->half_path);
+    photon->half_path = optics.half_path;
+    photon->absorber.mua = optics.mua;
+}
+
 /* The sum's rounding is carried forward (Kahan), so the clock does not drift over many short visits. */
 TETMC_HOT void photon_pass_time(Photon *photon, float path, float n) {
     const float added = mad(path, n, photon->clock_carry), clock = photon->clock + added;

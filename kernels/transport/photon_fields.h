@@ -40,7 +40,15 @@ typedef struct {
     FIELD(int32_t,  link,      0) \
     FIELD(uint32_t, stalls,    0) /* Visits in a row that hardly moved it. */ \
     FIELD(uint32_t, draw,      0) \
-    FIELD(uint32_t, scatters,  FEATURE_DETECTORS) /* In this stay; in a replay, in this visit. */
+    FIELD(uint32_t, scatters,  FEATURE_DETECTORS | FEATURE_SCORES) /* In this stay; in a replay, in this visit. */
+
+/* What the extra features add up as it flies. A waiting copy is between two stays, and needs none of them. */
+#define PHOTON_SCORE_FIELDS(FIELD) \
+    FIELD(float,    g_score,     FEATURE_SCORES) /* This and the next are of this stay; see scores.h. */ \
+    FIELD(float,    transfer,    FEATURE_SCORES)
+#define PHOTON_VISIT_FIELDS(FIELD) \
+    FIELD(float,    stay_track,  FEATURE_PER_TET) /* The sum of the visits' tracks. */ \
+    FIELD(Vec3,     visit_start, FEATURE_MOMENTS)
 
 /* What only events change. */
 #define PHOTON_OWN_FIELDS(FIELD) \
@@ -64,12 +72,14 @@ typedef struct {
     FIELD(float,    ceiling,     FEATURE_AIMED) /* The multiple of its target over which it is split. */ \
     FIELD(Stay,     stay,        0) \
     FIELD(float,    stay_carry,  0) /* The clock_carry of then. */ \
+    FIELD(float,    stay_rest,   FEATURE_PER_TET) /* What rounding took from the stay's weight. */ \
     FIELD(float,    floor,       0) /* The weight under which it moves on to the maps' next tier. */ \
     FIELD(Cells,    tet_cells,   0) /* Of its tier, batch, row and gate. */ \
     FIELD(Cells,    voxel_cells, FEATURE_GRID) \
     FIELD(float,    voxel_scale, FEATURE_GRID) /* This and the absorber's track_scale are those of its tier. */
 
-#define PHOTON_EVENT_FIELDS(FIELD) PHOTON_OWN_FIELDS(FIELD) PHOTON_DERIVED_FIELDS(FIELD)
+#define PHOTON_EVENT_FIELDS(FIELD) \
+    PHOTON_OWN_FIELDS(FIELD) PHOTON_DERIVED_FIELDS(FIELD) PHOTON_SCORE_FIELDS(FIELD) PHOTON_VISIT_FIELDS(FIELD)
 #define PHOTON_FIELDS(FIELD) PHOTON_TET_FIELDS(FIELD) PHOTON_FLIGHT_FIELDS(FIELD) PHOTON_EVENT_FIELDS(FIELD)
 
 /* The scalars of each type, for vector lanes: PART(type, flat name, member). */

@@ -21,6 +21,13 @@
 #define TETMC_RARE static __attribute__((noinline, unused))
 #endif
 
+/* Before a loop with a long body, which unrolling would only make longer. */
+#ifdef __CUDA_ARCH__
+#define TETMC_ROLLED _Pragma("unroll 1")
+#else
+#define TETMC_ROLLED
+#endif
+
 #define TETMC_PI 3.14159265358979323846
 #define TETMC_LN2 0.69314718055994530942
 

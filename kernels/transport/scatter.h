@@ -11,12 +11,26 @@ TETMC_HOT float hg_cosine(float g, float t) {
     return mad(0.5f * g, mad(-s, s, 1.0f), s);
 }
 
-/* Two such terms. The same t picks the term and, stretched, the angle within it. Exactly the first if `share`
- * is 0. */
-TETMC_HOT float two_term_cosine(float g, float g2, float share, float t) {
+/* The derivative by g of the logarithm of the density at that cosine, times 1 - g². */
+TETMC_HOT float hg_score(float g, float t) { return mad(mad(1.5f * g, t, 3.0f), t, -0.5f * g); }
+
+/* Of two such terms, the same t picks one and, stretched, the angle within it. With a `share` of 0 that is
+ * exactly the first. */
+typedef struct {
+    bool is_second;
+    float t;
+} Term;
+
+TETMC_HOT Term pick_term(float share, float t) {
     const bool second = t < mad(2.0f, share, -1.0f);
     const float within = (t - (second ? share - 1.0f : share)) * reciprocal(second ? share : 1.0f - share);
-    return hg_cosine(second ? g2 : g, greater(lesser(within, 0x1.fffffcp-1f), -0x1.fffffcp-1f));
+    const Term term = {second, greater(lesser(within, 0x1.fffffcp-1f), -0x1.fffffcp-1f)};
+    return term;
+}
+
+TETMC_HOT float two_term_cosine(float g, float g2, float share, float t) {
+    const Term term = pick_term(share, t);
+    return hg_cosine(term.is_second ? g2 : g, term.t);
 }
 
 /* The word's high bits pick a strip of a Medium's table, and its others the cosine within it. */

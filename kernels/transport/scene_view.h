@@ -23,12 +23,18 @@ enum {
     FEATURE_AIMED = 512,  /* Photons are split and play roulette by their targets; see targets.h. */
     FEATURE_SPECKS =
         1024, /* In some region a whole photon's visit makes few units, so each chooses its own tier. */
+    FEATURE_SCORES = 2048, /* Scatters are summed by region, for derivatives and correlation; see scores.h. */
+    FEATURE_PER_TET = 4096,  /* Each tet has its own mua and mus. */
+    FEATURE_WAVES = 8192,    /* The light is tallied at modulation frequencies too; see waves.h. */
+    FEATURE_MOMENTS = 16384, /* Visits tally the fluence with its flux, for sensitivity matrices. */
 
     /* These act only at rare events. */
     FEATURES_RARE = FEATURE_DETECTORS | FEATURE_REENTRY | FEATURE_SHADOWS,
     /* A walk may serve these and find them off. The others must be among its `always`. */
     FEATURES_OPTIONAL = FEATURES_RARE | FEATURE_GRID | FEATURE_COMPANIONS | FEATURE_TWO_TERMS |
-                        FEATURE_TABLES | FEATURE_REPLAY | FEATURE_SPECKS
+                        FEATURE_TABLES | FEATURE_REPLAY | FEATURE_SPECKS,
+    /* Optional too, but left out of the usual walks, whose registers they would take. */
+    FEATURES_EXTRA = FEATURE_SCORES | FEATURE_PER_TET | FEATURE_WAVES | FEATURE_MOMENTS
 };
 
 TETMC_FN bool walk_suits(int32_t serves, int32_t always, int32_t features) {
@@ -102,7 +108,14 @@ typedef struct {
     float g2, g2_share;
     float lead, stride; /* In an aimed run, mm: how far ahead a photon looks for its target, and its pause. */
     uint32_t table;     /* Its first PhaseStrip; 0 for none. */
+    float
+        decorrelation; /* 2 k² D, in 1/s: a scatter's field fades at this rate times 1 - cos of its angle. */
 } Medium;
+
+/* With FEATURE_PER_TET, these replace those of the tet's Medium. */
+typedef struct __attribute__((aligned(8))) {
+    float mua, half_path;
+} TetOptics;
 
 /* A tabulated phase function is linear in the cosine between its rows. Strips of equal area fill some 99.5%
  * of the area under it, and are few enough to stay in the cache. One covers the cosines from `base + slope`
@@ -148,6 +161,7 @@ typedef struct {
     float opening, radius, width, height, length;
     float wavenumber, phase, modulation;       /* Radians per mm, radians, fraction. */
     uint32_t table_start, table_size, columns; /* In `thresholds`: pixels, tets or triangles. */
+    float delay;                               /* The clock at which its photons set out. */
 } Source;
 
 typedef struct {
@@ -159,6 +173,7 @@ typedef struct {
     uint32_t rings, columns, rows, time_bins;
     float bins_per_mm;
     uint32_t frequency_start, frequency_count; /* In `frequencies`. */
+    uint32_t lag_start, lag_count;             /* In `lags`. */
     uint64_t first[DETECTOR_TALLIES];          /* The first cell of each of its tallies, within a row. */
 } Detector;
 
@@ -219,12 +234,16 @@ typedef struct {
     GridView grid;
     TargetView targets;
     const Emission *listed;
+    const TetOptics *tet_optics;
+    const float *lags;  /* Seconds. */
+    const float *waves; /* The frequencies of FEATURE_WAVES, in cycles per mm. */
+    uint32_t wave_count;
 } SceneView;
 
 /* Of the arrays of a SceneView whose lengths photons never need. */
 typedef struct {
     size_t media, phase_strips, phase_cells, thresholds, detectors, watchers, frequencies, horizons, targets,
-        listed;
+        listed, tet_optics, lags;
 } SceneLengths;
 
 TETMC_FN uint32_t media_row(const SceneView *scene, uint32_t row) {

@@ -116,13 +116,13 @@ TETMC_FN void start_from_outside(const SceneView *scene, Halves number, Contact 
 }
 
 TETMC_FN Start start_from_source(const SceneView *scene, uint32_t walk, uint32_t source, Halves number) {
-    const Emission emission =
-        source_emit(scene, &scene->sources[walk * scene->source_count + source], number);
+    const Source *emitter = &scene->sources[walk * scene->source_count + source];
+    const Emission emission = source_emit(scene, emitter, number);
     const uint32_t row_start = media_row(scene, scene->first_walk_row + walk);
     const uint32_t row = scene->sources_apart ? source : (uint32_t)scene->media[row_start].point;
     const Vec3 zero = vec3(0, 0, 0);
     Outset outset = outset_of(scene, row_start, emission);
-    Start start = {zero, 0.0f, emission.direction, 0.0f, outset.tet, FATE_ALIVE, row_start,
+    Start start = {zero, 0.0f, emission.direction, emitter->delay, outset.tet, FATE_ALIVE, row_start,
                    row,  zero, LINK_NONE};
     if (start.tet < 0) start_from_outside(scene, number, &outset.contact, &start);
     start.position = narrow(outset.contact.point);

@@ -4,11 +4,20 @@
 
 #include "transport/flight.h"
 
+TETMC_FN float rounding_offset(const SceneView *scene, const Photon *photon) {
+    const uint32_t turn = (photon->number.low + scene->key.rounds[0].low) * 0x9E3779B1u;
+    return float_from_bits(turn >> 9 | 0x3F800000u) - 1.0f;
+}
+
 /* Rounds down after adding an offset that is uniform over the photons, so the mean is kept however small. For
  * amounts of 0 or more. */
 TETMC_FN uint64_t to_units(const SceneView *scene, const Photon *photon, float amount, float scale) {
-    const uint32_t turn = (photon->number.low + scene->key.rounds[0].low) * 0x9E3779B1u;
-    return (uint64_t)(int64_t)mad(amount, scale, float_from_bits(turn >> 9 | 0x3F800000u) - 1.0f);
+    return (uint64_t)(int64_t)mad(amount, scale, rounding_offset(scene, photon));
+}
+
+/* The same for either sign. */
+TETMC_FN uint64_t to_signed_units(const SceneView *scene, const Photon *photon, float amount, float scale) {
+    return (uint64_t)(int64_t)copysignf(mad(fabsf(amount), scale, rounding_offset(scene, photon)), amount);
 }
 
 TETMC_FN void tally_light_tier(Walk walk, StoreId store, uint32_t tier) {
@@ -44,8 +53,12 @@ TETMC_FN void tally_map(Walk walk, const Photon *photon, uint64_t *cell, float a
         shared_add(cell, to_units(walk.scene, photon, amount, scale));
 }
 
-TETMC_FN void tally_weight(Walk walk, const Photon *photon, uint64_t *summary_cell, float weight) {
-    tally_add(walk, photon, STORE_SUMMARY, summary_cell, weight, UNITS_PER_PHOTON);
+/* The same for amounts that are as often negative. */
+TETMC_FN void tally_signed_map(Walk walk, const Photon *photon, uint64_t *cell, float amount, float scale) {
+    if (photon->weight < walk.tally->layout.faint_weight || walk.features & FEATURE_SPECKS)
+        tally_add(walk, photon, STORE_MAPS, cell, amount, scale);
+    else
+        shared_add(cell, to_signed_units(walk.scene, photon, amount, scale));
 }
 
 /* `companion` is 0 unless the walk carries several points. */
@@ -106,7 +119,7 @@ TETMC_FN void tally_choose_tier(Walk walk, Photon *photon) {
         photon->floor = is_last ? 0.0f : photon->floor / TIER_GAIN;
         gain *= TIER_GAIN;
     }
-    if (walk.features & FEATURE_REPLAY) return;
+    if (walk.features & (FEATURE_REPLAY | FEATURE_MOMENTS)) return;
     const uint32_t gate = photon_gates_opened(walk.scene, photon) - 1;
     tally_open_gate(walk, photon, gate);
     photon->absorber.track_scale = scale * gain;
@@ -117,57 +130,6 @@ TETMC_FN void tally_choose_tier(Walk walk, Photon *photon) {
     photon->tet_cells = map_row(walk, photon) + walk.tally->layout.first[TALLY_FLUENCE] +
                         (uint64_t)gate * walk.scene->mesh.tet_count + tier * store_tier_length(maps);
     if (walk.features & FEATURE_GRID) photon->voxel_cells += tier * store_tier_length(maps);
-}
-
-/* A detector's power changes with a tet's mua by minus the weighted path in it, and with its mus by the
- * weighted scatters over mus, less that path. */
-TETMC_FN void tally_jacobian(Walk walk, Photon *photon, Deposit deposit) {
-    const float weight = photon->detected_weight, scale = photon->absorber.track_scale;
-    const float scatters_over_mus = (float)photon->scatters * photon->half_path * (float)(1 / TETMC_LN2);
-    const uint64_t *first = walk.scene->detectors[photon->detector].first;
-    uint64_t *cells = photon->tet_cells + deposit.tet;
-    if (first[DETECTED_JACOBIAN_MUA] != NO_CELLS)
-        tally_map(walk, photon, cells + first[DETECTED_JACOBIAN_MUA], weight * deposit.path, scale, weight);
-    if (first[DETECTED_JACOBIAN_MUS] != NO_CELLS)
-        tally_map(walk, photon, cells + first[DETECTED_JACOBIAN_MUS],
-                  weight * (scatters_over_mus - deposit.path), scale, weight);
-    photon->scatters = 0;
-}
-
-/* Light of one radiance has a fluence that goes with n squared, so that is divided out. A visit is counted
- * about where its middle was. */
-TETMC_FN void tally_survey(Walk walk, const Photon *photon, Deposit deposit) {
-    const TargetView *targets = &walk.scene->targets;
-    const Vec3 place = vec3_step(photon_place(walk.features, photon), photon->direction,
-                                 -0.5f * lesser(deposit.path, photon->lead));
-    if (!targets_cover(targets, place)) return;
-    const int32_t cell = target_cell(targets, place);
-    const float n = photon->absorber.n, hits = deposit.track * targets->cells_per_mm *
-                                               reciprocal(SURVEY_HIT_CELLS * n * n * targets->weights[cell]);
-    shared_add(map_row(walk, photon) + walk.tally->layout.first[TALLY_SURVEY] + cell,
-               to_units(walk.scene, photon, lesser(hits, 0x1p20f), UNITS_PER_HIT));
-}
-
-TETMC_HOT void tally_track(Walk walk, const Photon *photon, uint64_t *cell, float track, float scale) {
-    if (walk.features & FEATURE_SPECKS)
-        tally_add(walk, photon, STORE_MAPS, cell, track, scale);
-    else
-        shared_add(cell, to_units(walk.scene, photon, track, scale));
-}
-
-/* If tally_takes_visits. */
-TETMC_HOT void tally_visit(Walk walk, Photon *photon, Deposit deposit) {
-    if (walk.features & FEATURE_REPLAY) {
-        tally_jacobian(walk, photon, deposit);
-    } else if (tally_is_pilot(walk.tally, walk.features)) {
-        tally_survey(walk, photon, deposit);
-    } else {
-        tally_track(walk, photon, photon->tet_cells + deposit.tet, deposit.track,
-                    photon->absorber.track_scale);
-        if (walk.features & FEATURE_GRID && deposit.voxel >= 0)
-            tally_track(walk, photon, photon->voxel_cells + deposit.voxel, deposit.track,
-                        photon->voxel_scale);
-    }
 }
 
 #endif

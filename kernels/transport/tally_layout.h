@@ -40,10 +40,24 @@ typedef struct {
     uint64_t row_length;
 } StoreLayout;
 
+/* What a reading can be derived by. */
+typedef enum { BY_MUA, BY_MUS, BY_G, PROPERTY_COUNT } Property;
+
+/* Scores by mus and g can be large, though their means are not, so their cells have a unit this much coarser.
+ */
+#define SCORE_SCALE 0x1p-4f
+
+/* The fluence, and then the flux along x, y and z. */
+enum { MOMENT_COUNT = 4 };
+
 typedef struct {
     StoreLayout stores[STORES];
     uint64_t first[JOB_TALLIES]; /* Within a row. */
     float faint_weight;          /* A photon of less adds to the maps' deeper tiers. 0 if there are none. */
+    /* The cell c of the summary has its derivatives at first_derivative + c derivatives, by
+     * [region][property] for the properties that have a bit here. */
+    uint64_t first_derivative;
+    uint32_t derivatives, properties;
 } TallyLayout;
 
 TETMC_FN uint64_t store_tier_length(const StoreLayout *store) {

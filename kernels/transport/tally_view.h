@@ -18,13 +18,19 @@ typedef struct {
 typedef struct {
     float path; /* mm */
     uint32_t scatters;
+    float transfer; /* The sum over the scatters of 1 - cos; 0 without FEATURE_SCORES. */
 } RegionVisit;
 
-/* The same while it grows. A float would drift over many stays. */
+/* Its path and scatters while they grow. A float would drift over many stays. */
 typedef struct {
     double path;
     uint32_t scatters;
 } RegionTotal;
+
+/* See scores.h. */
+typedef struct __attribute__((aligned(16))) {
+    float mua, mus, g, transfer;
+} RegionScores;
 
 /* Records that walk again. */
 typedef struct {
@@ -55,6 +61,7 @@ typedef struct {
     uint32_t copy_count;
     uint32_t slot_count;      /* Photons in flight at once. */
     RegionTotal *totals;      /* [region][slot] */
+    RegionScores *scores;     /* [region][slot] */
     float *companion_weights; /* [companion][slot] */
     uint32_t *families;       /* [slot][word] */
     FamilyLayout family_layout;
@@ -76,6 +83,11 @@ TETMC_FN bool tally_is_pilot(const TallyView *tally, int32_t features) {
 
 TETMC_FN bool tally_takes_visits(const TallyView *tally, int32_t features) {
     return tally_has_maps(tally) || tally_is_pilot(tally, features);
+}
+
+TETMC_FN bool tally_takes_extras(const TallyView *tally, int32_t features) {
+    const bool waves = features & FEATURE_WAVES && (tally_has_maps(tally) || features & FEATURE_PER_TET);
+    return (waves || features & FEATURE_MOMENTS) && !(features & FEATURE_REPLAY);
 }
 
 #endif

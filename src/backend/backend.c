@@ -41,13 +41,14 @@ double backend_gpu_job_bytes(const Scene *scene) {
     const double tally = store_bytes(&stores[STORE_SUMMARY]) + store_bytes(&stores[STORE_MAPS]);
     const double slot =
         (scene->has_jacobians ? 2 : 1) * sizeof(Photon) + MAX_COMPANIONS * sizeof(float) +
-        (view->features & FEATURE_DETECTORS ? (double)view->region_count * sizeof(RegionTotal) : 0);
+        (view->features & FEATURE_DETECTORS ? (double)view->region_count * sizeof(RegionTotal) : 0) +
+        (view->features & FEATURE_SCORES ? (double)view->region_count * sizeof(RegionScores) : 0);
     const double tables =
         (double)(scene->lengths.thresholds + scene->lengths.targets + scene->lengths.horizons) *
             sizeof(uint32_t) +
         (double)scene->lengths.phase_strips * sizeof(PhaseStrip) +
         (double)scene->lengths.phase_cells * (sizeof(PhaseCell) + sizeof(float)) +
-        (double)scene->lengths.media * sizeof(Medium);
+        (double)scene->lengths.tet_optics * sizeof(TetOptics) + (double)scene->lengths.media * sizeof(Medium);
     return tally + tables + TYPICAL_GPU_SLOTS * slot +
            (view->starts_alike ? 0 : (double)GPU_MAX_STARTS * sizeof(Start)) +
            (scene->records_per_photon ? RECORD_BUFFER_BYTES : 0);

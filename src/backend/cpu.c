@@ -27,8 +27,8 @@ typedef struct {
 static void release_job(Cpu *cpu) {
     for (int i = 0; cpu->workers && i < cpu->threads; i++) {
         const TallyView *view = &cpu->workers[i].tally;
-        void *const arrays[] = {view->totals,  view->companion_weights, view->families,
-                                view->records, view->record_visits,     view->record_lineages};
+        void *const arrays[] = {view->totals,  view->scores,        view->companion_weights, view->families,
+                                view->records, view->record_visits, view->record_lineages};
         for (size_t k = 0; k < COUNT_OF(arrays); k++) free(arrays[k]);
     }
     free(cpu->workers);
@@ -51,6 +51,7 @@ static tetmc_status equip(const Cpu *cpu, CpuWorker *worker, tetmc_error *err) {
         view->lit_tiers[id] = cpu->harvest->stores[id].lit;
     }
     TRY(ALLOCATE(view->totals, CPU_SLOTS * scene->view.region_count, err));
+    TRY(ALLOCATE(view->scores, CPU_SLOTS * scene->view.region_count, err));
     TRY(ALLOCATE(view->companion_weights, CPU_SLOTS * MAX_COMPANIONS, err));
     return ALLOCATE(view->families, (size_t)CPU_SLOTS * view->family_layout.slot_words, err);
 }

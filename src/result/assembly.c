@@ -1,6 +1,7 @@
 #include "result/assembly.h"
 
 #include "formats/vtkhdf.h"
+#include "result/curves.h"
 #include "result/readings.h"
 #include "result/state.h"
 

@@ -1,45 +1,85 @@
-/* The arrays of the summary's store: time-of-flight curves and rings. */
+#include "result/curves.h"
+
+#include "base/memory.h"
 #include "result/readings.h"
 
-#include "result/estimate.h"
-
-/* Null for places that are no equal bins. */
-static const double *add_edges(const Tally *tally, ArraySet *set) {
-    const bool rings = tally->places == PLACES_RINGS;
-    if (!rings && tally->places != PLACES_TIME_BINS) return NULL;
-    const DetectorSettings *detector = tally->detector;
-    const size_t count = tally->shape.size[0];
+static double edge_of(const Tally *curve, uint64_t i) {
+    const DetectorSettings *detector = curve->detector;
+    const bool rings = curve->places == PLACES_RINGS;
     const double from = rings ? detector->inner_radius : 0,
                  to = rings ? detector->radius : detector->time_stop;
-    double *edges = arrays_add(
-        set, array_path("/detectors/%s/%s_edges", detector->section.name, rings ? "ring" : "time").text,
-        TETMC_FLOAT64, h5_list(count + 1), rings ? "mm" : "ns");
-    for (size_t i = 0; edges && i <= count; i++) edges[i] = from + (to - from) * (double)i / (double)count;
-    return edges;
+    return from + (to - from) * (double)i / (double)curve->length;
 }
 
-static void add_curve(const Outcome *outcome, const Batches *batches, const Reading *reading, ArraySet *set) {
-    const Tally *tally = reading->tally;
-    const Settings *settings = outcome->harvest->settings;
-    const double *edges = add_edges(tally, set);
-    double *values = arrays_add(set, reading->path.text, TETMC_FLOAT64, reading->shape, tally->unit);
-    double *errors =
-        arrays_add(set, errors_path(reading->path.text).text, TETMC_FLOAT64, reading->shape, "1");
-    for (uint64_t cell = 0; values && errors && cell < tally->length; cell++) {
-        const uint64_t i = cell / (tally->sign == SIGN_COMPLEX ? 2 : 1);
-        const double area = edges && tally_is_per_size(tally)
-                                ? TETMC_PI * (edges[i + 1] * edges[i + 1] - edges[i] * edges[i])
-                                : 1;
-        const Series series =
-            series_of_tally(outcome, settings, reading->rows, tally, cell, settings_power(settings) / area);
-        const Estimate mean = estimate_mean(batches, series.sums);
-        values[cell] = mean.value;
-        errors[cell] = relative_error(mean);
+Dual curve_read(const DualReader *reader, const Tally *curve, uint64_t bin) {
+    const double outer = edge_of(curve, bin + 1), inner = edge_of(curve, bin);
+    const double area = tally_is_per_size(curve) ? TETMC_PI * (outer * outer - inner * inner) : 1;
+    const double power = settings_power(reader->settings);
+    Dual value = reader->spare[0], detected = reader->spare[1];
+    dual_clear(reader, value);
+    dual_add_cell(reader, value, curve, bin, power / area);
+    if (curve->places != PLACES_LAGS) return value;
+    const int detector = (int)(curve->detector - reader->settings->detectors);
+    dual_clear(reader, detected);
+    dual_add_cell(reader, detected, detector_tally(reader->outcome->table, detector, DETECTED_POWER), 0,
+                  power);
+    dual_divide(reader, value, detected);
+    return value;
+}
+
+static void add_axis(const Tally *curve, ArraySet *set) {
+    const char *name = curve->detector->section.name;
+    const bool rings = curve->places == PLACES_RINGS;
+    double *edges = arrays_add(set, array_path("/detectors/%s/%s_edges", name, rings ? "ring" : "time").text,
+                               TETMC_FLOAT64, h5_list(curve->length + 1), rings ? "mm" : "ns");
+    for (uint64_t i = 0; edges && i <= curve->length; i++) edges[i] = edge_of(curve, i);
+}
+
+/* Of the curve itself for 0, and else of one of its derivatives. */
+static ArrayPath path_of(const DualReader *reader, const Reading *reading, int element) {
+    if (!element) return reading->path;
+    const Variable *by = &reader->variables[element - 1];
+    return array_path("/derivatives/%s/%s%s", property_name(by->property),
+                      reader->settings->regions[by->region].section.name, reading->path.text);
+}
+
+static ArrayPath unit_of(const DualReader *reader, const Tally *curve, int element) {
+    if (!element || reader->variables[element - 1].property == BY_G) return array_path("%s", curve->unit);
+    return array_path(tally_is_per_size(curve) ? "W/mm" : curve->places == PLACES_LAGS ? "mm" : "W mm");
+}
+
+static void add_curve(const DualReader *reader, const Reading *reading, ArraySet *set) {
+    const Tally *curve = reading->tally;
+    struct {
+        double *values, *errors;
+    } *arrays = memory_zeroed(1 + (size_t)reader->count, sizeof *arrays);
+    bool sound = arrays_have_memory(set, arrays != NULL) && arrays;
+    add_axis(curve, set);
+    for (int i = 0; sound && i <= reader->count; i++) {
+        const ArrayPath path = path_of(reader, reading, i);
+        arrays[i].values =
+            arrays_add(set, path.text, TETMC_FLOAT64, reading->shape, unit_of(reader, curve, i).text);
+        arrays[i].errors = arrays_add(set, errors_path(path.text).text, TETMC_FLOAT64, reading->shape, "1");
+        sound = arrays[i].values && arrays[i].errors;
     }
+    for (uint64_t bin = 0; sound && bin < curve->length; bin++) {
+        const Noisy *dual = curve_read(reader, curve, bin);
+        for (int i = 0; i <= reader->count; i++) {
+            arrays[i].values[bin] = dual[i].value;
+            arrays[i].errors[bin] = relative_error(noisy_estimate(&dual[i]));
+        }
+    }
+    free(arrays);
 }
 
 void curves_add(const Outcome *outcome, ArraySet *set) {
-    const Batches batches = summary_batches(outcome);
+    DualReader reader;
     Reading reading;
-    FOR_EACH_READING(outcome, STORE_SUMMARY, reading) add_curve(outcome, &batches, &reading, set);
+    if (arrays_have_memory(set, dual_reader_create(outcome, outcome->harvest->settings,
+                                                   (Rows){0, outcome->table->lights}, &reader)))
+        FOR_EACH_READING(outcome, STORE_SUMMARY, reading) {
+            reader.rows = reading.rows;
+            add_curve(&reader, &reading, set);
+        }
+    dual_reader_free(&reader);
 }

@@ -54,7 +54,7 @@ Estimate estimate_mean(const Batches *batches, const double *sums) {
 Series series_of_tally(const Outcome *outcome, const Settings *settings, Rows rows, const Tally *tally,
                        uint64_t cell, double factor) {
     const Store *store = &outcome->harvest->stores[STORE_SUMMARY];
-    const double unit = tally_unit(tally, settings, tally->places == PLACES_REGIONS ? (int)cell : ANY_REGION);
+    const double unit = tally_cell_unit(tally, settings, cell);
     const bool is_plain_count =
         tally->scale == SCALE_COUNT && tally != job_tally(outcome->table, TALLY_LAUNCHES);
     Series series = {0};

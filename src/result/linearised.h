@@ -4,12 +4,11 @@
 
 #include "result/estimate.h"
 
-typedef enum { BY_MUA, BY_MUS, BY_G, PROPERTY_COUNT } Property;
-
 typedef struct {
-    /* As in a sweep's table, such as "escaped_by_side.zmin" or "detectors.probe.frequencies.0.phase". A bin of
-     * a curve is "detectors.NAME.time_of_flight.I" or "detectors.NAME.reflectance.I", counted from 0. */
+    /* As in a sweep's table, such as "escaped_by_side.zmin" or "detectors.probe.frequencies.0.phase". A bin
+     * of a curve is "detectors.NAME.time_of_flight.I" or "detectors.NAME.reflectance.I", counted from 0. */
     char *name;
+    char *path; /* The same with slashes, which tell its parts from the dots within a detector's name. */
     Estimate estimate;
     /* The covariance of two readings of one run is the sum of the products of these. */
     double noise[SUMMARY_BATCHES];
@@ -20,9 +19,13 @@ typedef struct {
 /* A zeroed one is empty. */
 typedef struct {
     LinearReading *readings;
-    size_t count;
+    size_t count, capacity;
     int region_count;
 } Linearised;
+
+/* Of the sweep's `point`, which is 0 for a plain run. It must be freed after a failure too. */
+tetmc_status linearised_create(const Outcome *outcome, const Settings *settings, uint32_t point,
+                               bool with_curves, Linearised *linearised, tetmc_error *err);
 
 /* Null if there is none. */
 const LinearReading *linearised_find(const Linearised *linearised, const char *name);

@@ -32,9 +32,6 @@ bool reading_at(const Outcome *outcome, const Tally *tally, uint32_t index, Read
 
 static inline bool tally_is_per_size(const Tally *tally) { return strstr(tally->unit, "/mm^2") != NULL; }
 
-/* Those of the summary's store, in double, with the edges of their bins. */
-void curves_add(const Outcome *outcome, ArraySet *set);
-
 /* One of the maps' store, in float, pooled with the earlier result's. */
 void map_add(const Outcome *outcome, const Reading *reading, ArraySet *set);
 

@@ -3,20 +3,37 @@
 #include "base/memory.h"
 #include "formats/array_file.h"
 
-char *stored_layout_text(const TallyTable *table) {
+/* A tally's derivatives are stored as one of their own, so that they too are found wherever they lie. */
+static bool derivatives_of(const TallyTable *table, const Tally *tally, Tally *derivatives, ArrayPath *name) {
+    *derivatives = *tally;
+    derivatives->sign = SIGN_SIGNED;
+    derivatives->first = tally_first_derivative(table, tally);
+    derivatives->length = tally->store == STORE_SUMMARY ? tally->length * table->layout.derivatives : 0;
+    *name = array_path("%s/derivatives", tally_name(tally).text);
+    return derivatives->length;
+}
+
+static int describe(json_t *tree, const char *name, const Tally *tally) {
     static const char *const stores[] = {"summary", "maps"},
                              *const signs[] = {"positive", "negative", "signed", "complex"},
                              *const scales[] = {"count", "weight", "delay", "track", "hits"};
+    return json_object_set_new(tree, name,
+                               json_pack("{s:s, s:I, s:I, s:I, s:s, s:s}", "store", stores[tally->store],
+                                         "first", (json_int_t)tally->first, "length",
+                                         (json_int_t)tally->length, "gates", (json_int_t)tally->gates, "sign",
+                                         signs[tally->sign], "scale", scales[tally->scale]));
+}
+
+char *stored_layout_text(const TallyTable *table) {
     json_t *tree = json_object();
     int failures = 0;
-    for (const Tally *tally = table->tallies; tally < table->tallies + table->count; tally++)
-        if (tally->length)
-            failures -=
-                json_object_set_new(tree, tally_name(tally).text,
-                                    json_pack("{s:s, s:I, s:I, s:I, s:s, s:s}", "store", stores[tally->store],
-                                              "first", (json_int_t)tally->first, "length",
-                                              (json_int_t)tally->length, "gates", (json_int_t)tally->gates,
-                                              "sign", signs[tally->sign], "scale", scales[tally->scale]));
+    for (const Tally *tally = table->tallies; tally < table->tallies + table->count; tally++) {
+        Tally derivatives;
+        ArrayPath name;
+        if (tally->length) failures -= describe(tree, tally_name(tally).text, tally);
+        if (derivatives_of(table, tally, &derivatives, &name))
+            failures -= describe(tree, name.text, &derivatives);
+    }
     char *text = failures ? NULL : json_dumps(tree, JSON_COMPACT);
     json_decref(tree);
     return text;
@@ -80,18 +97,26 @@ static void lay_out_format_1_maps(const TallyTable *table, int detectors, Stored
     }
 }
 
+static void find_by_name(ArraySet *set, const json_t *tree, const char *name, const Tally *tally,
+                         StoredLayout *layout) {
+    json_int_t first = -1, length = -1;
+    json_unpack(json_object_get(tree, name), "{s:I, s:I}", "first", &first, "length", &length);
+    if (!arrays_check(set, first >= 0 && (uint64_t)length == tally->length, STATE_TABLE_PATH)) return;
+    add_whole(layout, tally, (uint64_t)first, 1);
+    if ((uint64_t)first + tally->length > layout->row_length)
+        layout->row_length = (uint64_t)first + tally->length;
+}
+
 static void lay_out_by_names(ArraySet *set, const TallyTable *table, StoreId store, StoredLayout *layout) {
     const char *text = arrays_data(set, STATE_TABLE_PATH, TETMC_TEXT, 1);
     json_t *tree = text ? json_loads(text, 0, NULL) : NULL;
     for (const Tally *tally = table->tallies; tally < table->tallies + table->count; tally++) {
+        Tally derivatives;
+        ArrayPath name;
         if (tally->store != store || !tally->length) continue;
-        json_int_t first = -1, length = -1;
-        json_unpack(json_object_get(tree, tally_name(tally).text), "{s:I, s:I}", "first", &first, "length",
-                    &length);
-        if (!arrays_check(set, first >= 0 && (uint64_t)length == tally->length, STATE_TABLE_PATH)) break;
-        add_whole(layout, tally, (uint64_t)first, 1);
-        if ((uint64_t)first + tally->length > layout->row_length)
-            layout->row_length = (uint64_t)first + tally->length;
+        find_by_name(set, tree, tally_name(tally).text, tally, layout);
+        if (derivatives_of(table, tally, &derivatives, &name))
+            find_by_name(set, tree, name.text, &derivatives, layout);
     }
     json_decref(tree);
 }

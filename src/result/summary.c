@@ -2,6 +2,7 @@
 #include "result/summary.h"
 
 #include "base/memory.h"
+#include "result/derivatives.h"
 #include "scene/optics.h"
 
 #include <inttypes.h>
@@ -239,7 +240,9 @@ tetmc_status summary_create(const Outcome *outcome, const Settings *settings, ui
     if (json_object_update_new(tree, readings_json(&reader, reader.power)) == 0 &&
         (!settings->run.importance ||
          json_object_set_new(tree, "importance", importance_json(settings)) == 0) &&
-        (!settings->run.separate_sources || json_object_set_new(tree, "sources", sources_json(reader)) == 0))
+        (!settings->run.separate_sources ||
+         json_object_set_new(tree, "sources", sources_json(reader)) == 0) &&
+        derivatives_add(outcome, settings, point, tree, err) == TETMC_OK)
         return TETMC_OK;
     summary_free(*summary);
     *summary = NULL;

@@ -93,8 +93,14 @@ static tetmc_status prepare(Job *job, const Settings *settings, tetmc_error *err
     const char *output = job->plan.output;
     if (output && job->leads)
         TRY(job_files_claim(settings, engine->geometry.mesh, output, job->plan.resume, err));
-    const SceneRequest request = {
-        &settings, 1, NULL, 1, output || job->plan.keeps_arrays || precision_needs_maps(settings), 0};
+    const bool arrays = output || job->plan.keeps_arrays || precision_needs_maps(settings);
+    const SceneRequest request = {.points = &settings,
+                                  .point_count = 1,
+                                  .walk_count = 1,
+                                  .maps = job->plan.moments      ? job->plan.moments
+                                          : arrays               ? TALLY_ARRAYS
+                                          : job->plan.linearised ? TALLY_CURVES
+                                                                 : 0};
     TRY(scene_create(&engine->geometry, &request, &engine->options.log, &job->scene, err));
     TRY(harvest_create(&job->scene.table, settings, &job->harvest, err));
     job->stream.seed = job->run->seed;
@@ -228,6 +234,9 @@ static tetmc_status conclude(Job *job, Result *result, tetmc_error *err) {
     TRY(summary_create(&job->outcome, job->scene.settings, 0, &job->facts, &result->summary, err));
     TRY(outcome_review(&job->outcome, result->summary, &job->engine->options.log, err));
     warn_of_aiming(job);
+    if (plan->linearised)
+        TRY(linearised_create(&job->outcome, job->scene.settings, 0, true, plan->linearised, err));
+    if (plan->inspect) TRY(plan->inspect(plan->user, &job->outcome, err));
     if (!plan->output && !plan->keeps_arrays) return TETMC_OK;
     TRY(complete_result(job, keeps_batches(job), (SavePlan){plan->output, .with_views = true, .timed = true},
                         result, err));

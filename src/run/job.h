@@ -14,6 +14,10 @@ typedef struct {
     double load_seconds; /* That have gone into the job already. */
     /* If not null, gets the readings and the curves on rank 0, with or without arrays. */
     Linearised *linearised;
+    unsigned moments; /* MOMENTS_ON_TETS or MOMENTS_ON_VOXELS, for a job without arrays. */
+    /* If not null, is shown on rank 0 what a run has found, once it has its summary. */
+    tetmc_status (*inspect)(void *user, const Outcome *outcome, tetmc_error *err);
+    void *user;
 } JobPlan;
 
 /* On the engine's mesh. A failure leaves the result empty. So does a stop before the first photon, which

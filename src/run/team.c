@@ -44,9 +44,20 @@ static tetmc_status send_words(const tetmc_team *team, int sender, void *bytes, 
     return team_sum(team, bytes, size / sizeof(uint64_t), err);
 }
 
+/* The same for bytes that need not be whole words. */
+static tetmc_status send_bytes(const tetmc_team *team, int sender, void *bytes, size_t size, tetmc_error *err) {
+    const size_t count = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+    uint64_t *words = NULL;
+    TRY(ALLOCATE(words, count, err));
+    if (team->rank == sender) memcpy(words, bytes, size);
+    const tetmc_status status = send_words(team, sender, words, count * sizeof *words, err);
+    memcpy(bytes, words, size);
+    free(words);
+    return status;
+}
+
 static tetmc_status gather_records(const tetmc_team *team, int sender, Harvest *harvest, tetmc_error *err) {
-    _Static_assert(sizeof(Record) % sizeof(uint64_t) == 0 && sizeof(RegionVisit) == sizeof(uint64_t),
-                   "whole words");
+    _Static_assert(sizeof(Record) % sizeof(uint64_t) == 0, "whole words");
     const size_t regions = (size_t)harvest->settings->region_count,
                  start = team->rank == sender ? 0 : harvest->record_count;
     uint64_t count = harvest->record_count;
@@ -54,7 +65,7 @@ static tetmc_status gather_records(const tetmc_team *team, int sender, Harvest *
     if (count == 0) return TETMC_OK;
     TRY(harvest_reserve_records(harvest, start + count, err));
     TRY(send_words(team, sender, harvest->records + start, count * sizeof(Record), err));
-    TRY(send_words(team, sender, harvest->record_visits + start * regions,
+    TRY(send_bytes(team, sender, harvest->record_visits + start * regions,
                    count * regions * sizeof(RegionVisit), err));
     harvest->record_count = team->rank == 0 ? start + count : start;
     return TETMC_OK;

@@ -9,6 +9,9 @@
 /* Roulette is played below this weight even when it is off, as a float holds little less. */
 #define FAINTEST_WEIGHT 1e-30
 
+/* The summary grows with the square of their number. */
+enum { MOST_DERIVED_REGIONS = 128 };
+
 tetmc_status upright_of(const Section *section, Vector given, Vector axis, Vector *up, tetmc_error *err) {
     const Vector fallback = fabs(axis.y) > 1 - 1e-9 ? vector(0, 0, 1) : vector(0, 1, 0);
     const Vector wanted = section_has(section, "up") ? vector_unit(given) : fallback;
@@ -75,10 +78,16 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
     if (reentry) TRY(scene_add_horizons(scene, err));
     if (resolution_needs_fine_walk(geometry->mesh, settings)) view->features |= FEATURE_FINE;
 
+    if (settings->run.derivatives && settings->region_count > MOST_DERIVED_REGIONS)
+        return BAD_INPUT(err, section_place(&settings->run.section, "derivatives"),
+                         "join some regions, or use a detector's `jacobian`",
+                         "derivatives are for up to %d regions, and the mesh has %d", MOST_DERIVED_REGIONS,
+                         settings->region_count);
+
     TRY(scene_add_media(scene, request, err));
     TRY(scene_add_sources(scene, request, err));
     TRY(scene_check_sources(scene, request, log, err));
-    if (request->maps) TRY(scene_add_grid(scene, err));
+    if (request->maps & (TALLY_ARRAYS | MOMENTS_ON_VOXELS)) TRY(scene_add_grid(scene, err));
     const int32_t *voxels = scene->lattice.size;
     const TallyRequest tallies = {settings,
                                   geometry->mesh,
@@ -88,6 +97,8 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
                                   request->target_cells};
     TRY(tally_table_create(&tallies, &scene->table, err));
     if (tally_has_specks(&tallies)) view->features |= FEATURE_SPECKS;
+    if (request->maps & ANY_MOMENTS) view->features |= FEATURE_MOMENTS;
+    if (scene->table.layout.derivatives) view->features |= FEATURE_SCORES;
     TRY(scene_add_detectors(scene, err));
     TRY(scene_check_detectors(scene, log, err));
     resolution_warn(scene, log);
@@ -99,10 +110,10 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
 
 void scene_free(Scene *scene) {
     const SceneView *view = &scene->view;
-    const void *const arrays[] = {view->media,       view->phase_strips,    view->phase_cells,
-                                  view->phase_cuts,  view->sources,         view->thresholds,
-                                  view->detectors,   view->watch_starts,    view->watchers,
-                                  view->frequencies, scene->detector_places};
+    const void *const arrays[] = {
+        view->media,      view->phase_strips, view->phase_cells,  view->phase_cuts,      view->sources,
+        view->thresholds, view->detectors,    view->watch_starts, view->watchers,        view->frequencies,
+        view->lags,       view->waves,        view->tet_optics,   scene->detector_places};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free((void *)arrays[i]);
     tally_table_free(&scene->table);
     arrays_free(&scene->inputs);

@@ -9,17 +9,22 @@
 static H5Shape shape_of(TallyPlaces places, const TallyRequest *job, const DetectorSettings *detector) {
     const DetectorSettings none = {0}, *own = detector ? detector : &none;
     const hsize_t nx = (hsize_t)job->voxels[0], ny = (hsize_t)job->voxels[1], nz = (hsize_t)job->voxels[2];
-    const H5Shape shapes[] = {[PLACES_ONE] = h5_list(1),
-                              [PLACES_FATES] = h5_list(FATE_COUNT),
-                              [PLACES_REGIONS] = h5_list((size_t)job->settings->region_count),
-                              [PLACES_FREQUENCIES] = h5_list((size_t)own->frequencies.count),
-                              [PLACES_TIME_BINS] = h5_list((size_t)own->time_bins),
-                              [PLACES_RINGS] = h5_list((size_t)own->rings),
-                              [PLACES_PIXELS] = h5_table((size_t)own->pixels.y, (size_t)own->pixels.x),
-                              [PLACES_TRIANGLES] = h5_list((size_t)job->mesh->surface_count),
-                              [PLACES_TETS] = h5_list((size_t)job->mesh->tet_count),
-                              [PLACES_VOXELS] = {3, {nz, ny, nx}},
-                              [PLACES_TARGET_CELLS] = h5_list(job->target_cells)};
+    const H5Shape shapes[] = {
+        [PLACES_ONE] = h5_list(1),
+        [PLACES_FATES] = h5_list(FATE_COUNT),
+        [PLACES_REGIONS] = h5_list((size_t)job->settings->region_count),
+        [PLACES_FREQUENCIES] = h5_list((size_t)own->frequencies.count),
+        [PLACES_TIME_BINS] = h5_list((size_t)own->time_bins),
+        [PLACES_RINGS] = h5_list((size_t)own->rings),
+        [PLACES_PIXELS] = h5_table((size_t)own->pixels.y, (size_t)own->pixels.x),
+        [PLACES_TRIANGLES] = h5_list((size_t)job->mesh->surface_count),
+        [PLACES_TETS] = h5_list((size_t)job->mesh->tet_count),
+        [PLACES_VOXELS] = {3, {nz, ny, nx}},
+        [PLACES_TARGET_CELLS] = h5_list(job->target_cells),
+        [PLACES_LAGS] = h5_list(0),
+        [PLACES_MOMENTS] =
+            h5_table(job->wants & MOMENTS_ON_VOXELS ? nx * ny * nz : (size_t)job->mesh->tet_count,
+                     tally_moment_parts(job->settings))};
     return shapes[places];
 }
 
@@ -31,8 +36,11 @@ typedef struct {
 } Lister;
 
 static void list(Lister *lister, Tally tally, bool wanted) {
-    tally.gates = tally.places & PLACES_GATED ? (uint32_t)lister->job->settings->time.gates : 1;
-    tally.places &= ~PLACES_GATED;
+    const Settings *settings = lister->job->settings;
+    tally.gates = tally.places & PLACES_GATED   ? (uint32_t)settings->time.gates
+                  : tally.places & PLACES_WAVED ? (uint32_t)settings_wave_count(settings)
+                                                : 1;
+    tally.places &= ~(PLACES_GATED | PLACES_WAVED);
     tally.shape = shape_of(tally.places, lister->job, tally.detector);
     if (wanted)
         tally.length = h5_element_count(tally.shape) * tally.gates * (tally.sign == SIGN_COMPLEX ? 2 : 1);
@@ -56,6 +64,7 @@ static void list(Lister *lister, Tally tally, bool wanted) {
 static void list_all(Lister *lister) {
     const TallyRequest *job = lister->job;
     const DetectorSettings *detector = NULL;
+    const bool arrays = job->wants & TALLY_ARRAYS, curves = job->wants & (TALLY_ARRAYS | TALLY_CURVES);
 #define TALLY LIST
 #include "transport/tallies.def"
     for (int i = 0; i < job->settings->detector_count; i++) {
@@ -63,6 +72,14 @@ static void list_all(Lister *lister) {
 #define DETECTOR_TALLY LIST
 #include "transport/tallies.def"
     }
+}
+
+/* Of each cell of the summary. */
+static uint32_t derivatives_of(const TallyRequest *request) {
+    const Settings *settings = request->settings;
+    return request->target_cells
+               ? 0
+               : (uint32_t)(__builtin_popcount(settings->run.derivatives) * settings->region_count);
 }
 
 /* What the deeper tiers of one point's store may take. Most are never touched. */
@@ -76,7 +93,7 @@ static uint32_t tiers_of(const TallyRequest *request, StoreId store, double cell
 }
 
 bool tally_has_specks(const TallyRequest *request) {
-    for (int i = 0; request->arrays && i < request->mesh->region_count; i++) {
+    for (int i = 0; request->wants & (TALLY_ARRAYS | ANY_MOMENTS) && i < request->mesh->region_count; i++) {
         const MeshRegion *region = &request->mesh->regions[i];
         if (cbrt(region->volume / region->tet_count) * tally_track_scale(request->settings, i) <
             4 * TIER_LEAST_UNITS)
@@ -94,6 +111,13 @@ tetmc_status tally_table_create(const TallyRequest *request, TallyTable *table, 
     TRY(ALLOCATE(table->tallies, table->count, err));
     Lister lister = {.job = request, .next = table->tallies};
     list_all(&lister);
+    _Static_assert(DERIVATIVES_MUA == 1 << BY_MUA && DERIVATIVES_MUS == 1 << BY_MUS &&
+                       DERIVATIVES_G == 1 << BY_G,
+                   "a property has its bit");
+    table->layout.properties = settings->run.derivatives;
+    table->layout.derivatives = derivatives_of(request);
+    table->layout.first_derivative = lister.row_lengths[STORE_SUMMARY];
+    lister.row_lengths[STORE_SUMMARY] *= 1 + table->layout.derivatives;
     for (StoreId store = 0; store < STORES; store++) {
         const uint32_t batches = store == STORE_SUMMARY  ? SUMMARY_BATCHES
                                  : request->target_cells ? 1
@@ -117,7 +141,7 @@ void tally_table_free(TallyTable *table) {
 uint64_t tally_row_length(const TallyRequest *request, StoreId store) {
     Lister lister = {.job = request};
     list_all(&lister);
-    return lister.row_lengths[store];
+    return lister.row_lengths[store] * (store == STORE_SUMMARY ? 1 + derivatives_of(request) : 1);
 }
 
 ArrayPath tally_name(const Tally *tally) {
