@@ -5,6 +5,7 @@
 
 #include "formats/array_file.h"
 #include "result/assembly.h"
+#include "result/dose_summary.h"
 #include "result/review.h"
 #include "run/aiming.h"
 #include "run/earlier_run.h"
@@ -93,7 +94,8 @@ static tetmc_status prepare(Job *job, const Settings *settings, tetmc_error *err
     const char *output = job->plan.output;
     if (output && job->leads)
         TRY(job_files_claim(settings, engine->geometry.mesh, output, job->plan.resume, err));
-    const bool arrays = output || job->plan.keeps_arrays || precision_needs_maps(settings);
+    const bool arrays = output || job->plan.keeps_arrays || precision_needs_maps(settings) ||
+                        settings_have_dose_threshold(settings);
     const SceneRequest request = {.points = &settings,
                                   .point_count = 1,
                                   .walk_count = 1,
@@ -232,6 +234,7 @@ static void warn_of_aiming(const Job *job) {
 static tetmc_status conclude(Job *job, Result *result, tetmc_error *err) {
     const JobPlan *plan = &job->plan;
     TRY(summary_create(&job->outcome, job->scene.settings, 0, &job->facts, &result->summary, err));
+    TRY(dose_summarise(&job->outcome, NULL, result->summary, err));
     TRY(outcome_review(&job->outcome, result->summary, &job->engine->options.log, err));
     warn_of_aiming(job);
     if (plan->linearised)

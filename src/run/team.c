@@ -45,7 +45,8 @@ static tetmc_status send_words(const tetmc_team *team, int sender, void *bytes, 
 }
 
 /* The same for bytes that need not be whole words. */
-static tetmc_status send_bytes(const tetmc_team *team, int sender, void *bytes, size_t size, tetmc_error *err) {
+static tetmc_status send_bytes(const tetmc_team *team, int sender, void *bytes, size_t size,
+                               tetmc_error *err) {
     const size_t count = (size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
     uint64_t *words = NULL;
     TRY(ALLOCATE(words, count, err));
