@@ -86,14 +86,16 @@ add_executable(tetmc ${cli_sources})
 target_include_directories(tetmc PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(tetmc PRIVATE tetmc_core)
 
-# ---- The MPI module, which the program loads by name, and only under an MPI launcher ----
+# ---- The MPI module, which the program and the library load by name, and only under an MPI launcher ----
 
 # An RPATH, unlike a RUNPATH, also serves a dlopen that a sanitizer has intercepted.
 file(RELATIVE_PATH module_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/tetmc)
 # One path serves the built and the installed program. Room kept for another would be an empty entry, which
 # the loader takes for the working directory.
 set_target_properties(tetmc PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN;$ORIGIN/${module_folder}")
+set_target_properties(tetmc_shared PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN;$ORIGIN/tetmc")
 target_link_options(tetmc PRIVATE LINKER:--disable-new-dtags)
+target_link_options(tetmc_shared PRIVATE LINKER:--disable-new-dtags)
 
 if(TETMC_MPI)
   find_package(MPI QUIET COMPONENTS C)

@@ -31,7 +31,6 @@ LAYERS = (
 )
 DEPTH = {folder: depth for depth, row in enumerate(LAYERS) for folder in row}
 HOSTS = LAYERS[0]
-MPI_MODULE = Path("src/mpi/mpi_module.h")
 SUFFIXES = {".c", ".h", ".cu", ".cuh", ".cpp", ".def"}
 
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">]+)[">]', re.MULTILINE)
@@ -92,7 +91,7 @@ def layer_faults(sources: Sources) -> Iterator[str]:
                 yield f"{place}: a public header includes {used.path}, which is not installed"
             elif used.folder == source.folder:
                 continue
-            elif source.folder in HOSTS and used.path != MPI_MODULE:
+            elif source.folder in HOSTS:
                 yield f"{place}: {source.folder} sees only the public headers, and {used.path} is none"
             elif DEPTH[used.folder] < DEPTH[source.folder]:
                 yield f"{place}: {source.folder} uses {used.folder}, which is above it"

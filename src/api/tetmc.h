@@ -11,6 +11,7 @@
 #include "tetmc_result.h"
 #include "tetmc_run.h"
 #include "tetmc_sweep.h"
+#include "tetmc_team.h"
 #include "tetmc_volume.h"
 
 #ifdef __cplusplus

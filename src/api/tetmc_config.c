@@ -1,7 +1,7 @@
 #include "tetmc_config.h"
 
 #include "base/guest.h"
-#include "config/config.h"
+#include "config/config_json.h"
 
 tetmc_status tetmc_config_read(const char *path, tetmc_config **config, tetmc_error *err) {
     GUEST_CALL(err);
@@ -28,6 +28,13 @@ tetmc_status tetmc_config_set_table(tetmc_config *config, const char *key, const
     GUEST_CALL(err);
     REQUIRE_ARGUMENTS(err, config, key, values);
     return config_set_table(config, key, (NumberTable){rows, columns, values}, err);
+}
+
+tetmc_status tetmc_config_json(const tetmc_config *config, char **json, tetmc_error *err) {
+    GUEST_CALL(err);
+    if (json) *json = NULL;
+    REQUIRE_ARGUMENTS(err, config, json);
+    return config_json(config, json, err);
 }
 
 tetmc_status tetmc_config_copy(const tetmc_config *config, tetmc_config **copy, tetmc_error *err) {

@@ -27,6 +27,10 @@ tetmc_status tetmc_config_set(tetmc_config *config, const char *key, const char 
 tetmc_status tetmc_config_set_table(tetmc_config *config, const char *key, const double *values, size_t rows,
                                     size_t columns, tetmc_error *err);
 
+/* An object of its sections, each an object of its keys, for free(). Numbers are in the base units, and paths
+ * are absolute. A key that was set replaces the same key, but stands beside one that it replaces in a run. */
+tetmc_status tetmc_config_json(const tetmc_config *config, char **json, tetmc_error *err);
+
 tetmc_status tetmc_config_copy(const tetmc_config *config, tetmc_config **copy, tetmc_error *err);
 void tetmc_config_free(tetmc_config *config);
 

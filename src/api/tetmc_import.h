@@ -2,7 +2,7 @@
 #ifndef TETMC_IMPORT_H
 #define TETMC_IMPORT_H
 
-#include "tetmc_error.h"
+#include "tetmc_mesh.h"
 
 #include <stdbool.h>
 
@@ -23,6 +23,11 @@ typedef struct {
  * .mci become STEM-1, STEM-2 and so on. What cannot be carried over goes to `log` and heads the config. */
 tetmc_status tetmc_import(const char *path, const tetmc_import_options *options, const tetmc_log *log,
                           tetmc_error *err);
+
+/* The same for the text of an MMC job, without writing a file. Messages call it `name`, and files that it
+ * names are beside that. The config names no mesh. A source that has no equal here is refused. */
+tetmc_status tetmc_import_mmc(const char *text, const char *name, const tetmc_log *log, tetmc_config **config,
+                              tetmc_mesh **mesh, tetmc_error *err);
 
 /* Writes the example, tissue.ini with its mesh, into `folder`, which is created if need be. */
 tetmc_status tetmc_example_write(const char *folder, bool overwrite, tetmc_error *err);

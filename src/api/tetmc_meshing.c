@@ -2,6 +2,7 @@
 
 #include "base/guest.h"
 #include "base/input_files.h"
+#include "base/sized_options.h"
 #include "base/staged_file.h"
 #include "base/text.h"
 #include "meshing/meshing_job.h"
@@ -84,6 +85,15 @@ static tetmc_status make(const tetmc_meshing_options *options, const tetmc_log *
                                : starter_write(outputs.config, outputs.stem, job->mesh, report->regions, err);
 }
 
+static tetmc_status require_lists(const tetmc_meshing_options *options, tetmc_error *err) {
+    bool are_there =
+        (!options->size_count || options->sizes) && (!options->threshold_count || options->thresholds);
+    for (int i = 0; i < options->input_count; i++) are_there = are_there && options->inputs[i];
+    if (are_there) return TETMC_OK;
+    return BAD_INPUT(err, NOWHERE, "give as many as are counted",
+                     "one of `inputs`, `sizes` and `thresholds` is null");
+}
+
 tetmc_status tetmc_meshing_run(const tetmc_meshing_options *options, const tetmc_log *log,
                                tetmc_meshing_report *report, tetmc_error *err) {
     GUEST_CALL(err);
@@ -91,11 +101,41 @@ tetmc_status tetmc_meshing_run(const tetmc_meshing_options *options, const tetmc
     REQUIRE_ARGUMENTS(err, options, report);
     if (options->input_count < 1 || !options->inputs || !options->stem)
         return BAD_INPUT(err, NOWHERE, "set `inputs` and `stem`", "meshing needs an input and an output");
-    for (int i = 0; i < options->input_count; i++) REQUIRE_ARGUMENTS(err, options->inputs[i]);
-    if (options->size_count) REQUIRE_ARGUMENTS(err, options->sizes);
-    if (options->threshold_count) REQUIRE_ARGUMENTS(err, options->thresholds);
+    TRY(require_lists(options, err));
     MeshingJob job = {0};
     const tetmc_status status = make(options, log, &job, report, err);
+    meshing_job_free(&job);
+    return status;
+}
+
+static tetmc_status generate(const tetmc_meshing_options *options, const tetmc_log *log, MeshingJob *job,
+                             tetmc_error *err) {
+    TRY(meshing_job_run(options, "", log, job, err));
+    for (int32_t i = 0; i < job->mesh->region_count; i++) {
+        MeshRegion *made = &job->mesh->regions[i];
+        const Region *asked = model_region(&job->model, made->label);
+        if (!asked || !*asked->name) continue;
+        made->name = strdup(asked->name);
+        if (!made->name) return OUT_OF_MEMORY(err);
+    }
+    return input_files_keep(&job->mesh->files, err);
+}
+
+tetmc_status tetmc_mesh_generate(const tetmc_meshing_options *options, const tetmc_geometry *geometry,
+                                 const tetmc_log *log, tetmc_mesh **mesh, tetmc_error *err) {
+    GUEST_CALL(err);
+    if (mesh) *mesh = NULL;
+    REQUIRE_ARGUMENTS(err, options, mesh);
+    if (options->input_count < 1 || !options->inputs)
+        return BAD_INPUT(err, NOWHERE, "name a file", "meshing needs an input");
+    if (options->stem || options->poly_path)
+        return BAD_INPUT(err, NOWHERE, "leave out `stem` and `poly_path`",
+                         "tetmc_mesh_generate writes no file");
+    TRY(require_lists(options, err));
+    MeshingJob job = {0};
+    TRY(TAKE_OPTIONS(geometry, &job.geometry, TETMC_GEOMETRY, err));
+    const tetmc_status status = generate(options, log, &job, err);
+    if (status == TETMC_OK) *mesh = job.mesh, job.mesh = NULL;
     meshing_job_free(&job);
     return status;
 }

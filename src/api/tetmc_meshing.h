@@ -2,7 +2,7 @@
 #ifndef TETMC_MESHING_H
 #define TETMC_MESHING_H
 
-#include "tetmc_error.h"
+#include "tetmc_mesh.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -64,6 +64,24 @@ tetmc_status tetmc_meshing_run(const tetmc_meshing_options *options, const tetmc
 double tetmc_meshing_asked_volume(const tetmc_meshing_report *report, int32_t index);
 
 void tetmc_meshing_report_free(tetmc_meshing_report *report);
+
+/* What stands in memory for the one file in `inputs`, which then only names it in messages. Start from
+ * TETMC_GEOMETRY, and give shapes or voxels. */
+typedef struct {
+    size_t size;
+    const char *shapes; /* The text of a shapes file. */
+    const void *voxels; /* `raw_dimensions` samples of `raw_type`, aligned, with i fastest. */
+    const double
+        *affine; /* 3 rows of 4, from (i, j, k, 1) to a voxel's centre in mm; null for `raw_voxel`. */
+} tetmc_geometry;
+
+#define TETMC_GEOMETRY                                                                                       \
+    { sizeof(tetmc_geometry), NULL, NULL, NULL }
+
+/* As tetmc_meshing_run, but gives the mesh, with its regions' names, and writes nothing. `geometry` may be
+ * null. */
+tetmc_status tetmc_mesh_generate(const tetmc_meshing_options *options, const tetmc_geometry *geometry,
+                                 const tetmc_log *log, tetmc_mesh **mesh, tetmc_error *err);
 
 #ifdef __cplusplus
 }

@@ -2,6 +2,7 @@
 
 #include "base/guest.h"
 #include "picture/slice.h"
+#include "result/result.h"
 #include "volume/volume_tools.h"
 
 tetmc_status tetmc_volume_export(const char *input, const char *array, const char *output,
@@ -32,4 +33,21 @@ tetmc_status tetmc_slice_draw(const char *input, const tetmc_slice_options *opti
     GUEST_CALL(err);
     REQUIRE_ARGUMENTS(err, input, output);
     return slice_draw(input, options ? options : &(tetmc_slice_options){0}, output, log, err);
+}
+
+tetmc_status tetmc_result_cut(const tetmc_result *result, const tetmc_slice_options *options, tetmc_cut **cut,
+                              tetmc_error *err) {
+    GUEST_CALL(err);
+    if (cut) *cut = NULL;
+    REQUIRE_ARGUMENTS(err, result, cut);
+    TRY(result_require_arrays(result, err));
+    return slice_cut(result, NULL, options ? options : &(tetmc_slice_options){0}, cut, err);
+}
+
+tetmc_status tetmc_mesh_cut(const tetmc_mesh *mesh, const tetmc_slice_options *options, tetmc_cut **cut,
+                            tetmc_error *err) {
+    GUEST_CALL(err);
+    if (cut) *cut = NULL;
+    REQUIRE_ARGUMENTS(err, mesh, cut);
+    return slice_cut(NULL, mesh, options ? options : &(tetmc_slice_options){0}, cut, err);
 }

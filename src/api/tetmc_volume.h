@@ -3,7 +3,7 @@
 #ifndef TETMC_VOLUME_H
 #define TETMC_VOLUME_H
 
-#include "tetmc_error.h"
+#include "tetmc_result.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -81,6 +81,23 @@ typedef struct {
 /* Draws a result, a NIfTI volume or a mesh as PNG. The pictures of a series are numbered before ".png". */
 tetmc_status tetmc_slice_draw(const char *input, const tetmc_slice_options *options, const char *output,
                               const tetmc_log *log, tetmc_error *err);
+
+/* Which tet or voxel lies at each pixel of a plane, for a program that draws by itself. */
+typedef struct {
+    int rows, columns;
+    const int64_t *cells; /* Row by row from the top: an index into an array's values, or -1 for none. */
+    double axes[3][3];    /* The horizontal and the vertical direction, and the normal. */
+    char axis_names[3][64];
+    double left, right, bottom, top, offset; /* Dot products with those, in mm. */
+    bool stretched;                          /* A very thin plane's pixels are not square. */
+} tetmc_cut;
+
+/* Cut the plane that tetmc_slice_draw would, by its options `grid`, `normal`, `through`, `view` and `size`.
+ * `cut` goes to free(), and its cells with it. */
+tetmc_status tetmc_result_cut(const tetmc_result *result, const tetmc_slice_options *options, tetmc_cut **cut,
+                              tetmc_error *err);
+tetmc_status tetmc_mesh_cut(const tetmc_mesh *mesh, const tetmc_slice_options *options, tetmc_cut **cut,
+                            tetmc_error *err);
 
 #ifdef __cplusplus
 }

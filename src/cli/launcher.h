@@ -1,11 +1,11 @@
-/* Joins the other ranks when an MPI launcher has started the program. */
+/* A command's part in the job of an MPI launcher. */
 #ifndef TETMC_CLI_LAUNCHER_H
 #define TETMC_CLI_LAUNCHER_H
 
-#include "mpi/mpi_module.h"
+#include "tetmc_team.h"
 
 typedef struct {
-    const MpiModule *mpi; /* Null outside MPI. */
+    bool mpi; /* Whether it has joined other ranks. */
     tetmc_team team;
 } Launcher;
 

@@ -127,15 +127,21 @@ static tetmc_status store(const char *path, const SampleFormat *format, const do
     return TETMC_OK;
 }
 
+static tetmc_status allocate(const char *path, VolumeKind kind, Volume *volume, tetmc_error *err) {
+    const size_t total = volume_sample_count(volume);
+    TRY(memory_require((double)total * sizeof(float), IN_FILE(path), "the volume", "crop or downsample it",
+                       err));
+    return kind == VOLUME_LABELS ? ALLOCATE(volume->labels, total, err)
+                                 : ALLOCATE(volume->values, total, err);
+}
+
 static tetmc_status read_stream(const char *path, gzFile stream, const SampleFormat *format, VolumeKind kind,
                                 Volume *volume, tetmc_error *err) {
     const size_t total = volume_sample_count(volume), width = (size_t)sample_bytes(format->datatype);
     if (!could_hold(path, stream, (double)format->offset + (double)total * (double)width) ||
         gzseek(stream, format->offset, SEEK_SET) < 0)
         return wrong_length(path, format, volume, "cut short", err);
-    TRY(memory_require((double)total * sizeof(float), IN_FILE(path), "the volume", "crop or downsample it",
-                       err));
-    TRY(kind == VOLUME_LABELS ? ALLOCATE(volume->labels, total, err) : ALLOCATE(volume->values, total, err));
+    TRY(allocate(path, kind, volume, err));
 
     Chunk chunk;
     double wide[CHUNK] = {0};
@@ -165,18 +171,41 @@ tetmc_status samples_read(const char *path, const SampleFormat *format, VolumeKi
     return status;
 }
 
-tetmc_status volume_read_raw(const char *path, const Lattice *lattice, const char *type, VolumeKind kind,
-                             Volume *volume, tetmc_error *err) {
+static tetmc_status describe_raw(const char *path, const Lattice *lattice, const char *type,
+                                 SampleFormat *format, Volume *volume, tetmc_error *err) {
     *volume = (Volume){.lattice = *lattice, .frame_count = 1};
     for (int k = 0; k < 3; k++) TRY(samples_check_side(path, lattice->size[k], err));
-    const SampleFormat format = {.datatype = samples_type_named(type),
-                                 .swapped = __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__,
-                                 .slope = 1.0,
-                                 .ends_file = true};
-    if (format.datatype) return samples_read(path, &format, kind, volume, err);
+    *format = (SampleFormat){.datatype = samples_type_named(type),
+                             .swapped = __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__,
+                             .slope = 1.0,
+                             .ends_file = true};
+    if (format->datatype) return TETMC_OK;
     return BAD_INPUT(err, IN_FILE(path),
                      "use uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32 or float64",
                      "the data type '%s' is not supported", type);
+}
+
+tetmc_status volume_read_raw(const char *path, const Lattice *lattice, const char *type, VolumeKind kind,
+                             Volume *volume, tetmc_error *err) {
+    SampleFormat format;
+    TRY(describe_raw(path, lattice, type, &format, volume, err));
+    return samples_read(path, &format, kind, volume, err);
+}
+
+tetmc_status volume_copy_raw(const char *name, const void *samples, const Lattice *lattice, const char *type,
+                             VolumeKind kind, Volume *volume, tetmc_error *err) {
+    SampleFormat format;
+    TRY(describe_raw(name, lattice, type, &format, volume, err));
+    const size_t total = volume_sample_count(volume), width = (size_t)sample_bytes(format.datatype);
+    tetmc_status status = allocate(name, kind, volume, err);
+    double wide[CHUNK] = {0};
+    for (size_t first = 0; first < total && status == TETMC_OK; first += CHUNK) {
+        const size_t count = total - first < CHUNK ? total - first : CHUNK;
+        samples_widen((const char *)samples + first * width, format.datatype, count, wide);
+        status = store(name, &format, wide, first, count, volume, err);
+    }
+    if (status != TETMC_OK) volume_free(volume);
+    return status;
 }
 
 void volume_free(Volume *volume) {

@@ -46,6 +46,10 @@ tetmc_status volume_read_lattice(const char *path, Lattice *lattice, tetmc_error
 tetmc_status volume_read_raw(const char *path, const Lattice *lattice, const char *type, VolumeKind kind,
                              Volume *volume, tetmc_error *err);
 
+/* The same from aligned samples in memory, which messages call `name`. */
+tetmc_status volume_copy_raw(const char *name, const void *samples, const Lattice *lattice, const char *type,
+                             VolumeKind kind, Volume *volume, tetmc_error *err);
+
 /* NIfTI-1 of float32 values or int32 labels. The name ends in .nii, or in .nii.gz to compress. */
 tetmc_status volume_write(const Volume *volume, const char *path, tetmc_error *err);
 

@@ -106,10 +106,11 @@ static tetmc_status parse_job(char *text, Fields *root, tetmc_error *err) {
                      fault.text);
 }
 
-tetmc_status fields_load(const char *path, Fields *root, tetmc_error *err) {
+tetmc_status fields_load(const char *path, const char *given, Fields *root, tetmc_error *err) {
     *root = (Fields){.read = json_array(), .file = path};
-    char *text = NULL;
-    TRY(text_read_file(path, MAX_JSON_BYTES, &text, err));
+    char *text = given ? strdup(given) : NULL;
+    if (!given) TRY(text_read_file(path, MAX_JSON_BYTES, &text, err));
+    if (!text) return OUT_OF_MEMORY(err);
     const tetmc_status status = parse_job(text, root, err);
     free(text);
     return status;

@@ -49,8 +49,8 @@ tetmc_status table_read(const Fields *parent, const char *name, json_t *value, T
 /* Notes each field that was not read, except those in `harmless`, a list that ends in null. */
 void fields_note_unread(const Fields *fields, const char *const *harmless, ImportedJob *job);
 
-/* Parses a job as leniently as MMC does. Release both `unread` and `read` with json_decref, after a failure
- * too. */
-tetmc_status fields_load(const char *path, Fields *root, tetmc_error *err);
+/* Parses a job as leniently as MMC does: the `given` text, or if that is null the file. Release both `unread`
+ * and `read` with json_decref, after a failure too. */
+tetmc_status fields_load(const char *path, const char *given, Fields *root, tetmc_error *err);
 
 #endif

@@ -27,7 +27,7 @@ tetmc_status import_job(const char *path, const tetmc_import_options *options, c
 
     char default_stem[PATH_MAX];
     snprintf(default_stem, sizeof default_stem, "%.*s", (int)(extension - name), name);
-    const Import import = {path, options->stem ? options->stem : default_stem, options, log};
+    const Import import = {path, options->stem ? options->stem : default_stem, options, .log = log};
     if (!suits_a_config(import.stem))
         return BAD_INPUT(err, IN_FILE(import.stem), "choose a plain one with -o, such as jobs/skin",
                          "a config cannot refer to a mesh of this name");

@@ -30,7 +30,7 @@ tetmc_status import_claim_file(const char *path, bool overwrite, tetmc_error *er
 
 tetmc_status import_claim_job(const Import *import, int number, tetmc_error *err) {
     static const char *const extensions[] = {".ini", ".node", ".ele"};
-    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+    for (size_t i = 0; i < COUNT_OF(extensions) && !import->text; i++) {
         char path[PATH_MAX];
         job_path(import, number, extensions[i], path);
         TRY(import_claim_file(path, import->options->overwrite, err));
@@ -106,8 +106,45 @@ static tetmc_status write_files(ImportedJob *job, int number, tetmc_error *err) 
     return TETMC_OK;
 }
 
+/* With the levels that its file would have. */
+static tetmc_status set_image(tetmc_config *config, const char *source, const GreyImage *image,
+                              tetmc_error *err) {
+    const size_t rows = (size_t)image->height, columns = (size_t)image->width;
+    double *levels = NULL;
+    TRY(ALLOCATE(levels, rows * columns, err));
+    for (size_t i = 0; i < rows * columns; i++)
+        levels[i] = round((double)image->levels[i] * GREY_IMAGE_WHITE) / GREY_IMAGE_WHITE;
+    char key[64];
+    snprintf(key, sizeof key, "source.%s.image", source);
+    const tetmc_status status = config_set_table(config, key, (NumberTable){rows, columns, levels}, err);
+    free(levels);
+    return status;
+}
+
+static tetmc_status hand_over(ImportedJob *job, tetmc_error *err) {
+    const Import *import = job->import;
+    if (fflush(job->config) != 0 || fflush(job->notes) != 0) return OUT_OF_MEMORY(err);
+    TRY(check_config(job, job->config_text, err));
+    tetmc_config *config = NULL;
+    tetmc_status status = config_parse(job->config_text, import->input, &config, err);
+    const int image_key = option_index(SECTION_source, "image");
+    for (size_t i = 0, image = 0; status == TETMC_OK && image < (size_t)job->image_count; i++) {
+        const Statement *statement = config->statements[i];
+        if (statement->kind == SECTION_source && statement->option == image_key)
+            status = set_image(config, statement->name, &job->images[image++], err);
+    }
+    if (status != TETMC_OK) config_free(config);
+    TRY(status);
+    tell_notes(job, import->input);
+    *import->config = config;
+    *import->mesh = job->mesh;
+    job->mesh = NULL;
+    return TETMC_OK;
+}
+
 tetmc_status job_end(ImportedJob *job, int number, tetmc_status built, tetmc_error *err) {
-    const tetmc_status status = built == TETMC_OK ? write_files(job, number, err) : built;
+    tetmc_status status = built;
+    if (status == TETMC_OK) status = job->import->text ? hand_over(job, err) : write_files(job, number, err);
     if (job->config) fclose(job->config);
     if (job->notes) fclose(job->notes);
     free(job->config_text);
@@ -134,11 +171,11 @@ tetmc_status job_put_image(ImportedJob *job, GreyImage image, tetmc_error *err) 
     const tetmc_status status = RESIZE(job->images, job->image_count + 1, err);
     if (status != TETMC_OK) free(image.levels);
     TRY(status);
-    char path[PATH_MAX];
-    image_path(job->import, job->image_count, path);
+    char path[PATH_MAX] = "numbers";
+    if (!job->import->text) image_path(job->import, job->image_count, path);
     job->images[job->image_count++] = image;
     fprintf(job->config, "image = \"%s\"\n", basename(path));
-    return import_claim_file(path, job->import->options->overwrite, err);
+    return job->import->text ? TETMC_OK : import_claim_file(path, job->import->options->overwrite, err);
 }
 
 void job_put_number(ImportedJob *job, const char *key, double value) {

@@ -17,6 +17,10 @@ typedef struct {
     const char *stem;
     const tetmc_import_options *options;
     const tetmc_log *log;
+    /* A job in memory has these, and neither a stem nor options. */
+    const char *text;
+    tetmc_config **config;
+    Mesh **mesh;
 } Import;
 
 typedef struct {
@@ -47,7 +51,7 @@ tetmc_status import_check_medium(ImportedMedium medium, Location at, const char 
 
 tetmc_status job_begin(ImportedJob *job, const Import *import, tetmc_error *err);
 
-/* Writes the job's files if `built` is TETMC_OK, and releases it either way. */
+/* Writes the job's files, or hands it over, if `built` is TETMC_OK, and releases it either way. */
 tetmc_status job_end(ImportedJob *job, int number, tetmc_status built, tetmc_error *err);
 
 /* Names something that is not carried over as it was, in one sentence. */

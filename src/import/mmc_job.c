@@ -171,7 +171,7 @@ static tetmc_status write_job(const Import *import, const Fields *root, tetmc_er
 
 tetmc_status mmc_import(const Import *import, tetmc_error *err) {
     Fields root;
-    tetmc_status status = fields_load(import->input, &root, err);
+    tetmc_status status = fields_load(import->input, import->text, &root, err);
     if (status == TETMC_OK) status = write_job(import, &root, err);
     json_decref(root.read);
     json_decref(root.unread);

@@ -122,6 +122,10 @@ static tetmc_status put_source(const SourceGroup *group, size_t index, const Mmc
 
     fprintf(job->config, group->count > 1 ? "\n[source.s%zu]\n" : "\n[source]\n", index + 1);
     const char *type = put_shape(group->type, &source, job);
+    if (!type && job->import->text)
+        return BAD_INPUT(err, IN_FILE(job->import->input), "choose another source",
+                         "source %zu, of type '%.20s' with these parameters, has no equal here", index + 1,
+                         group->type);
     job->needs_editing |= !type;
     if (!type)
         job_note(

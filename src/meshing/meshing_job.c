@@ -62,7 +62,7 @@ static tetmc_status mesh_scan(const tetmc_meshing_options *options, const tetmc_
                               MeshingJob *job, tetmc_error *err) {
     if (options->smoothing > MAX_SMOOTHING)
         return BAD_INPUT(err, NOWHERE, "ask for fewer", "--smoothing takes at most %d passes", MAX_SMOOTHING);
-    TRY(scan_load(options, log, scan, err));
+    TRY(scan_load(options, &job->geometry, log, scan, err));
     for (int32_t rank = 1; rank < scan->census.count; rank++) {
         const Region region = {.label = scan->census.labels[rank], .volume = scan_volume(scan, rank)};
         TRY(APPEND(job->model.regions, region, err));
@@ -82,7 +82,7 @@ static tetmc_status make_mesh(const tetmc_meshing_options *options, InputKind ki
     Model *model = &job->model;
     model->path = options->inputs[0];
     if (kind == INPUT_SHAPES) {
-        TRY(shapes_read(model->path, &job->shapes, err));
+        TRY(shapes_read(model->path, job->geometry.shapes, &job->shapes, err));
         TRY(shapes_to_model(&job->shapes, options, model, err));
         return solids_mesh_shapes(model, log, &job->mesh, &job->input, err);
     }
@@ -126,9 +126,10 @@ static void warn_of_volumes(const MeshingJob *job, const char *remedy, const tet
 
 tetmc_status meshing_job_run(const tetmc_meshing_options *options, const char *node_path,
                              const tetmc_log *log, MeshingJob *job, tetmc_error *err) {
-    InputKind kind = INPUT_SHAPES;
+    const bool is_in_memory = job->geometry.shapes || job->geometry.voxels;
+    InputKind kind = job->geometry.voxels ? INPUT_VOLUME : INPUT_SHAPES;
     for (int i = 0; i < options->input_count; i++) {
-        TRY(kind_of(options, options->inputs[i], &kind, err));
+        if (!is_in_memory) TRY(kind_of(options, options->inputs[i], &kind, err));
         if (options->input_count > 1 && kind != INPUT_SURFACES)
             return BAD_INPUT(err, IN_FILE(options->inputs[i]), "mesh it by itself",
                              "only STL and OFF surfaces can be meshed together");

@@ -8,6 +8,7 @@
 
 /* Starts zeroed. TetGen's input stays empty for a volume. */
 typedef struct {
+    tetmc_geometry geometry; /* The caller sets it for an input in memory. */
     Mesh *mesh;
     Model model;
     TetgenInput input;

@@ -4,27 +4,45 @@
 
 enum { MAX_COARSENING = 64 };
 
-static tetmc_status read_volume(const tetmc_meshing_options *options, Volume *volume, tetmc_error *err) {
+static tetmc_status place_raw_voxels(const tetmc_meshing_options *options, const double *affine,
+                                     Lattice *lattice, tetmc_error *err) {
+    const Location at = IN_FILE(options->inputs[0]);
+    bool edges_fit = true;
+    double box = 1;
+    for (int k = 0; k < 3; k++) {
+        lattice->size[k] = options->raw_dimensions[k];
+        lattice->step[k].axis[k] = options->raw_voxel[k];
+        if (affine) lattice->step[k] = vector(affine[k], affine[4 + k], affine[8 + k]);
+        lattice->origin.axis[k] = affine ? affine[4 * k + 3] : options->raw_voxel[k] / 2;
+        const double edge = affine ? vector_length(lattice->step[k]) : options->raw_voxel[k];
+        edges_fit = edges_fit && edge >= 1e-9 && edge <= 1e9;
+        box *= edge;
+    }
+    if (!affine && (!edges_fit || lattice->size[0] < 1 || lattice->size[1] < 1 || lattice->size[2] < 1))
+        return BAD_INPUT(err, at, "give --dimensions NX,NY,NZ and --voxel MM, all above 0",
+                         "a raw volume does not say how many voxels it has, or how large they are");
+    if (edges_fit && isfinite(vector_length(lattice->origin)) &&
+        fabs(lattice_signed_volume(lattice)) > 1e-6 * box)
+        return TETMC_OK;
+    return BAD_INPUT(err, at, "give the voxels edges from 1e-9 to 1e9 mm",
+                     "the affine makes the voxels flat, or is not finite");
+}
+
+static tetmc_status read_volume(const tetmc_meshing_options *options, const tetmc_geometry *geometry,
+                                Volume *volume, tetmc_error *err) {
     const char *path = options->inputs[0];
     const VolumeKind kind = options->threshold_count ? VOLUME_VALUES : VOLUME_LABELS;
-    if (volume_is_nifti_name(path)) {
+    if (!geometry->voxels && volume_is_nifti_name(path)) {
         if (options->raw_dimensions[0] || options->raw_voxel[0] != 0 || options->raw_type)
             return BAD_INPUT(err, IN_FILE(path), "leave out --dimensions, --voxel and --type",
                              "a NIfTI file describes its own voxels");
         return volume_read(path, kind, volume, err);
     }
     Lattice lattice = {0};
-    for (int k = 0; k < 3; k++) {
-        const double edge = options->raw_voxel[k];
-        if (options->raw_dimensions[k] < 1 || !(edge >= 1e-9 && edge <= 1e9))
-            return BAD_INPUT(err, IN_FILE(path), "give --dimensions NX,NY,NZ and --voxel MM, all above 0",
-                             "a raw volume does not say how many voxels it has, or how large they are");
-        lattice.size[k] = options->raw_dimensions[k];
-        lattice.step[k].axis[k] = edge;
-        lattice.origin.axis[k] = edge / 2;
-    }
-    return volume_read_raw(path, &lattice, options->raw_type ? options->raw_type : "uint8", kind, volume,
-                           err);
+    TRY(place_raw_voxels(options, geometry->affine, &lattice, err));
+    const char *type = options->raw_type ? options->raw_type : "uint8";
+    return geometry->voxels ? volume_copy_raw(path, geometry->voxels, &lattice, type, kind, volume, err)
+                            : volume_read_raw(path, &lattice, type, kind, volume, err);
 }
 
 static tetmc_status apply_thresholds(const tetmc_meshing_options *options, Volume *volume, tetmc_error *err) {
@@ -132,14 +150,14 @@ static tetmc_status coarsen(const tetmc_meshing_options *options, const tetmc_lo
     return check_blocks(scan, options->inputs[0], log, err);
 }
 
-tetmc_status scan_load(const tetmc_meshing_options *options, const tetmc_log *log, Scan *scan,
-                       tetmc_error *err) {
+tetmc_status scan_load(const tetmc_meshing_options *options, const tetmc_geometry *geometry,
+                       const tetmc_log *log, Scan *scan, tetmc_error *err) {
     const char *path = options->inputs[0];
     Volume *volume = &scan->cells;
     for (int t = 1; t < options->threshold_count; t++)
         if (!(options->thresholds[t] > options->thresholds[t - 1]))
             return BAD_INPUT(err, NOWHERE, "list them from the lowest", "the thresholds do not ascend");
-    TRY(read_volume(options, volume, err));
+    TRY(read_volume(options, geometry, volume, err));
     if (volume->frame_count > 1)
         return BAD_INPUT(err, IN_FILE(path), "save one 3-D volume with a label in each voxel",
                          "the file holds %d volumes", volume->frame_count);

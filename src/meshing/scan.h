@@ -16,8 +16,8 @@ typedef struct {
 
 /* Reads the volume, then thresholds, crops and coarsens it as asked. The scan starts zeroed; release it
  * whatever the status. */
-tetmc_status scan_load(const tetmc_meshing_options *options, const tetmc_log *log, Scan *scan,
-                       tetmc_error *err);
+tetmc_status scan_load(const tetmc_meshing_options *options, const tetmc_geometry *geometry,
+                       const tetmc_log *log, Scan *scan, tetmc_error *err);
 
 /* What the voxels of a label hold, mm³. */
 static inline double scan_volume(const Scan *scan, int32_t rank) {

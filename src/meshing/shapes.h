@@ -69,8 +69,9 @@ static inline Location shape_place(const Shape *shape, ShapeKey key) {
 
 const char *shape_kind_name(ShapeKind kind);
 
-/* Checks each section by itself. Release the shapes whatever the status. */
-tetmc_status shapes_read(const char *path, Shapes *shapes, tetmc_error *err);
+/* Reads the file if there is no text, and checks each section by itself. Release the shapes whatever the
+ * status. */
+tetmc_status shapes_read(const char *path, const char *text, Shapes *shapes, tetmc_error *err);
 
 /* The model borrows from `shapes`. Its curved solids have no facets yet. */
 tetmc_status shapes_to_model(const Shapes *shapes, const tetmc_meshing_options *options, Model *model,

@@ -195,9 +195,10 @@ static tetmc_status check_shape(const Shape *shape, bool is_body, tetmc_error *e
     return shape->kind == SHAPE_BOX ? check_box(shape, is_body, err) : TETMC_OK;
 }
 
-tetmc_status shapes_read(const char *path, Shapes *shapes, tetmc_error *err) {
+tetmc_status shapes_read(const char *path, const char *text, Shapes *shapes, tetmc_error *err) {
     *shapes = (Shapes){.path = path};
-    TRY(ini_file_read(path, visit, &(ShapesReader){shapes, NULL}, err));
+    ShapesReader reader = {shapes, NULL};
+    TRY(text ? ini_file_parse(text, path, visit, &reader, err) : ini_file_read(path, visit, &reader, err));
     if (!shapes->shapes.count)
         return BAD_INPUT(err, IN_FILE(path), "begin with [box] and `size = 20 20 10`",
                          "the file has no shapes");

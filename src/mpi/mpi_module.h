@@ -6,8 +6,9 @@
 
 typedef struct {
     bool (*join)(tetmc_team *team);
-    void (*leave)(void);         /* Waits for the other ranks. */
-    void (*end_job)(int status); /* Stops every rank. */
+    void (*leave)(void);                  /* Waits for the other ranks. */
+    void (*end_job)(int status);          /* Stops every rank. */
+    bool (*failed_alike)(double seconds); /* As tetmc_team_failed_alike. */
 } MpiModule;
 
 #define MPI_MODULE_FILE "libtetmc_mpi.so"

@@ -20,12 +20,17 @@ typedef struct {
     int plane_count, first_frame, frame_count;
 } Series;
 
-static tetmc_status check_options(const tetmc_slice_options *options, const char *output, tetmc_error *err) {
-    if (!volume_name_ends_in(output, ".png"))
-        return BAD_INPUT(err, IN_FILE(output), "end the name in .png", "the output is a PNG file");
+static tetmc_status check_size(const tetmc_slice_options *options, tetmc_error *err) {
     if (options->size && (options->size < LEAST_SIZE || options->size > MOST_SIZE))
         return BAD_INPUT(err, NOWHERE, "choose a size in that range", "a size of %d pixels is outside %d..%d",
                          options->size, LEAST_SIZE, MOST_SIZE);
+    return TETMC_OK;
+}
+
+static tetmc_status check_options(const tetmc_slice_options *options, const char *output, tetmc_error *err) {
+    if (!volume_name_ends_in(output, ".png"))
+        return BAD_INPUT(err, IN_FILE(output), "end the name in .png", "the output is a PNG file");
+    TRY(check_size(options, err));
     if (options->stack && options->through)
         return BAD_INPUT(err, NOWHERE, "give the plane's direction alone",
                          "a stack spans the data, so it passes through no chosen point");
@@ -155,5 +160,42 @@ tetmc_status slice_draw(const char *input, const tetmc_slice_options *options, c
     const tetmc_status status = draw_series(&series, log, err);
     subject_free(&series.subject);
     free(series.cells);
+    return status;
+}
+
+static tetmc_status cut_for_host(const Subject *subject, const tetmc_slice_options *options, tetmc_cut **made,
+                                 tetmc_error *err) {
+    _Static_assert(sizeof(size_t) == sizeof(int64_t), "NO_CELL must read as -1");
+    View view;
+    TRY(check_size(options, err));
+    TRY(view_choose(NULL, subject, options, &view, err));
+    tetmc_cut *cut = *made =
+        memory_zeroed(1, sizeof *cut + (size_t)view.pixels[0] * (size_t)view.pixels[1] * sizeof(size_t));
+    if (!cut) return OUT_OF_MEMORY(err);
+    *cut = (tetmc_cut){.rows = view.pixels[1],
+                       .columns = view.pixels[0],
+                       .cells = (int64_t *)(cut + 1),
+                       .left = view.from[0],
+                       .right = view.to[0],
+                       .bottom = view.to[1],
+                       .top = view.from[1],
+                       .offset = view.offset,
+                       .stretched = view.stretched};
+    for (int k = 0; k < 3; k++) {
+        const Vector axis = k < 2 ? view.axis[k] : view.normal;
+        memcpy(cut->axes[k], axis.axis, sizeof cut->axes[k]);
+        view_name_direction(axis, cut->axis_names[k], sizeof cut->axis_names[k]);
+    }
+    cut_subject(subject, &view, (size_t *)(cut + 1));
+    return TETMC_OK;
+}
+
+tetmc_status slice_cut(const tetmc_result *result, const tetmc_mesh *mesh, const tetmc_slice_options *options,
+                       tetmc_cut **cut, tetmc_error *err) {
+    Subject subject;
+    tetmc_status status = result ? subject_of_result(result, options->grid, &subject, err)
+                                 : subject_of_mesh(mesh, &subject, err);
+    if (status == TETMC_OK) status = cut_for_host(&subject, options, cut, err);
+    subject_free(&subject);
     return status;
 }

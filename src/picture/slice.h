@@ -7,4 +7,8 @@
 tetmc_status slice_draw(const char *input, const tetmc_slice_options *options, const char *output,
                         const tetmc_log *log, tetmc_error *err);
 
+/* As tetmc_result_cut, or where `result` is null as tetmc_mesh_cut. */
+tetmc_status slice_cut(const tetmc_result *result, const tetmc_mesh *mesh, const tetmc_slice_options *options,
+                       tetmc_cut **cut, tetmc_error *err);
+
 #endif

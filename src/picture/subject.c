@@ -192,6 +192,18 @@ tetmc_status subject_read(const char *path, const tetmc_slice_options *options, 
     return voxel_source_close(&source, status);
 }
 
+tetmc_status subject_of_result(const tetmc_result *result, bool grid, Subject *subject, tetmc_error *err) {
+    *subject = (Subject){.frame_count = 1};
+    /* Everything is in memory, so reading changes only the status, and that of this copy. */
+    VoxelSource source = {.result = *result};
+    return read_result(&source, &(tetmc_slice_options){.array = "region", .grid = grid}, subject, err);
+}
+
+tetmc_status subject_of_mesh(const tetmc_mesh *mesh, Subject *subject, tetmc_error *err) {
+    *subject = (Subject){.frame_count = 1};
+    return copy_mesh(NULL, mesh, subject, err);
+}
+
 void subject_free(Subject *subject) {
     free(subject->nodes);
     free(subject->tets);

@@ -36,6 +36,11 @@ typedef struct {
 /* `subject` goes to subject_free, also after a failure. */
 tetmc_status subject_read(const char *path, const tetmc_slice_options *options, const tetmc_log *log,
                           Subject *subject, tetmc_error *err);
+
+/* The same for the regions of a published result's tets or voxels, and for those of a mesh. */
+tetmc_status subject_of_result(const tetmc_result *result, bool grid, Subject *subject, tetmc_error *err);
+tetmc_status subject_of_mesh(const tetmc_mesh *mesh, Subject *subject, tetmc_error *err);
+
 void subject_free(Subject *subject);
 
 static inline bool subject_is_outside(const Subject *subject, size_t cell) {

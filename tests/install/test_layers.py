@@ -9,7 +9,7 @@ from support import ROOT
 SOUND = {
     "src/api/tetmc_run.h": "tetmc_status tetmc_run(void);",
     "src/api/tetmc_run.c": '#include "run/job.h"\ntetmc_status tetmc_run(void) { return job(); }',
-    "src/cli/main.c": '#include "tetmc_run.h"\n#include "mpi/mpi_module.h"\nint main(void) { tetmc_run(); }',
+    "src/cli/main.c": '#include "tetmc_run.h"\nint main(void) { tetmc_run(); }',
     "src/mpi/mpi_module.h": '#include "tetmc_run.h"',
     "src/run/job.h": '#include "mesh/mesh.h"\n/* As tetmc_run(). */\ntypedef tetmc_status (*Step)(void);',
     "src/mesh/mesh.h": '#include "config/config.h"\n#include "transport/vector.h"',
