@@ -23,7 +23,8 @@ typedef enum {
     QUANTITY_CONCENTRATION,
     QUANTITY_POWER_PER_LENGTH,
     QUANTITY_IRRADIANCE,
-    QUANTITY_DOSE
+    QUANTITY_DOSE,
+    QUANTITY_DIFFUSIVITY
 } Quantity;
 
 /* A value as the user gave it. Messages name its key and its place. */

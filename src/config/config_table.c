@@ -45,10 +45,12 @@ tetmc_status config_set_table(tetmc_config *config, const char *key, NumberTable
     Statement *statement = NULL;
     const char *dot = strrchr(key, '.');
     const GivenValue given = {key, text, IN_FILE(key)};
-    if (!dot || !takes_table(dot + 1))
-        return BAD_INPUT(err, given.at,
-                         "give a region's `phase_function` or `absorber`, or a source's `image`",
-                         "`%s` takes no table", key);
+    const bool per_tet = strncasecmp(key, "per_tet.mu", strlen("per_tet.mu")) == 0 && !strchr(dot, '_');
+    if (!dot || !(per_tet || takes_table(dot + 1)))
+        return BAD_INPUT(
+            err, given.at,
+            "give a region's `phase_function` or `absorber`, a source's `image`, or `per_tet.mua`",
+            "`%s` takes no table", key);
     TRY(statement_create_override(config, given, ".", &statement, err));
     tetmc_status status = copy_table(table, statement, err);
     if (status == TETMC_OK) status = config_override(config, statement, err);

@@ -1,5 +1,6 @@
 /* One option's value, from text and to text. */
 #include "base/memory.h"
+#include "base/range.h"
 #include "base/text.h"
 #include "config/options.h"
 
@@ -45,6 +46,28 @@ static tetmc_status parse_numeric(const Option *option, GivenValue given, void *
     if (kind == KIND_LIST) *(Value_LIST *)field = list;
     if (kind == KIND_VECTOR || kind == KIND_TRIPLE)
         *(Vector *)field = list.count == 3 ? vector(v[0], v[1], v[2]) : vector(v[0], v[0], v[0]);
+    return TETMC_OK;
+}
+
+static tetmc_status parse_series(const Option *option, GivenValue given, Value_SERIES *series,
+                                 tetmc_error *err) {
+    *series = (Value_SERIES){0};
+    if (!strchr(given.text, ':'))
+        return parse_numbers(option, given, 1, MAX_SERIES_LENGTH, series->values, &series->count, err);
+    Range range;
+    TRY(range_parse(given, strlen(given.text), option->quantity, &range, err));
+    if (range.components > 1 || range.count > MAX_SERIES_LENGTH)
+        return BAD_INPUT(err, given.at, "give a list, or one range such as `1 us:10 ms:50:log`",
+                         "`%s = %.80s` is not a range of up to %d numbers", given.key, given.text,
+                         MAX_SERIES_LENGTH);
+    for (; series->count < range.count; series->count++) {
+        char text[sizeof(NumberText) + 16];
+        int count = 0;
+        snprintf(text, sizeof text, "%s %s", range_value(&range, 0, series->count, false).text,
+                 quantity_unit_name(option->quantity, 1));
+        TRY(parse_numbers(option, (GivenValue){given.key, text, given.at}, 1, 1,
+                          &series->values[series->count], &count, err));
+    }
     return TETMC_OK;
 }
 
@@ -128,6 +151,8 @@ tetmc_status option_parse(const Option *option, GivenValue given, void *field, t
     case KIND_TEXT:
     case KIND_PATH:
         return parse_text(option, given, field, err);
+    case KIND_SERIES:
+        return parse_series(option, given, field, err);
     default:
         return parse_numeric(option, given, field, err);
     }
@@ -157,6 +182,7 @@ void option_print(const Option *option, const void *field, FILE *stream) {
     const Value_PAIR *pair = field;
     const Value_COUNT_PAIR *counts = field;
     const Value_LIST *list = field;
+    const Value_SERIES *series = field;
     switch (option->kind) {
     case KIND_COUNT:
         fprintf(stream, "%" PRId64, *(const Value_COUNT *)field);
@@ -198,12 +224,20 @@ void option_print(const Option *option, const void *field, FILE *stream) {
     case KIND_LIST:
         print_numbers(option, list->values, list->count, stream);
         break;
+    case KIND_SERIES:
+        print_numbers(option, series->values, series->count, stream);
+        break;
     }
 }
 
 bool option_equal(const Option *option, const void *a, const void *b) {
     if (option->kind == KIND_TEXT || option->kind == KIND_PATH)
         return strcmp(*(const Value_TEXT *)a, *(const Value_TEXT *)b) == 0;
+    if (option->kind == KIND_SERIES) {
+        const Value_SERIES *first = a, *second = b;
+        return first->count == second->count &&
+               memcmp(first->values, second->values, (size_t)first->count * sizeof(double)) == 0;
+    }
     if (option->kind != KIND_LIST) return memcmp(a, b, option->size) == 0;
     const Value_LIST *first = a, *second = b;
     return first->count == second->count &&

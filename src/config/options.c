@@ -29,6 +29,7 @@ static const char *const words_JacobianFlags[] = {"mua", "mus", NULL};
 #define DOMAIN_PAIR DOMAIN_COUNT
 #define DOMAIN_COUNT_PAIR DOMAIN_COUNT
 #define DOMAIN_LIST DOMAIN_COUNT
+#define DOMAIN_SERIES DOMAIN_COUNT
 
 static SectionSpec specs[SECTION_KINDS];
 

@@ -17,6 +17,7 @@ static const struct {
               {SECTION_source, {"power", "power_per_length irradiance"}},
               {SECTION_region, {"g g2 g2_share", "phase_function"}},
               {SECTION_source, {"spatial_frequency phase modulation", "image"}},
+              {SECTION_per_tet, {"mus", "musp"}},
               {SECTION_grid, {"spacing min max", "like"}}};
 
 /* The public Section keeps its origins read-only; this module owns them. */

@@ -29,11 +29,11 @@ int settings_section_count(const Settings *settings, SectionKind kind) {
 
 Section *settings_section(const Settings *settings, SectionKind kind, int index) {
     const void *const first[SECTION_KINDS] = {
-        [SECTION_run] = &settings->run,          [SECTION_mesh] = &settings->mesh,
-        [SECTION_ambient] = &settings->ambient,  [SECTION_time] = &settings->time,
-        [SECTION_dose] = &settings->dose,        [SECTION_grid] = &settings->grid,
-        [SECTION_region] = settings->regions,    [SECTION_source] = settings->sources,
-        [SECTION_detector] = settings->detectors};
+        [SECTION_run] = &settings->run,           [SECTION_mesh] = &settings->mesh,
+        [SECTION_ambient] = &settings->ambient,   [SECTION_time] = &settings->time,
+        [SECTION_dose] = &settings->dose,         [SECTION_grid] = &settings->grid,
+        [SECTION_region] = settings->regions,     [SECTION_source] = settings->sources,
+        [SECTION_detector] = settings->detectors, [SECTION_per_tet] = &settings->per_tet};
     return (Section *)((const char *)first[kind] + (size_t)index * section_spec(kind)->size);
 }
 
@@ -49,6 +49,12 @@ double settings_power(const Settings *settings) {
     double power = 0;
     for (int i = 0; i < settings->source_count; i++) power += settings->sources[i].power;
     return power;
+}
+
+bool settings_have_motion(const Settings *settings) {
+    for (int i = 0; i < settings->region_count; i++)
+        if (section_has(&settings->regions[i].section, "brownian")) return true;
+    return false;
 }
 
 int settings_find_region(const Settings *settings, const char *label_or_name) {

@@ -29,7 +29,7 @@ typedef enum { DETECTOR_DISK, DETECTOR_RINGS, DETECTOR_CAMERA } DetectorType;
 typedef enum { DERIVATIVES_MUA = 1, DERIVATIVES_MUS = 2, DERIVATIVES_G = 4 } DerivativeFlags;
 typedef enum { JACOBIAN_MUA = 1, JACOBIAN_MUS = 2 } JacobianFlags;
 
-enum { MAX_LIST_LENGTH = 32, MAX_SOURCES = 1024, MAX_DETECTORS = 1024 };
+enum { MAX_LIST_LENGTH = 32, MAX_SERIES_LENGTH = 256, MAX_SOURCES = 1024, MAX_DETECTORS = 1024 };
 
 typedef int64_t Value_COUNT;
 typedef uint64_t Value_SEED;
@@ -52,6 +52,10 @@ typedef struct {
     int count;
     double values[MAX_LIST_LENGTH];
 } Value_LIST;
+typedef struct {
+    int count;
+    double values[MAX_SERIES_LENGTH];
+} Value_SERIES; /* A long list, which may be given as a range. */
 
 /* Starts every section's struct. */
 typedef struct {
@@ -83,6 +87,7 @@ typedef struct {
     TimeSettings time;
     DoseSettings dose;
     GridSettings grid;
+    PerTetSettings per_tet;
     RegionSettings *regions; /* One for each region of the mesh, in its order. */
     SourceSettings *sources; /* At least one, in the config's order. */
     DetectorSettings *detectors;
@@ -143,6 +148,13 @@ double source_length(const SourceSettings *source);
 
 /* Whether some region has a `dose_threshold`, so that the summary needs the maps. */
 bool settings_have_dose_threshold(const Settings *settings);
+
+static inline bool settings_vary_by_tet(const Settings *settings) {
+    return settings->per_tet.mua || settings->per_tet.mus || settings->per_tet.musp;
+}
+
+/* Whether some region says how its scatterers move. */
+bool settings_have_motion(const Settings *settings);
 
 /* W, of all sources. */
 double settings_power(const Settings *settings);

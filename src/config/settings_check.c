@@ -43,9 +43,9 @@ static void compile_types(SectionKind kind, TypeKeys *types, size_t count, const
 }
 
 static void compile_all_types(void) {
-    compile_types(SECTION_source, source_keys, COUNT_OF(source_keys), "type power");
+    compile_types(SECTION_source, source_keys, COUNT_OF(source_keys), "type power delay");
     compile_types(SECTION_detector, detector_keys, COUNT_OF(detector_keys),
-                  "type direction snap na time_bins time_stop frequencies save_photons jacobian");
+                  "type direction snap na time_bins time_stop frequencies lags save_photons jacobian");
 }
 
 static void warn_unused(const Section *section, const char *key, const char *reason, const tetmc_log *log) {
@@ -117,6 +117,9 @@ static tetmc_status check_source(const Settings *settings, SourceSettings *sourc
                              "move it, or use type `isotropic`", err);
     if (section_has(section, "focus") && source->focus == 0)
         return section_fault(section, "focus", "is zero", "remove it for a parallel beam", err);
+    if (source->delay >= settings->time.stop)
+        return section_fault(section, "delay", "is not before `time.stop`",
+                             "shorten it, or raise `time.stop`", err);
     if (source->region && with_mesh)
         return settings_require_region(settings, source->region, section_place(section, "region"), err);
     return TETMC_OK;
@@ -207,7 +210,36 @@ static tetmc_status check_precision_target(Settings *settings, bool with_mesh, t
                      "`precision_of` names the detector `%s`, which does not exist", target + 9);
 }
 
+static const DetectorSettings *first_with_lags(const Settings *settings) {
+    for (int i = 0; i < settings->detector_count; i++)
+        if (settings->detectors[i].lags.count) return &settings->detectors[i];
+    return NULL;
+}
+
+static tetmc_status check_correlation(const Settings *settings, tetmc_error *err) {
+    const DetectorSettings *detector = first_with_lags(settings);
+    if (detector && !settings_have_motion(settings))
+        return section_fault(&detector->section, "lags", "needs scatterers that move",
+                             "give a region `brownian`, such as 1e-6 mm2/s", err);
+    if (detector && !section_has(&settings->run.section, "wavelength"))
+        return section_fault(&detector->section, "lags", "needs the light's wavelength",
+                             "set `wavelength` in [run], such as 785 nm", err);
+    return TETMC_OK;
+}
+
+static tetmc_status check_per_tet(const Settings *settings, tetmc_error *err) {
+    const Section *section = &settings->per_tet.section;
+    if (section->origins->header && !settings_vary_by_tet(settings))
+        return section_lacks(section, "`mua`, `mus` or `musp`", err);
+    if (settings_vary_by_tet(settings) && settings->run.derivatives)
+        return section_fault(&settings->run.section, "derivatives",
+                             "are by region, and [per_tet] replaces the regions' values",
+                             "use a detector's `jacobian`, or a [probe]", err);
+    return TETMC_OK;
+}
+
 static bool uses_wavelength(const Settings *settings) {
+    if (first_with_lags(settings)) return true;
     for (int i = 0; i < settings->region_count; i++)
         if (settings->regions[i].section.origins->computed) return true;
     return false;
@@ -223,7 +255,8 @@ static tetmc_status check_run(Settings *settings, bool with_mesh, const tetmc_lo
         return section_fault(&run->section, "precision", "is 100%", "write 1% or 0.01 for one percent", err);
     if (section_has(&run->section, "precision_of")) TRY(check_precision_target(settings, with_mesh, err));
     if (!uses_wavelength(settings))
-        warn_unused(&run->section, "wavelength", "unless a region is given as tissue", log);
+        warn_unused(&run->section, "wavelength",
+                    "unless a region is given as tissue, or a detector has `lags`", log);
     if (run->precision == 0) warn_unused(&run->section, "precision_of", "without `precision`", log);
     if (strcmp(run->precision_of, "dose") != 0)
         warn_unused(&run->section, "precision_share", "without `precision_of = dose`", log);
@@ -266,6 +299,8 @@ tetmc_status settings_check(Settings *settings, bool with_mesh, const tetmc_log 
         TRY(check_source(settings, &settings->sources[i], with_mesh, log, err));
     for (int i = 0; i < settings->detector_count; i++)
         TRY(check_detector(&settings->time, &settings->detectors[i], log, err));
+    if (with_mesh) TRY(check_correlation(settings, err));
+    TRY(check_per_tet(settings, err));
     TRY(settings_check_powers(settings, err));
     TRY(settings_check_aim(settings, with_mesh, err));
     return check_run(settings, with_mesh, log, err);

@@ -6,9 +6,11 @@
 #include "result/state.h"
 
 /* The batches that a file keeps are only the harvest's, so what was pooled with them is kept too. */
-static void keep_earlier_map(Earlier *earlier, const char *path, ArraySet *set) {
-    arrays_copy(set, array_path("%s%s", STATE_EARLIER_MAPS, path).text, &earlier->result.arrays,
-                array_path("%s%s", earlier->map_group, path).text);
+static void keep_earlier_map(Earlier *earlier, ArrayPath values, ArraySet *set) {
+    const ArrayPath paths[] = {values, errors_path(values.text)};
+    for (int i = 0; i < 2; i++)
+        arrays_copy(set, array_path("%s%s", STATE_EARLIER_MAPS, paths[i].text).text, &earlier->result.arrays,
+                    array_path("%s%s", earlier->map_group, paths[i].text).text);
 }
 
 tetmc_status result_assemble(const Outcome *outcome, bool keeps_batches, ArraySet *set, tetmc_error *err) {
@@ -18,8 +20,8 @@ tetmc_status result_assemble(const Outcome *outcome, bool keeps_batches, ArraySe
     FOR_EACH_READING(outcome, STORE_MAPS, reading) {
         map_add(outcome, &reading, set);
         if (!keeps_batches || !outcome->first_mapped) continue;
-        keep_earlier_map(earlier, reading.path.text, set);
-        keep_earlier_map(earlier, errors_path(reading.path.text).text, set);
+        keep_earlier_map(earlier, reading.path, set);
+        if (*reading.phase_path.text) keep_earlier_map(earlier, reading.phase_path, set);
     }
     photons_add(outcome, set);
     if (earlier) {

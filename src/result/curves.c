@@ -30,6 +30,11 @@ Dual curve_read(const DualReader *reader, const Tally *curve, uint64_t bin) {
 static void add_axis(const Tally *curve, ArraySet *set) {
     const char *name = curve->detector->section.name;
     const bool rings = curve->places == PLACES_RINGS;
+    if (curve->places == PLACES_LAGS) {
+        arrays_put(set, array_path("/detectors/%s/lags", name).text, TETMC_FLOAT64, curve->shape,
+                   curve->detector->lags.values, "s");
+        return;
+    }
     double *edges = arrays_add(set, array_path("/detectors/%s/%s_edges", name, rings ? "ring" : "time").text,
                                TETMC_FLOAT64, h5_list(curve->length + 1), rings ? "mm" : "ns");
     for (uint64_t i = 0; edges && i <= curve->length; i++) edges[i] = edge_of(curve, i);

@@ -149,10 +149,10 @@ void dual_divide(const DualReader *reader, Dual dual, const Noisy *divisor) {
 
 void dual_to_polar(const DualReader *reader, Dual cosine, Dual sine) {
     const Noisy x = *cosine, y = *sine;
-    const double length = hypot(x.value, y.value), degrees = 180 / TETMC_PI;
+    const double length = hypot(x.value, y.value), degrees = DEGREES_PER_RADIAN;
     *cosine = length > 0 ? combined(&x, x.value / length, &y, y.value / length) : x;
     *sine = combined(&x, -y.value * degrees / (length * length), &y, x.value * degrees / (length * length));
-    sine->value = length > 0 ? fmod(atan2(y.value, x.value) * degrees + 360, 360) : NAN;
+    sine->value = length > 0 ? degrees_of_delay(x.value, y.value) : NAN;
     const Noisy unit_x = quotient(&x, cosine), unit_y = quotient(&y, cosine);
     for (int i = 1; i <= reader->count; i++) {
         const Noisy xx = product(&unit_x, &cosine[i]), yy = product(&unit_y, &sine[i]);

@@ -38,6 +38,13 @@ Series series_combine(const Series *a, double factor_a, const Series *b, double 
 /* The ratio of two means, with its error to first order; NaN if the denominator is 0. */
 Estimate estimate_ratio(const Batches *batches, const Series *numerator, const Series *denominator);
 
+#define DEGREES_PER_RADIAN (180 / TETMC_PI)
+
+/* The phase of a wave with these parts of cosine and sine, from 0 to 360. */
+static inline double degrees_of_delay(double cosine, double sine) {
+    return fmod(atan2(sine, cosine) * DEGREES_PER_RADIAN + 360, 360);
+}
+
 static inline double relative_error(Estimate estimate) {
     return estimate.value == 0 ? 0 : estimate.error / fabs(estimate.value);
 }

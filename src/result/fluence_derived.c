@@ -64,11 +64,13 @@ void fluence_add_derived(const Mesh *mesh, const Settings *settings, ArraySet *s
     const float *fluence = arrays_data(set, FLUENCE_PATH, TETMC_FLOAT32, count);
     double *volumes = arrays_add(set, "/VTKHDF/CellData/volume", TETMC_FLOAT64, h5_list(count), "mm^3");
     float *absorbed = arrays_add(set, "/VTKHDF/CellData/absorbed", TETMC_FLOAT32, h5_list(count), "W/mm^3");
+    const float *muas =
+        settings_vary_by_tet(settings) ? arrays_data(set, TET_MUA_PATH, TETMC_FLOAT32, count) : NULL;
     if (!fluence || !volumes || !absorbed) return;
 #pragma omp parallel for if (count > 100000)
     for (size_t tet = 0; tet < count; tet++) {
         volumes[tet] = mesh_tet_volume(mesh, (int32_t)tet);
-        absorbed[tet] = fluence[tet] * (float)fabs(settings->regions[mesh->tet_region[tet]].mua);
+        absorbed[tet] = fluence[tet] * tet_mua(mesh, settings, muas, tet);
     }
     add_node_fluence(mesh, fluence, volumes, set);
     if (settings->dose.exposure > 0) add_dose(mesh, fluence, volumes, settings->dose.exposure, set);

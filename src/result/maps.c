@@ -14,7 +14,7 @@ typedef struct {
     size_t length, parts; /* The cells of one gate, and of one place. */
     double power;
     double *units; /* Of each region, and last of any. */
-    float *values, *errors;
+    float *values, *errors, *phases, *phase_errors;
 } Mapper;
 
 typedef struct {
@@ -46,7 +46,7 @@ static Place place_of(const Mapper *mapper, size_t place) {
 static bool sum_tile(const Mapper *mapper, uint64_t first, size_t count, double *sums) {
     const Reading *reading = mapper->reading;
     const Store *store = &mapper->outcome->harvest->stores[STORE_MAPS];
-    const uint32_t added_gates = reading->gates_apart ? 1 : reading->tally->gates;
+    const uint32_t added_gates = reading->gates_apart || mapper->parts > 1 ? 1 : reading->tally->gates;
     const size_t total = count * store->layout.batches;
     for (size_t i = 0; i < total; i++) sums[i] = 0;
     for (uint32_t batch = 0; batch < store->layout.batches; batch++)
@@ -57,6 +57,35 @@ static bool sum_tile(const Mapper *mapper, uint64_t first, size_t count, double 
     for (size_t i = 0; i < total; i++)
         if (sums[i] != 0) return true;
     return false;
+}
+
+/* A tile's cells are pairs. Turned by the mean's angle, a pair's errors are those of the amplitude and the
+ * angle. */
+static void map_wave_tile(const Mapper *mapper, size_t first, size_t count, const Place *places) {
+    double sums[TILE_SUMS], means[TILE_SUMS / 2], errors[TILE_SUMS / 2];
+    const Reading *reading = mapper->reading;
+    if (!sum_tile(mapper, reading->tally->first + reading->wave * mapper->length + first, count, sums))
+        return;
+    estimate_means(&mapper->batches, sums, count, means, errors);
+    for (size_t i = 0; i < count; i += 2) {
+        const double length = hypot(means[i], means[i + 1]), x = means[i] / length, y = means[i + 1] / length;
+        mapper->phases[places[i].index] = (float)degrees_of_delay(means[i], means[i + 1]);
+        for (double *pair = sums + i; length > 0 && pair < sums + count * mapper->batches.count;
+             pair += count) {
+            const double along = pair[0] * x + pair[1] * y;
+            pair[1] = pair[1] * x - pair[0] * y;
+            pair[0] = along;
+        }
+    }
+    estimate_means(&mapper->batches, sums, count, means, errors);
+    for (size_t i = 0; i < count; i += 2) {
+        const size_t index = places[i].index;
+        if (means[i] == 0) continue;
+        mapper->values[index] = (float)(means[i] * mapper->power * places[i].factor);
+        mapper->errors[index] = (float)(errors[i] / means[i]);
+        mapper->phase_errors[index] = (float)relative_error(
+            (Estimate){mapper->phases[index], errors[i + 1] / means[i] * DEGREES_PER_RADIAN});
+    }
 }
 
 static void map_tile(const Mapper *mapper, size_t gate, size_t first, size_t count, const Place *places) {
@@ -78,20 +107,22 @@ static void map_batches_of_harvest(const Mapper *mapper) {
         const size_t first = index * tile,
                      count = mapper->length - first < tile ? mapper->length - first : tile;
         Place places[TILE_SUMS / 2];
-        for (size_t i = 0; i < count; i++) {
-            places[i] = place_of(mapper, (first + i) / mapper->parts);
-            places[i].index = places[i].index * mapper->parts + (first + i) % mapper->parts;
-        }
-        for (size_t gate = 0; gate < gates; gate++) map_tile(mapper, gate, first, count, places);
+        for (size_t i = 0; i < count; i++) places[i] = place_of(mapper, (first + i) / mapper->parts);
+        if (mapper->parts > 1)
+            map_wave_tile(mapper, first, count, places);
+        else
+            for (size_t gate = 0; gate < gates; gate++) map_tile(mapper, gate, first, count, places);
     }
 }
 
 /* No photon scatters where mus is 0, so the run cannot tell what a scatter there would do. */
 static void mark_clear_tets(const Mapper *mapper) {
     const Outcome *outcome = mapper->outcome;
+    const Array *own = arrays_find(&outcome->scene->inputs, TET_MUS_PATH);
     for (size_t tet = 0; tet < mapper->length; tet++) {
         const RegionSettings *region = &outcome->harvest->settings->regions[outcome->mesh->tet_region[tet]];
-        if (region->mus == 0 && region->musp == 0) mapper->values[tet] = mapper->errors[tet] = NAN;
+        if (own ? ((const float *)own->data)[tet] == 0 : region->mus == 0 && region->musp == 0)
+            mapper->values[tet] = mapper->errors[tet] = NAN;
     }
 }
 
@@ -108,6 +139,11 @@ void map_add(const Outcome *outcome, const Reading *reading, ArraySet *set) {
                      .units = memory_zeroed((size_t)regions + 1, sizeof(double))};
     mapper.values = arrays_add(set, reading->path.text, TETMC_FLOAT32, reading->shape, tally->unit);
     mapper.errors = arrays_add(set, errors_path(reading->path.text).text, TETMC_FLOAT32, reading->shape, "1");
+    if (mapper.parts > 1) {
+        mapper.phases = arrays_add(set, reading->phase_path.text, TETMC_FLOAT32, reading->shape, "deg");
+        mapper.phase_errors =
+            arrays_add(set, errors_path(reading->phase_path.text).text, TETMC_FLOAT32, reading->shape, "1");
+    }
     if (arrays_have_memory(set, mapper.units != NULL) && mapper.units) {
         for (int i = 0; i <= regions; i++)
             mapper.units[i] = tally_unit(tally, settings, i < regions ? i : ANY_REGION);
@@ -121,22 +157,4 @@ void map_add(const Outcome *outcome, const Reading *reading, ArraySet *set) {
     if (earlier > 0)
         map_pool(reading, set, &outcome->earlier->result.arrays, outcome->earlier->map_group,
                  earlier / (earlier + mapper.batches.total));
-}
-
-/* A part of one photon has no error, and is given 100%. */
-void map_pool(const Reading *reading, ArraySet *set, ArraySet *other, const char *group, double share) {
-    const size_t count = h5_element_count(reading->shape);
-    const ArrayPath other_path = array_path("%s%s", group, reading->path.text);
-    float *values = arrays_data(set, reading->path.text, TETMC_FLOAT32, count);
-    float *errors = arrays_data(set, errors_path(reading->path.text).text, TETMC_FLOAT32, count);
-    const float *other_values = arrays_data(other, other_path.text, TETMC_FLOAT32, count);
-    const float *other_errors = arrays_data(other, errors_path(other_path.text).text, TETMC_FLOAT32, count);
-    if (!values || !errors || !other_values || !other_errors) return;
-    for (size_t i = 0; i < count; i++) {
-        const double own = (1 - share) * values[i], added = share * other_values[i];
-        const double error = hypot(own * (isnan(errors[i]) ? 1 : errors[i]),
-                                   added * (isnan(other_errors[i]) ? 1 : other_errors[i]));
-        values[i] = (float)(own + added);
-        errors[i] = (float)relative_error((Estimate){own + added, error});
-    }
 }

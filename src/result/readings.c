@@ -21,15 +21,26 @@ bool reading_at(const Outcome *outcome, const Tally *tally, uint32_t index, Read
     const Settings *settings = outcome->harvest->settings;
     const uint32_t lights = 1 + (settings->run.separate_sources ? outcome->table->lights : 0),
                    light = index % lights;
-    if (!tally->path || !tally->length || index >= lights * (tally->gates > 1 ? 2 : 1)) return false;
+    const bool is_waved = tally->sign == SIGN_COMPLEX;
+    if (!tally->path || !tally->length ||
+        index >= lights * (is_waved           ? tally->gates
+                           : tally->gates > 1 ? 2
+                                              : 1))
+        return false;
+    const ArrayPath suffix =
+        light ? array_path(".%s", settings->sources[light - 1].section.name) : (ArrayPath){""};
     *reading =
         (Reading){.tally = tally,
                   .rows = light ? (Rows){light - 1, 1} : (Rows){0, outcome->table->lights},
                   .path = array_path(tally->path, tally->detector ? tally->detector->section.name : ""),
                   .shape = tally->shape};
-    if (tally->sign == SIGN_COMPLEX) reading->shape.size[reading->shape.rank++] = 2;
-    if (index >= lights) part_gates(reading);
-    if (light)
-        reading->path = array_path("%s.%s", reading->path.text, settings->sources[light - 1].section.name);
+    if (is_waved) {
+        reading->wave = index / lights;
+        reading->phase_path = array_path("%s_phase.%u%s", reading->path.text, reading->wave, suffix.text);
+        reading->path = array_path("%s_amplitude.%u", reading->path.text, reading->wave);
+    } else if (index >= lights) {
+        part_gates(reading);
+    }
+    reading->path = array_path("%s%s", reading->path.text, suffix.text);
     return true;
 }

@@ -14,7 +14,8 @@ typedef struct {
     const Tally *tally;
     Rows rows;
     bool gates_apart;
-    ArrayPath path;
+    uint32_t wave;              /* Of a complex tally, which has its own arrays for each frequency... */
+    ArrayPath path, phase_path; /* ...with the amplitude at `path`. */
     H5Shape shape;
 } Reading;
 
@@ -37,6 +38,11 @@ void map_add(const Outcome *outcome, const Reading *reading, ArraySet *set);
 
 /* Joins to a map the one at `group` + its path in `other`, which has `share` of all the photons. */
 void map_pool(const Reading *reading, ArraySet *set, ArraySet *other, const char *group, double share);
+
+/* `muas` are those of TET_MUA_PATH, or null without [per_tet]. */
+static inline float tet_mua(const Mesh *mesh, const Settings *settings, const float *muas, size_t tet) {
+    return muas ? muas[tet] : (float)fabs(settings->regions[mesh->tet_region[tet]].mua);
+}
 
 /* What follows from the tets' fluence: that at the nodes, the absorbed power and the dose. */
 void fluence_add_derived(const Mesh *mesh, const Settings *settings, ArraySet *set);

@@ -35,6 +35,9 @@ static void add_table(const Outcome *outcome, Table table, const size_t *order) 
     Vector *positions = add_column(table, "position", TETMC_FLOAT64, 3, "mm");
     Vec3 *directions = add_column(table, "direction", TETMC_FLOAT32, 3, "1");
     float *paths = add_column(table, "path", TETMC_FLOAT32, regions, "mm");
+    float *transfers = settings_have_motion(scene->settings)
+                           ? add_column(table, "momentum_transfer", TETMC_FLOAT32, regions, "1")
+                           : NULL;
     uint32_t *scatters = add_column(table, "scatters", TETMC_UINT32, regions, "1");
     for (size_t i = 0; scatters && i < table.rows; i++) {
         const Record *record = &outcome->harvest->records[order[i]];
@@ -48,6 +51,7 @@ static void add_table(const Outcome *outcome, Table table, const size_t *order) 
         for (size_t region = 0; region < regions; region++) {
             paths[i * regions + region] = visits[region].path;
             scatters[i * regions + region] = visits[region].scatters;
+            if (transfers) transfers[i * regions + region] = visits[region].transfer;
         }
     }
 }

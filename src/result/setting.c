@@ -140,11 +140,16 @@ void setting_add(const Scene *scene, ArraySet *set) {
     add_surface(scene->geometry->mesh, set);
     if (scene->view.features & FEATURE_GRID) add_grid(scene, set);
     add_sources(scene, set);
+    const Value_LIST *frequencies = &scene->settings->time.frequencies;
+    if (frequencies->count)
+        arrays_put(set, "/frequencies", TETMC_FLOAT64, h5_list((size_t)frequencies->count),
+                   frequencies->values, "GHz");
     for (int i = 0; i < scene->settings->detector_count; i++)
         add_detector(&scene->settings->detectors[i], &scene->detector_places[i], set);
     for (size_t i = 0; i < scene->inputs.count; i++) {
         const Array *input = scene->inputs.arrays[i];
-        arrays_lend(set, input->path, input->type, input->shape, input->data, "1");
+        arrays_lend(set, input->path, input->type, input->shape, input->data,
+                    arrays_note(&scene->inputs, input->path, "units"));
     }
     for (int i = 0; i < scene->settings->region_count; i++) add_absorbers(&scene->settings->regions[i], set);
     char *config = settings_to_text(scene->settings);

@@ -72,48 +72,67 @@ static double photon_power(const Reader *reader) {
     return reader->heaviest * reader->power / reader->batches.total;
 }
 
-static json_t *region_json(const Reader *reader, int index, Series *all_absorbed) {
-    const RegionSettings *region = &reader->settings->regions[index];
-    const double volume = reader->outcome->mesh->regions[index].volume;
-    const double exposure = reader->settings->dose.exposure;
-    const Series track = job_series(reader, TALLY_TRACK, index);
-    const Series absorbed = series_combine(&track, (float)fabs(region->mua), &track, 0);
-    *all_absorbed = series_combine(all_absorbed, 1, &absorbed, 1);
-    const double crossing = fmin(cbrt(volume), 1 / fabs(region->mua)); /* mm */
-    const Estimate fluence = unless_unfed(scaled_mean(reader, &track, reader->power / volume),
-                                          photon_power(reader) * crossing / volume);
-    return json_pack(
-        "{s:s, s:f, s:f, s:o, s:o, s:o, s:o*}", "name", region->name ? region->name : region->section.name,
-        "volume", volume, "mua", region->mua, "mus", json_measured(region_mus(region)), "absorbed",
-        reachable_fraction(reader, absorbed, region->mua > 0), "mean_fluence", json_estimate(fluence),
-        "mean_dose",
-        exposure > 0 ? json_estimate((Estimate){exposure * fluence.value, exposure * fluence.error}) : NULL);
-}
-
-/* The amplitude and the phase are functions of two means, whose errors are carried to first order. */
-static json_t *frequency_json(const Reader *reader, int detector, int index) {
-    const double gigahertz = reader->settings->detectors[detector].frequencies.values[index];
-    const Series cosine = detector_series(reader, detector, DETECTED_MODULATION, 2 * index),
-                 sine = detector_series(reader, detector, DETECTED_MODULATION, 2 * index + 1);
-    const double x = scaled_mean(reader, &cosine, 1).value, y = scaled_mean(reader, &sine, 1).value;
-    const double length = hypot(x, y), degrees = 180 / TETMC_PI;
-    Estimate amplitude = {0, photon_power(reader)}, phase = {NAN, NAN};
-    if (length > 0) {
-        const Series along = series_combine(&cosine, x / length, &sine, y / length);
-        const Series across = series_combine(&cosine, -y / length, &sine, x / length);
-        amplitude = scaled_mean(reader, &along, reader->power);
-        phase.value = gigahertz > 0 ? fmod(atan2(y, x) * degrees + 360, 360) : 0;
-        phase.error = scaled_mean(reader, &across, degrees / length).error;
-    }
-    return json_pack("{s:f, s:o, s:o}", "frequency", gigahertz, "amplitude", json_estimate(amplitude),
-                     "phase", json_estimate(phase));
-}
-
 /* Jansson's setters take null for any argument, so one failure is enough to turn a whole object into null. */
 static void set_or_drop(json_t **object, const char *key, json_t *value) {
     if ((key ? json_object_set_new(*object, key, value) : json_array_append_new(*object, value)) == 0) return;
     json_decref(*object);
     *object = NULL;
+}
+
+/* The amplitude and the phase are functions of two means, whose errors are carried to first order. */
+static json_t *frequency_json(const Reader *reader, double gigahertz, const Tally *tally, uint64_t place,
+                              double per_size, double one_photon) {
+    const Series cosine = series_of_tally(reader->outcome, reader->settings, reader->rows, tally, 2 * place,
+                                          per_size),
+                 sine = series_of_tally(reader->outcome, reader->settings, reader->rows, tally, 2 * place + 1,
+                                        per_size);
+    const double x = scaled_mean(reader, &cosine, 1).value, y = scaled_mean(reader, &sine, 1).value;
+    const double length = hypot(x, y);
+    Estimate amplitude = {0, one_photon}, phase = {NAN, NAN};
+    if (length > 0) {
+        const Series along = series_combine(&cosine, x / length, &sine, y / length);
+        const Series across = series_combine(&cosine, -y / length, &sine, x / length);
+        amplitude = scaled_mean(reader, &along, reader->power);
+        phase.value = gigahertz > 0 ? degrees_of_delay(x, y) : 0;
+        phase.error = scaled_mean(reader, &across, DEGREES_PER_RADIAN / length).error;
+    }
+    return json_pack("{s:f, s:o, s:o}", "frequency", gigahertz, "amplitude", json_estimate(amplitude),
+                     "phase", json_estimate(phase));
+}
+
+static json_t *region_json(const Reader *reader, int index, Series *all_absorbed) {
+    const RegionSettings *region = &reader->settings->regions[index];
+    const double volume = reader->outcome->mesh->regions[index].volume;
+    const double exposure = reader->settings->dose.exposure;
+    const Series track = job_series(reader, TALLY_TRACK, index);
+    const PerTetSettings *per_tet = &reader->settings->per_tet;
+    const Series absorbed = settings_vary_by_tet(reader->settings)
+                                ? job_series(reader, TALLY_ABSORBED, index)
+                                : series_combine(&track, (float)fabs(region->mua), &track, 0);
+    *all_absorbed = series_combine(all_absorbed, 1, &absorbed, 1);
+    const double crossing = fmin(cbrt(volume), 1 / fabs(region->mua)); /* mm */
+    const Estimate fluence = unless_unfed(scaled_mean(reader, &track, reader->power / volume),
+                                          photon_power(reader) * crossing / volume);
+    const Value_LIST *waves = &reader->settings->time.frequencies;
+    json_t *frequencies = json_array();
+    for (int i = 0; i < waves->count; i++)
+        set_or_drop(&frequencies, NULL,
+                    frequency_json(reader, waves->values[i],
+                                   job_tally(reader->outcome->table, TALLY_TRACK_WAVES),
+                                   (uint64_t)i * (uint64_t)reader->settings->region_count + (uint64_t)index,
+                                   1 / volume, fluence.error));
+    json_t *json = json_pack(
+        "{s:s, s:f, s:o, s:o, s:o, s:o, s:o*}", "name", region->name ? region->name : region->section.name,
+        "volume", volume, "mua", json_measured(per_tet->mua ? NAN : region->mua), "mus",
+        json_measured(per_tet->mus || per_tet->musp ? NAN : region_mus(region)), "absorbed",
+        reachable_fraction(reader, absorbed, region->mua > 0 || per_tet->mua), "mean_fluence",
+        json_estimate(fluence), "mean_dose",
+        exposure > 0 ? json_estimate((Estimate){exposure * fluence.value, exposure * fluence.error}) : NULL);
+    if (waves->count)
+        set_or_drop(&json, "frequencies", frequencies);
+    else
+        json_decref(frequencies);
+    return json;
 }
 
 static json_t *detector_json(const Reader *reader, int index) {
@@ -127,7 +146,10 @@ static json_t *detector_json(const Reader *reader, int index) {
                     json_estimate(estimate_ratio(&reader->batches, &path, &weight)));
     }
     for (int i = 0; i < settings->detectors[index].frequencies.count; i++)
-        set_or_drop(&frequencies, NULL, frequency_json(reader, index, i));
+        set_or_drop(&frequencies, NULL,
+                    frequency_json(reader, settings->detectors[index].frequencies.values[i],
+                                   detector_tally(reader->outcome->table, index, DETECTED_MODULATION),
+                                   (uint64_t)i, 1, photon_power(reader)));
     const Estimate power = unless_unfed(scaled_mean(reader, &weight, reader->power), photon_power(reader));
     const json_int_t count = count_of(detector_series(reader, index, DETECTED_PACKETS, 0));
     /* The squared sum of what the photons gave, each with all its copies, over the sum of its squares. */
@@ -150,7 +172,7 @@ static json_t *readings_json(const Reader *reader, double launched_power) {
     const Settings *settings = reader->settings;
     json_t *sides = json_object(), *regions = json_object(), *detectors = json_object();
     Series absorbed = {0}, escaped = {0};
-    bool absorbs = false, leaks = false;
+    bool absorbs = settings->per_tet.mua != NULL, leaks = false;
     for (int i = 0; i < settings->region_count; i++) absorbs |= settings->regions[i].mua > 0;
     for (int side = 0; side < SIDE_COUNT; side++) {
         const Series series = fate_series(reader, FATE_ESCAPED + side);

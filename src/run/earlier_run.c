@@ -51,6 +51,11 @@ static bool refuse_difference(void *user, const char *key, const char *before, c
     static const char *const per_run[] = {"run.seed", "run.batches"};
     Comparison *comparison = user;
     const char *dot = strrchr(key, '.');
+    static const char *const maps[] = {"per_tet.mua", "per_tet.mus", "per_tet.musp"};
+    static const char *const map_names[] = {"per_tet.mua_array", "per_tet.mus_array"};
+    if ((*before && *now && is_among(key, maps, COUNT_OF(maps))) ||
+        is_among(key, map_names, COUNT_OF(map_names)))
+        return true;
     if (is_among(key, harmless, COUNT_OF(harmless)) || (dot && strcmp(dot, ".dose_threshold") == 0) ||
         (dot && *before && *now && is_among(dot, paths, COUNT_OF(paths))) ||
         (comparison->use == EARLIER_TO_MERGE && is_among(key, per_run, COUNT_OF(per_run))))
@@ -79,6 +84,7 @@ tetmc_status earlier_run_check(ArraySet *file, const State *state, const Outcome
     settings_free(&before);
     TRY(comparison.status);
     if (state->scene_digest == outcome->scene_digest) return TETMC_OK;
-    return BAD_INPUT(err, comparison.at, comparison.remedy,
-                     "the file of a `phase_function`, an `image` or `grid.like` has changed since this run");
+    return BAD_INPUT(
+        err, comparison.at, comparison.remedy,
+        "the file of a `phase_function`, an `image`, `grid.like` or [per_tet] has changed since this run");
 }

@@ -38,6 +38,7 @@ static tetmc_status error_of_share(const Outcome *outcome, ArraySet *maps, doubl
     const float *fluence = arrays_data(maps, FLUENCE_PATH, TETMC_FLOAT32, (size_t)mesh->tet_count);
     const float *errors =
         arrays_data(maps, errors_path(FLUENCE_PATH).text, TETMC_FLOAT32, (size_t)mesh->tet_count);
+    const Array *muas = arrays_find(outcome->scene ? &outcome->scene->inputs : maps, TET_MUA_PATH);
     TRY(arrays_status(maps, err));
     TetDose *tets = NULL;
     size_t count = 0;
@@ -45,7 +46,7 @@ static tetmc_status error_of_share(const Outcome *outcome, ArraySet *maps, doubl
     TRY(ALLOCATE(tets, mesh->tet_count, err));
     for (int32_t tet = 0; tet < mesh->tet_count; tet++) {
         const double absorbed = fluence[tet] * mesh_tet_volume(mesh, tet) *
-                                (float)settings->regions[mesh->tet_region[tet]].mua /
+                                tet_mua(mesh, settings, muas ? muas->data : NULL, (size_t)tet) /
                                 settings_power(settings);
         if (!(absorbed > 0 && errors[tet] >= 0)) continue;
         tets[count++] = (TetDose){errors[tet], (float)absorbed};

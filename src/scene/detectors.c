@@ -69,20 +69,22 @@ static tetmc_status place_detector(const Scene *scene, Watcher *watcher, tetmc_e
 
 static Detector describe_detector(const Scene *scene, int index, const Watcher *watcher) {
     const DetectorSettings *given = watcher->given;
-    Detector detector = {.position = narrow(watcher->position),
-                         .axis = narrow(watcher->place->direction),
-                         .is_camera = given->type == DETECTOR_CAMERA,
-                         .na = section_has(&given->section, "na") ? (float)given->na : INFINITY,
-                         .inner_radius = (float)given->inner_radius,
-                         .outer_radius = (float)given->radius,
-                         .rings = (uint32_t)given->rings,
-                         .columns = (uint32_t)given->pixels.x,
-                         .rows = (uint32_t)given->pixels.y,
-                         .time_bins = (uint32_t)given->time_bins,
-                         .bins_per_mm =
-                             (float)((double)given->time_bins / (given->time_stop * LIGHT_MM_PER_NS)),
-                         .frequency_start = (uint32_t)scene->lengths.frequencies,
-                         .frequency_count = (uint32_t)given->frequencies.count};
+    Detector detector = {
+        .position = narrow(watcher->position),
+        .axis = narrow(watcher->place->direction),
+        .is_camera = given->type == DETECTOR_CAMERA,
+        .na = section_has(&given->section, "na") ? (float)given->na : INFINITY,
+        .inner_radius = (float)given->inner_radius,
+        .outer_radius = (float)given->radius,
+        .rings = (uint32_t)given->rings,
+        .columns = (uint32_t)given->pixels.x,
+        .rows = (uint32_t)given->pixels.y,
+        .time_bins = (uint32_t)given->time_bins,
+        .bins_per_mm = (float)((double)given->time_bins / (given->time_stop * LIGHT_MM_PER_NS)),
+        .frequency_start = (uint32_t)scene->lengths.frequencies,
+        .frequency_count = (uint32_t)given->frequencies.count,
+        .lag_start = (uint32_t)scene->lengths.lags,
+        .lag_count = (uint32_t)detector_tally(&scene->table, index, DETECTED_CORRELATION)->length};
     for (DetectorTally id = 0; id < DETECTOR_TALLIES; id++)
         detector.first[id] = detector_tally(&scene->table, index, id)->first;
     if (detector.is_camera) {
@@ -123,6 +125,16 @@ static tetmc_status list_watchers(Scene *scene, const Watcher *watchers, tetmc_e
     return TETMC_OK;
 }
 
+static tetmc_status add_lags(Scene *scene, const DetectorSettings *given, uint32_t count, tetmc_error *err) {
+    float *lags = (float *)scene->view.lags;
+    if (!count) return TETMC_OK;
+    TRY(RESIZE(lags, scene->lengths.lags + count, err));
+    scene->view.lags = lags;
+    for (uint32_t i = 0; i < count; i++) lags[scene->lengths.lags++] = (float)given->lags.values[i];
+    scene->view.features |= FEATURE_SCORES;
+    return TETMC_OK;
+}
+
 static tetmc_status add_detectors(Scene *scene, Watcher *watchers, tetmc_error *err) {
     const int count = scene->settings->detector_count;
     Detector *detectors = NULL;
@@ -143,6 +155,8 @@ static tetmc_status add_detectors(Scene *scene, Watcher *watchers, tetmc_error *
         detectors[i].keeps_records = replays || saves;
         scene->has_jacobians |= replays;
         scene->saves_photons |= saves;
+        if (saves && settings_have_motion(scene->settings)) scene->view.features |= FEATURE_SCORES;
+        TRY(add_lags(scene, given, detectors[i].lag_count, err));
         for (int k = 0; k < given->frequencies.count; k++)
             frequencies[scene->lengths.frequencies++] =
                 (float)(given->frequencies.values[k] / LIGHT_MM_PER_NS);

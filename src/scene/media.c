@@ -2,21 +2,13 @@
 #include "scene/parts.h"
 
 #include "base/memory.h"
+#include "scene/optics.h"
 #include "scene/phase_table.h"
 
 #include <string.h>
 
-/* A clear medium scatters once in this many mm, which keeps flights finite. */
-#define CLEAR_FREE_PATH 1e18
-
 /* A PhaseStrip has 27 bits for the place of its table's cells. */
 enum { MAX_PHASE_CELLS = 1 << 27 };
-
-/* The pause keeps the float sum of a visit's flights accurate, and lets roulette end a walk in a large tet.
- */
-static float pause_of(double mua, double free_path) {
-    return (float)fmin(1024 * free_path, fmax(4 / mua, 16 * free_path));
-}
 
 static tetmc_status append_cells(Scene *scene, const PhaseTable *table, Location at, Medium *medium,
                                  tetmc_error *err) {
@@ -71,8 +63,12 @@ static tetmc_status set_region(const Settings *settings, Medium *medium, tetmc_e
                          "give `mus` instead, or a lower anisotropy",
                          "`musp` of region %s needs an endless `mus` at a mean cosine of %g",
                          region->section.name, mean_cosine);
-    const double free_path = fmin(1 / fabs(mus), CLEAR_FREE_PATH);
+    const double free_path = free_path_of(mus);
     medium->half_path = (float)(TETMC_LN2 * free_path);
+    if (settings->run.wavelength > 0) {
+        const double wavenumber = 2 * TETMC_PI * region->n / (1e-6 * settings->run.wavelength);
+        medium->decorrelation = (float)(2 * wavenumber * wavenumber * region->brownian);
+    }
     medium->absorber = (Absorber){(float)fabs(region->mua), tally_track_scale(settings, medium->region),
                                   (float)region->n, pause_of(fabs(region->mua), free_path)};
     return TETMC_OK;

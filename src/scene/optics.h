@@ -15,4 +15,13 @@ RegionOptics region_optics(const RegionSettings *region);
 /* Reads it only if `mus` depends on it. */
 double region_mus(const RegionSettings *region);
 
+/* In mm. A clear medium scatters once in 1e18 mm, which keeps flights finite. */
+static inline double free_path_of(double mus) { return fmin(1 / fabs(mus), 1e18); }
+
+/* An Absorber's pause keeps the float sum of a visit's flights accurate, and lets roulette end a walk in a
+ * large tet. */
+static inline float pause_of(double mua, double free_path) {
+    return (float)fmin(1024 * free_path, fmax(4 / mua, 16 * free_path));
+}
+
 #endif

@@ -1,7 +1,6 @@
 #include "scene/resolution.h"
 
 #include "base/memory.h"
-#include "scene/phase_table.h"
 #include "transport/start.h"
 
 #include <float.h>
@@ -12,27 +11,16 @@ static double grain_of(const Mesh *mesh) {
     return ldexp(FLT_EPSILON, ilogb(0.5 * fmax(size.x, fmax(size.y, size.z))));
 }
 
-/* A table that cannot be read is reported when the media are made. */
-static double mean_cosine_of(const RegionSettings *region) {
-    if (!section_has(&region->section, "phase_function"))
-        return region->g + region->g2_share * (region->g2 - region->g);
-    PhaseTable table;
-    const double cosine = phase_table_of_region(region, &table, NULL) == TETMC_OK ? table.mean_cosine : 0;
-    phase_table_free(&table);
-    return cosine;
-}
-
 /* Reflectance errs by about a tenth of the grain over the transport length, so these keep it within about
  * 2e-5. */
-static bool is_dense(const RegionSettings *region, double grain) {
-    const double g = mean_cosine_of(region), mus = region->musp > 0 ? region->musp / (1 - g) : region->mus,
-                 musp = mus * (1 - g);
-    return mus > 0 && (grain * (musp + fmin(region->mua, mus)) > 2e-4 || grain * mus > 1e-2);
+bool resolution_is_dense(const Mesh *mesh, RegionOptics optics) {
+    const double grain = grain_of(mesh), mus = optics.mus, musp = mus * (1 - optics.g);
+    return mus > 0 && (grain * (musp + fmin(optics.mua, mus)) > 2e-4 || grain * mus > 1e-2);
 }
 
 bool resolution_needs_fine_walk(const Mesh *mesh, const Settings *settings) {
     for (int i = 0; i < settings->region_count; i++)
-        if (is_dense(&settings->regions[i], grain_of(mesh))) return true;
+        if (resolution_is_dense(mesh, region_optics(&settings->regions[i]))) return true;
     return false;
 }
 

@@ -2,7 +2,11 @@
 #ifndef TETMC_SCENE_RESOLUTION_H
 #define TETMC_SCENE_RESOLUTION_H
 
+#include "scene/optics.h"
 #include "scene/scene.h"
+
+/* Whether a medium in this mesh needs FEATURE_FINE. */
+bool resolution_is_dense(const Mesh *mesh, RegionOptics optics);
 
 /* Whether the walk needs FEATURE_FINE. */
 bool resolution_needs_fine_walk(const Mesh *mesh, const Settings *settings);

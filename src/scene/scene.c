@@ -56,6 +56,18 @@ tetmc_status scene_add_horizons(Scene *scene, tetmc_error *err) {
     return TETMC_OK;
 }
 
+static tetmc_status add_waves(Scene *scene, tetmc_error *err) {
+    const Value_LIST *frequencies = &scene->settings->time.frequencies;
+    float *waves = NULL;
+    if (!frequencies->count) return TETMC_OK;
+    TRY(ALLOCATE(waves, frequencies->count, err));
+    for (int i = 0; i < frequencies->count; i++) waves[i] = (float)(frequencies->values[i] / LIGHT_MM_PER_NS);
+    scene->view.waves = waves;
+    scene->view.wave_count = (uint32_t)frequencies->count;
+    scene->view.features |= FEATURE_WAVES;
+    return TETMC_OK;
+}
+
 tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const tetmc_log *log, Scene *scene,
                           tetmc_error *err) {
     const Settings *settings = request->points[0];
@@ -85,6 +97,8 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
                          settings->region_count);
 
     TRY(scene_add_media(scene, request, err));
+    TRY(scene_add_tet_optics(scene, log, err));
+    if (!request->target_cells) TRY(add_waves(scene, err));
     TRY(scene_add_sources(scene, request, err));
     TRY(scene_check_sources(scene, request, log, err));
     if (request->maps & (TALLY_ARRAYS | MOMENTS_ON_VOXELS)) TRY(scene_add_grid(scene, err));

@@ -19,6 +19,10 @@ typedef struct {
     size_t target_cells; /* Not 0 for a pilot, which has one gate and one row of tallies. */
 } SceneRequest;
 
+/* With [per_tet], a scene's inputs and its result hold the coefficients as used, in the mesh's order. */
+#define TET_MUA_PATH "/VTKHDF/CellData/mua"
+#define TET_MUS_PATH "/VTKHDF/CellData/mus"
+
 typedef struct {
     Vector position, direction; /* After snapping. */
     Vector across, up;          /* Of a camera: the unit vectors along a row and towards row 0. */
@@ -35,7 +39,7 @@ typedef struct {
     SceneView view;
     SceneLengths lengths;
     TallyTable table;
-    ArraySet inputs; /* The phase tables and patterns, as a result keeps them. */
+    ArraySet inputs; /* The phase tables, patterns and per-tet values, as a result keeps them. */
     Lattice lattice; /* With FEATURE_GRID. */
     DetectorPlace *detector_places;
     uint64_t digest;             /* Of what it took from files other than the mesh and the config. */

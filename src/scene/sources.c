@@ -201,6 +201,7 @@ tetmc_status scene_add_sources(Scene *scene, const SceneRequest *request, tetmc_
         for (uint32_t i = 0; i < view->source_count; i++, source++) {
             const SourceSettings *given = &request->points[first]->sources[i];
             *source = source_of_kind(given);
+            source->delay = (float)(given->delay * LIGHT_MM_PER_NS);
             TRY(place_source(scene, given, source, err));
             if (given->type == SOURCE_FIBER)
                 TRY(open_fiber(scene, media_row(view, (uint32_t)first), given, source, err));

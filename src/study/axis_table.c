@@ -56,6 +56,7 @@ static ColumnKind column_kind(const Option *option) {
     case KIND_SEED:
         return COLUMN_WHOLE_NUMBER;
     case KIND_LIST:
+    case KIND_SERIES:
     case KIND_TRIPLE:
         return COLUMN_LIST;
     case KIND_PAIR:

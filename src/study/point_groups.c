@@ -47,7 +47,8 @@ static tetmc_status describe_point(const Mesh *mesh, const Settings *first, cons
     point->cells =
         (double)tally_row_length(&(TallyRequest){.settings = settings, .mesh = mesh}, STORE_SUMMARY);
     point->alone |= settings->run.precision > 0 || settings->run.time_limit > 0 ||
-                    settings->run.separate_sources || settings->run.importance || settings->run.derivatives ||
+                    settings->run.separate_sources || settings_vary_by_tet(settings) ||
+                    settings->run.importance || settings->run.derivatives ||
                     settings_have_dose_threshold(settings);
     return point->launch_key && point->walk_key ? TETMC_OK : OUT_OF_MEMORY(err);
 }

@@ -21,7 +21,7 @@ static H5Shape shape_of(TallyPlaces places, const TallyRequest *job, const Detec
         [PLACES_TETS] = h5_list((size_t)job->mesh->tet_count),
         [PLACES_VOXELS] = {3, {nz, ny, nx}},
         [PLACES_TARGET_CELLS] = h5_list(job->target_cells),
-        [PLACES_LAGS] = h5_list(0),
+        [PLACES_LAGS] = h5_list((size_t)own->lags.count),
         [PLACES_MOMENTS] =
             h5_table(job->wants & MOMENTS_ON_VOXELS ? nx * ny * nz : (size_t)job->mesh->tet_count,
                      tally_moment_parts(job->settings))};
@@ -38,7 +38,7 @@ typedef struct {
 static void list(Lister *lister, Tally tally, bool wanted) {
     const Settings *settings = lister->job->settings;
     tally.gates = tally.places & PLACES_GATED   ? (uint32_t)settings->time.gates
-                  : tally.places & PLACES_WAVED ? (uint32_t)settings_wave_count(settings)
+                  : tally.places & PLACES_WAVED ? (uint32_t)settings->time.frequencies.count
                                                 : 1;
     tally.places &= ~(PLACES_GATED | PLACES_WAVED);
     tally.shape = shape_of(tally.places, lister->job, tally.detector);
@@ -93,6 +93,11 @@ static uint32_t tiers_of(const TallyRequest *request, StoreId store, double cell
 }
 
 bool tally_has_specks(const TallyRequest *request) {
+    const Settings *settings = request->settings;
+    /* The unit of track is then as coarse as in a clear medium, which is too coarse for faint photons. */
+    if (request->wants & (TALLY_ARRAYS | ANY_MOMENTS) && settings->per_tet.mua &&
+        (settings->run.importance || settings->run.roulette < 1e-5))
+        return true;
     for (int i = 0; request->wants & (TALLY_ARRAYS | ANY_MOMENTS) && i < request->mesh->region_count; i++) {
         const MeshRegion *region = &request->mesh->regions[i];
         if (cbrt(region->volume / region->tet_count) * tally_track_scale(request->settings, i) <
@@ -162,7 +167,8 @@ float tally_track_scale(const Settings *settings, int region) {
     }
     const RegionSettings *given = &settings->regions[region];
     int exponent = 0;
-    frexp(fmin(settings->time.stop * LIGHT_MM_PER_NS / given->n, 1 / fabs(given->mua)), &exponent);
+    const double mua = settings->per_tet.mua ? 0 : fabs(given->mua);
+    frexp(fmin(settings->time.stop * LIGHT_MM_PER_NS / given->n, 1 / mua), &exponent);
     return ldexpf(UNITS_PER_PHOTON, -exponent);
 }
 

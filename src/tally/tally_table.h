@@ -8,9 +8,6 @@
 #include "mesh/mesh.h"
 #include "transport/tally_layout.h"
 
-static inline int settings_wave_count(const Settings *settings) { return (void)settings, 0; }
-static inline bool settings_vary_by_tet(const Settings *settings) { return (void)settings, false; }
-
 typedef enum { SIGN_POSITIVE, SIGN_NEGATIVE, SIGN_SIGNED, SIGN_COMPLEX } TallySign;
 typedef enum { SCALE_COUNT, SCALE_WEIGHT, SCALE_DELAY, SCALE_TRACK, SCALE_HITS } TallyScale;
 typedef enum {
@@ -106,7 +103,7 @@ bool tally_has_specks(const TallyRequest *request);
 
 /* The cells of a place of TALLY_MOMENTS. */
 static inline size_t tally_moment_parts(const Settings *settings) {
-    return MOMENT_COUNT * (1 + 2 * (size_t)settings_wave_count(settings));
+    return MOMENT_COUNT * (1 + 2 * (size_t)settings->time.frequencies.count);
 }
 
 /* Stands for a place that may hold any region, and so takes the coarsest of their scales. */

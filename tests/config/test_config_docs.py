@@ -6,12 +6,12 @@ from support import ROOT
 
 UNITS = {"LENGTH": "mm", "COEFFICIENT": "/mm", "TIME": "ns", "DURATION": "s", "POWER": "W", "ANGLE": "deg"}
 UNITS |= {"FREQUENCY": "GHz", "WAVELENGTH": "nm", "CONCENTRATION": "uM", "DOSE": "J/mm2"}
-UNITS |= {"POWER_PER_LENGTH": "W/mm", "IRRADIANCE": "W/mm2"}
+UNITS |= {"POWER_PER_LENGTH": "W/mm", "IRRADIANCE": "W/mm2", "DIFFUSIVITY": "mm2/s"}
 SHAPES = {
     "BOOL": "true, false",
     "TEXT": "text",
     "PATH": "path",
-    "UNIT": "a unit or a length",
+    "UNIT": "a unit or its size",
     "SEED": "whole number",
 }
 SHAPES |= {
@@ -20,7 +20,7 @@ SHAPES |= {
     "PAIR": "2 numbers",
     "COUNT_PAIR": "2 whole numbers",
 }
-SHAPES |= {"COUNT": "whole number", "LIST": "numbers"}
+SHAPES |= {"COUNT": "whole number", "LIST": "numbers", "SERIES": "numbers"}
 OPTION = re.compile(r'OPTION\((\w+), +(\w+), +(\w+), +(?:NULL|"(.*?)"), +(\S+), +(\S+), +"(.*)"\)')
 
 

@@ -1,0 +1,20 @@
+/* A number for each tet, from wherever a config's key points. */
+#ifndef TETMC_SCENE_TET_VALUES_H
+#define TETMC_SCENE_TET_VALUES_H
+
+#include "config/settings.h"
+#include "mesh/mesh.h"
+
+typedef struct {
+    const Section *section;
+    const char *key, *path; /* The key is a PATH, and may stand for numbers in memory. */
+    const char *array;      /* Which of a result's cell arrays. */
+} TetValueSource;
+
+/* Fills one value for each of the mesh's tets, in its order: 0 or more, or NaN where the source has none. The
+ * source is a list of numbers, a result on the same mesh, or a NIfTI volume, which is averaged over each tet.
+ */
+tetmc_status tet_values_read(const Mesh *mesh, TetValueSource source, const tetmc_log *log, double *values,
+                             tetmc_error *err);
+
+#endif
