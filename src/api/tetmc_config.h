@@ -23,7 +23,8 @@ tetmc_status tetmc_config_parse(const char *text, const char *name, tetmc_config
 tetmc_status tetmc_config_set(tetmc_config *config, const char *key, const char *value, tetmc_error *err);
 
 /* Sets a key to numbers in place of a file; they are copied, row after row. A region's `phase_function` takes
- * rows of an angle in degrees and an intensity, and a source's `image` takes its levels, top row first. */
+ * rows of an angle in degrees and an intensity, an `absorber` the rows of its file, and a source's `image`
+ * its levels, top row first. */
 tetmc_status tetmc_config_set_table(tetmc_config *config, const char *key, const double *values, size_t rows,
                                     size_t columns, tetmc_error *err);
 

@@ -1,12 +1,17 @@
 """Monte Carlo simulation of light in tissue on tetrahedral meshes, on NVIDIA GPUs or the CPU."""
 
 from ._array import Array
+from ._config import read_job
 from ._engine import release_devices
 from ._errors import Error, InputError, RunError, TetmcWarning
 from ._library import version as __version__
 from ._mesh import Mesh, Region
+from ._pmmc import from_pmmc
 from ._result import Reading, Result
-from ._run import run
+from ._run import check, merge, run
+from ._slice import Slice
+from ._sweep import sweep
+from ._team import rank
 
 __all__ = [
     "Array",
@@ -17,8 +22,15 @@ __all__ = [
     "Region",
     "Result",
     "RunError",
+    "Slice",
     "TetmcWarning",
     "__version__",
+    "check",
+    "from_pmmc",
+    "merge",
+    "rank",
+    "read_job",
     "release_devices",
     "run",
+    "sweep",
 ]

@@ -1,16 +1,17 @@
 """Jobs: a config's sections and keys as a dictionary, or the path of a config."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from ctypes import c_char_p, c_size_t, c_void_p
+from ctypes import byref, c_char_p, c_size_t, c_void_p
 from typing import Any
 
 import numpy as np
 
 from ._errors import InputError, wrong_type
-from ._library import Handle, PathLike, create, declare, destructor, encode
+from ._library import Handle, PathLike, create, declare, destructor, encode, take_text
 from ._numbers import doubles, real_array
 
 Job = Mapping[str, Mapping[str, Any]] | PathLike
@@ -20,6 +21,7 @@ _read = declare("tetmc_config_read", c_char_p, c_void_p)
 _parse = declare("tetmc_config_parse", c_char_p, c_char_p, c_void_p)
 _set = declare("tetmc_config_set", c_void_p, c_char_p, c_char_p)
 _set_table = declare("tetmc_config_set_table", c_void_p, c_char_p, c_void_p, c_size_t, c_size_t)
+_json = declare("tetmc_config_json", c_void_p, c_void_p)
 free_config = destructor("tetmc_config_free")
 
 # What messages call a dictionary.
@@ -118,3 +120,22 @@ def open_config(job: Job, *changes: Changes | None) -> Iterator[Handle]:
         for change in (ini.tables, *changes):
             set_keys(config, {} if change is None else change)
         yield config
+
+
+def config_json(config: Handle) -> str:
+    text = c_void_p()
+    _json(config, byref(text))
+    return take_text(text)
+
+
+def config_dict(config: Handle) -> dict[str, dict[str, Any]]:
+    sections = json.loads(config_json(config))
+    return {
+        section: {key: np.array(value, float) if _is_table(value) else value for key, value in keys.items()}
+        for section, keys in sections.items()
+    }
+
+
+def read_job(path: PathLike) -> dict[str, dict[str, Any]]:
+    """A config as a dictionary to change and run, with numbers in the base units and absolute paths."""
+    return config_dict(create(_read, free_config, encode(path, "the path")))

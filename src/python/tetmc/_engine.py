@@ -8,11 +8,14 @@ from contextlib import contextmanager
 from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_double, c_int, c_void_p
 from dataclasses import dataclass
 
+from ._config import config_json
 from ._errors import InputError, wrong_type
 from ._library import Handle, create, declare, destructor, encode
 from ._listener import Listener, Log, Warn
+from ._mesh import mesh_digest
 from ._numbers import integer
 from ._progress import Bar, someone_watches
+from ._team import Team, join_team
 
 Progress = Callable[[float], object] | bool | None
 _Progress = CFUNCTYPE(c_bool, c_void_p, c_double)
@@ -78,6 +81,15 @@ class Session:
     team: int | None  # The address of the engine's `tetmc_team`.
     listener: Listener  # Wrap the body of any further callback in its `guard`.
 
+    def agree(self, config: Handle, mesh: Handle, *more: object) -> None:
+        """Refuses, on every MPI rank, a job that differs among them. `more` is the rest of the job."""
+        if self.team:
+            Team.from_address(self.team).agree(repr((config_json(config), mesh_digest(mesh), more)))
+
+    def share(self, data: bytes) -> bytes:
+        """Gives every rank that of rank 0."""
+        return Team.from_address(self.team).share(data) if self.team else data
+
 
 def _choose_report(progress: Progress) -> Callable[[float], object] | None:
     if callable(progress):
@@ -95,17 +107,25 @@ def open_session(
     count = 0 if threads is None else integer(threads, "`threads`")
     if threads is not None and not 1 <= count <= _MOST_THREADS:
         raise InputError(f"`threads` is {count}", f"give a whole number from 1 to {_MOST_THREADS}")
-    report = _choose_report(progress)
-    choice = (encode(device, "`device`"), count, None)
+    report, team = _choose_report(progress), join_team() if mpi else None
+    leads = not team or team.rank == 0
+    if isinstance(report, Bar) and not leads:
+        report = None
+    choice = (encode(device, "`device`"), count, ctypes.addressof(team) if team else None)
     idle = _idle[(os.getpid(), *choice)]
     try:
         engine = idle.pop()
     except IndexError:
         engine = _Engine(*choice)
     try:
-        with Listener() as listener:
+        with Listener(shows_warnings=leads) as listener:
             engine.relay.serve(listener, report)
-            yield Session(engine.handle, engine.options.log, None, listener)
+            try:
+                yield Session(engine.handle, engine.options.log, engine.options.team, listener)
+            except Exception as failure:
+                if team:
+                    team.survive(failure)
+                raise
     finally:
         engine.relay.serve(Listener(), None)
         idle.append(engine)

@@ -10,7 +10,7 @@ from ctypes import CFUNCTYPE, c_char_p, c_void_p
 from types import FrameType
 from typing import Any
 
-from ._errors import TetmcWarning
+from ._errors import Error, TetmcWarning
 from ._library import decode
 
 Warn = CFUNCTYPE(None, c_void_p, c_char_p)
@@ -34,7 +34,9 @@ def warn(message: str) -> None:
 class Listener:
     """Surrounds a call. Its exit raises the first exception of a callback or a signal handler."""
 
-    def __init__(self, shows_warnings: bool = True) -> None:
+    def __init__(self, shows_warnings: bool = True, reword: Callable[[str], str] = str) -> None:
+        """`reword` turns what messages call the command's flags into the names that Python has."""
+        self._reword = reword
         self.failure: BaseException | None = None
         self._shows_warnings = shows_warnings
         self._warned: set[bytes] = set()
@@ -51,7 +53,7 @@ class Listener:
     def warn(self, message: bytes) -> None:
         if self._shows_warnings and message not in self._warned:
             self._warned.add(message)
-            self.guard(warn, decode(message))
+            self.guard(warn, self._reword(decode(message)))
 
     def log(self) -> Log:
         """A `tetmc_log`; keep it while C has it."""
@@ -69,10 +71,14 @@ class Listener:
                     signal.signal(number, self._handle)
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, raised: BaseException | None, __: object) -> None:
         for number, handler in self._handlers.items():
             if signal.getsignal(number) == self._handle:
                 signal.signal(number, handler)
         failure, self.failure = self.failure, None
         if failure is not None:
             raise failure from None
+        if isinstance(raised, Error):
+            cause, remedy, file = map(self._reword, (raised.cause, raised.remedy, raised.file))
+            if (cause, remedy, file) != raised.args[:3]:
+                raise type(raised)(cause, remedy, file, raised.line) from None

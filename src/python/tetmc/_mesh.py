@@ -1,7 +1,7 @@
 """A checked tetrahedral mesh."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from ctypes import (
     POINTER,
     byref,
@@ -23,20 +23,22 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._config import Changes, Job, entries, open_config, value_text
 from ._errors import InputError, wrong_type
+from ._foreign import read_meshio, read_pyvista, write_meshio, write_pyvista
 from ._library import (
     Handle,
     PathLike,
     Sized,
     bind,
-    create,
     declare,
     decode,
-    destructor,
     encode,
     encode_optional,
 )
-from ._listener import Listener, Log
+from ._listener import Log
+from ._meshing import ElementSize, make_mesh, make_options, mesh_files, mesh_shapes, mesh_voxels
 from ._numbers import doubles, integers, read_only, real_array
+from ._plot import plot_regions
+from ._slice import Normal, Slice, cut_mesh, make_slice
 
 
 class _Options(Sized):
@@ -65,19 +67,12 @@ _tet_count = bind("tetmc_mesh_tet_count", c_int64, c_void_p)
 _read = bind("tetmc_mesh_read", None, c_void_p, c_void_p, c_void_p, c_void_p)
 _region_at = bind("tetmc_mesh_region_at", c_bool, c_void_p, c_size_t, c_void_p, c_void_p, c_void_p)
 _had_air = bind("tetmc_mesh_had_air", c_bool, c_void_p)
-_digest = bind("tetmc_mesh_digest", c_uint64, c_void_p)
-free_mesh = destructor("tetmc_mesh_free")
+mesh_digest = bind("tetmc_mesh_digest", c_uint64, c_void_p)
 
 
 class Region(NamedTuple):
     name: str | None
     volume: float  # mm³
-
-
-def make_mesh(function: Callable[..., None], *arguments: object) -> Handle:
-    """Calls a declared function whose last parameters are a log and a new mesh."""
-    with Listener() as listener:
-        return create(function, free_mesh, *arguments, listener.log())
 
 
 def _options(unit: str | float | None, weld: bool, labels: str | None = None) -> _Options:
@@ -154,6 +149,90 @@ class Mesh:
         with open_config(os.fsdecode(name), changes) as config:
             return cls._of(make_mesh(_load, config))
 
+    @classmethod
+    def from_shapes(
+        cls,
+        shapes: Mapping[str, Mapping[str, Any]],
+        *,
+        size: ElementSize = None,
+        quality: float | None = None,
+    ) -> "Mesh":
+        """Meshes the sections of a shapes file, such as {"box": {"size": (20, 20, 10)}}. It runs `tetgen`.
+
+        size: a tet's typical edge in mm, for all regions or by label or name.
+        """
+        return cls._of(mesh_shapes(shapes, size, quality))
+
+    @classmethod
+    def from_voxels(
+        cls,
+        voxels: ArrayLike,
+        affine: ArrayLike = 1.0,
+        *,
+        thresholds: ArrayLike | None = None,
+        coarsen: ArrayLike | None = None,
+        smoothing: int | None = None,
+    ) -> "Mesh":
+        """Meshes the labels other than 0 of an array that is indexed [i, j, k], as nibabel's are.
+
+        affine: 4 by 4, to the voxels' centres in mm; or the edges of voxels that start at the origin.
+        thresholds: for grey levels, those at which labels 1, 2 and so on begin.
+        coarsen: voxels to join along each axis.
+        smoothing: passes; 0 keeps the staircase.
+        """
+        return cls._of(
+            mesh_voxels(voxels, affine, thresholds=thresholds, coarsen=coarsen, smoothing=smoothing)
+        )
+
+    @classmethod
+    def from_geometry(cls, *paths: PathLike, **options: Any) -> "Mesh":
+        """Meshes what `tetmc mesh` takes: a shapes file, closed surfaces, a .poly or a NIfTI scan.
+
+        The options are its `size`, `quality`, `unit`, `thresholds`, `crop`, `coarsen` and `smoothing`.
+        """
+        return cls._of(mesh_files(make_options(paths, **options)))
+
+    @classmethod
+    def from_meshio(cls, mesh: Any, labels: str | bool | None = None, **options: Any) -> "Mesh":
+        """Takes the tets of a meshio.Mesh. The options are `unit` and `weld`.
+
+        labels: the name of the cell data that holds the regions, or False for one region.
+        """
+        return cls(*read_meshio(mesh, labels), **options)
+
+    @classmethod
+    def from_pyvista(cls, grid: Any, labels: str | bool | None = None, **options: Any) -> "Mesh":
+        """As `from_meshio`, for an UnstructuredGrid."""
+        return cls(*read_pyvista(grid, labels), **options)
+
+    def to_meshio(self) -> Any:
+        """With its labels as the cell data `region`."""
+        return write_meshio(self)
+
+    def to_pyvista(self) -> Any:
+        """With its labels as the cell data `region`."""
+        return write_pyvista(self)
+
+    def slice(
+        self,
+        normal: Normal = None,
+        through: ArrayLike | None = None,
+        view: ArrayLike | None = None,
+        pixels: int = 800,
+    ) -> Slice:
+        """Cuts a plane, as `Result.slice` does."""
+        return make_slice(cut_mesh, self._handle, normal, through, view, pixels)
+
+    def plot(
+        self,
+        normal: Normal = None,
+        through: ArrayLike | None = None,
+        view: ArrayLike | None = None,
+        ax: Any = None,
+    ) -> Any:
+        """Draws the regions in a plane, and returns matplotlib's axes."""
+        return plot_regions(self, self.slice(normal, through, view), ax)
+
     @cached_property
     def _arrays(self) -> tuple[NDArray[Any], ...]:
         nodes = np.empty((_node_count(self._handle), 3))
@@ -196,7 +275,7 @@ class Mesh:
     @property
     def digest(self) -> int:
         """Of its nodes, tets and labels; equal meshes have the same on every machine."""
-        return int(_digest(self._handle))
+        return int(mesh_digest(self._handle))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Mesh, (self.nodes, self.tets, self.labels, self.names, self.had_air)

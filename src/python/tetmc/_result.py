@@ -8,16 +8,27 @@ from ctypes import byref, c_bool, c_char_p, c_double, c_size_t, c_void_p
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from ._array import Array, array_name, is_text, read_text, view_array
+from ._config import config_dict, free_config
+from ._display import summary_html, summary_text
 from ._errors import InputError
+from ._foreign import result_to_nibabel, result_to_pyvista
 from ._library import Handle, PathLike, bind, create, declare, decode, destructor, encode, free, take_text
-from ._mesh import Mesh, free_mesh
+from ._mesh import Mesh
+from ._meshing import free_mesh
+from ._plot import plot_map, plot_reading
+from ._slice import Normal, Slice, cut_result, make_slice
 
 _load = declare("tetmc_result_load", c_char_p, c_void_p)
 _save = declare("tetmc_result_save", c_void_p, c_char_p)
 _pack = declare("tetmc_result_pack", c_void_p, c_void_p, c_void_p)
 _unpack = declare("tetmc_result_unpack", c_char_p, c_size_t, c_void_p)
 _mesh = declare("tetmc_result_mesh", c_void_p, c_void_p)
+_config = declare("tetmc_result_config", c_void_p, c_void_p)
+_attribute = bind("tetmc_result_attribute", c_size_t, c_void_p, c_char_p, c_char_p, c_void_p, c_size_t)
 _summary = bind("tetmc_result_summary", c_void_p, c_void_p)
 _array = bind("tetmc_result_array", c_void_p, c_void_p, c_char_p)
 _array_at = bind("tetmc_result_array_at", c_void_p, c_void_p, c_size_t)
@@ -75,6 +86,86 @@ class Result:
         """The resolved config, as INI text; None if the result has only a summary."""
         array = _array(self._handle, b"config")
         return read_text(array) if array else None
+
+    @property
+    def job(self) -> dict[str, dict[str, Any]]:
+        """The job that repeats the run on `mesh`, with its tables as arrays."""
+        return config_dict(create(_config, free_config, self._handle))
+
+    def attribute(self, path: str, name: str) -> NDArray[np.float64]:
+        """Numbers that place something in the result file, such as "position" of "/detectors/probe"."""
+        place = encode(path, "the path"), encode(name, "the name")
+        values = np.empty(_attribute(self._handle, *place, None, 0))
+        if not _attribute(self._handle, *place, values.ctypes.data, len(values)):
+            raise KeyError(f"the result has no attribute {name} of {path}")
+        return values
+
+    @property
+    def affine(self) -> NDArray[np.float64]:
+        """From a voxel's (i, j, k, 1) to its centre in mm. The grid's arrays are indexed [k, j, i]."""
+        if "grid/region" not in self:
+            raise InputError("the result has no voxel grid", "add a `grid` section to the job")
+        steps = self.attribute("/grid", "Direction").reshape(3, 3) * self.attribute("/grid", "Spacing")
+        return np.vstack([np.column_stack([steps, self.attribute("/grid", "Origin")]), [0, 0, 0, 1]])
+
+    def to_pyvista(self, part: str = "mesh") -> Any:
+        """The "mesh", the "surface" or the "grid", with copies of its arrays and their relative errors."""
+        return result_to_pyvista(self, part)
+
+    def to_nibabel(self, name: str = "fluence", *, error: bool = False) -> Any:
+        """An array of the grid, or its standard errors, as a NIfTI image in the mesh's coordinates."""
+        return result_to_nibabel(self, name, error)
+
+    def slice(
+        self,
+        normal: Normal = None,
+        through: ArrayLike | None = None,
+        view: ArrayLike | None = None,
+        pixels: int = 800,
+        *,
+        grid: bool = False,
+    ) -> Slice:
+        """Cuts a plane through the tets, or the voxels. By default it holds the first source and its beam.
+
+        normal: "x", "y", "z" or a direction.
+        through: a point of the plane, mm.
+        view: the limits of the horizontal axis, then of the vertical, mm.
+        pixels: along the longer side.
+        """
+        return make_slice(cut_result, self._handle, normal, through, view, pixels, grid)
+
+    def plot(
+        self,
+        name: str = "fluence",
+        *,
+        normal: Normal = None,
+        through: ArrayLike | None = None,
+        view: ArrayLike | None = None,
+        gate: int | None = None,
+        log: bool | None = None,
+        ax: Any = None,
+        **style: Any,
+    ) -> Any:
+        """Draws a slice of a map, a camera's image or a curve, and returns matplotlib's axes.
+
+        gate: of a gated map, counted from 0.
+        style: goes to `imshow`, or for a curve to `errorbar`.
+        """
+        array = self[name]
+        is_grid = array.name.startswith("grid/")
+        if is_grid or "/" not in array.name:
+            return plot_map(
+                self, array, self.slice(normal, through, view, grid=is_grid), gate, log, ax, style
+            )
+        if any(choice is not None for choice in (normal, through, view, gate)):
+            raise InputError(f"{array.name} is no map", "leave out the plane and the gate")
+        return plot_reading(self, array, log, ax, style)
+
+    def __repr__(self) -> str:
+        return summary_text(self.summary, list(self))
+
+    def _repr_html_(self) -> str:
+        return summary_html(self.summary, list(self))
 
     def keys(self) -> KeysView[str]:
         """The names of its arrays."""

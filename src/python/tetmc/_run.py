@@ -1,11 +1,16 @@
-"""One run."""
+"""One run, and what comes before and after it."""
 
-from ctypes import POINTER, c_char_p, c_int, c_void_p
+import json
+import os
+from collections.abc import Iterable
+from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_void_p
+from typing import Any
 
 from ._config import Changes, Job, open_config
 from ._engine import Progress, open_session
-from ._errors import InputError
-from ._library import PathLike, Sized, create, declare, encode_optional
+from ._errors import InputError, wrong_type
+from ._library import PathLike, Sized, create, declare, encode, encode_optional, take_text
+from ._listener import Listener, Log
 from ._mesh import Mesh, mesh_for
 from ._result import Result, free_result
 
@@ -15,6 +20,8 @@ class _Options(Sized):
 
 
 _simulate = declare("tetmc_engine_simulate", c_void_p, c_void_p, c_void_p, POINTER(_Options), c_void_p)
+_describe = declare("tetmc_job_describe", c_void_p, c_void_p, POINTER(Log), c_void_p)
+_merge = declare("tetmc_result_merge", POINTER(c_char_p), c_size_t, c_char_p, POINTER(Log), c_void_p)
 
 
 def run(
@@ -50,4 +57,25 @@ def run(
     with open_config(job, set, {"run.photons": photons, "run.seed": seed}) as config:
         body = mesh_for(config, mesh, job, set)
         with open_session(device, threads, progress, mpi) as session:
+            session.agree(config, body, options.resume, options.summary_only, bool(path))
             return Result(create(_simulate, free_result, session.engine, body, config, options))
+
+
+def check(job: Job, mesh: Mesh | None = None, *, set: Changes | None = None) -> dict[str, Any]:
+    """Checks a job without running it, and tells where its sources and detectors land and what it needs."""
+    text = c_void_p()
+    with open_config(job, set) as config:
+        body = mesh_for(config, mesh, job, set)
+        with Listener() as listener:
+            _describe(body, config, listener.log(), byref(text))
+            return dict(json.loads(take_text(text)))
+
+
+def merge(paths: Iterable[PathLike], output: PathLike) -> Result:
+    """Joins the files of independent runs of one problem into `output`."""
+    if isinstance(paths, str | os.PathLike) or not isinstance(paths, Iterable):
+        raise wrong_type("`paths`", paths, "a list of result files")
+    names = [encode(path, "a path") for path in paths]
+    with Listener() as listener:
+        _merge((c_char_p * len(names))(*names), len(names), encode(output, "`output`"), listener.log(), None)
+    return Result.load(output)
