@@ -113,7 +113,11 @@ if(TETMC_HAS_CUDA)
   target_link_libraries(box_bandwidth PRIVATE tetmc_core)
 endif()
 
-include(tools/cmake/install.cmake)
+if(SKBUILD)
+  include(tools/cmake/python.cmake)
+else()
+  include(tools/cmake/install.cmake)
+endif()
 
 if(TETMC_TESTS)
   enable_testing()

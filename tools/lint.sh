@@ -12,13 +12,7 @@ source tools/packages.sh
 install_missing "${build_packages[@]}" "${test_build_packages[@]}" "${lint_packages[@]}"
 
 # Debian 12 has no ruff, so the Python linters live in an environment of their own.
-python_linters=(ruff==0.17.8 mypy==2.5.0)
-venv=${XDG_CACHE_HOME:-$HOME/.cache}/tetmc/linters
-if [[ $(cat "$venv/installed" 2>/dev/null) != "${python_linters[*]}" ]]; then
-    /usr/bin/python3 -m venv --clear "$venv"
-    "$venv/bin/pip" install --quiet "${python_linters[@]}"
-    echo "${python_linters[*]}" >"$venv/installed"
-fi
+use_python_tools linters ruff==0.17.8 mypy==2.5.0
 
 status=0
 # check PATTERN COMMAND...: runs the command on the chosen files whose paths match the Perl pattern.
@@ -40,14 +34,14 @@ tidy() {
 
 if $fix; then
     check '\.(c|h|cu|cuh)$' clang-format -i
-    check '\.py$' "$venv/bin/ruff" check --quiet --fix-only
-    check '\.py$' "$venv/bin/ruff" format --quiet
+    check '\.py$' "$python_tools/ruff" check --quiet --fix-only
+    check '\.py$' "$python_tools/ruff" format --quiet
 fi
 check '\.(c|h|cu|cuh)$' clang-format --dry-run --Werror
 check '\.(sh|bash)$|^\.ci/run$' shellcheck --external-sources
-check '\.py$' "$venv/bin/ruff" check --quiet
-check '\.py$' "$venv/bin/ruff" format --quiet --check
-check '^(?!tests/).*\.py$' "$venv/bin/mypy" --no-error-summary
+check '\.py$' "$python_tools/ruff" check --quiet
+check '\.py$' "$python_tools/ruff" format --quiet --check
+check '^(?!tests/).*\.py$' "$python_tools/mypy" --no-error-summary
 check '\.c$' tidy
 # The layers are a matter of the whole tree, so they are checked whatever the paths.
 /usr/bin/python3 tools/check_layers.py || status=1

@@ -6,7 +6,7 @@ build_packages=(build-essential cmake ninja-build pkg-config libhdf5-dev libaec-
 # The tests: what they are compiled with, and what they run with.
 test_build_packages=(libcmocka-dev libopenmpi-dev clang libclang-rt-dev libomp-dev)
 test_run_packages=(jq locales gmsh openmpi-bin file python3-pytest python3-pytest-xdist python3-h5py python3-numpy
-    python3-scipy python3-matplotlib python3-nibabel python3-pil)
+    python3-scipy python3-matplotlib python3-nibabel python3-pil python3-pandas python3-meshio)
 lint_packages=(git clang-format clang-tidy shellcheck python3-venv)
 
 apt_options=()
@@ -43,6 +43,16 @@ install_missing() {
     echo "Installing ${missing[*]}"
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
         -o DPkg::Lock::Timeout=600 "${apt_options[@]}" "${missing[@]}" >/dev/null
+}
+
+# use_python_tools NAME REQUIREMENT...: sets python_tools to the programs of a cached environment that has them.
+use_python_tools() {
+    local venv=${XDG_CACHE_HOME:-$HOME/.cache}/tetmc/$1
+    shift
+    python_tools=$venv/bin
+    [[ $(cat "$venv/installed" 2>/dev/null) != "$*" ]] || return 0
+    /usr/bin/python3 -m venv --clear "$venv" && "$venv/bin/pip" install --quiet --no-compile "$@" &&
+        echo "$*" >"$venv/installed"
 }
 
 # Configures a folder with the given CMake options. A new one uses Ninja; an existing one keeps its generator.

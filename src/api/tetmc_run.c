@@ -4,6 +4,7 @@
 #include "result/summary.h"
 #include "run/job.h"
 #include "run/merge.h"
+#include "run/slopes.h"
 #include "study/points.h"
 
 tetmc_status tetmc_summary_read(const char *result_path, tetmc_summary **summary, tetmc_error *err) {
@@ -67,6 +68,13 @@ tetmc_status tetmc_job_describe(const tetmc_mesh *mesh, const tetmc_config *conf
     if (json) *json = NULL;
     REQUIRE_ARGUMENTS(err, mesh, config, json);
     return job_describe(mesh, config, log, json, err);
+}
+
+tetmc_status tetmc_job_slopes(const tetmc_mesh *mesh, const tetmc_config *config, const char *key, double value,
+                              double *slopes, tetmc_error *err) {
+    GUEST_CALL(err);
+    REQUIRE_ARGUMENTS(err, mesh, config, key, slopes);
+    return slopes_find(mesh, config, key, value, slopes, err);
 }
 
 tetmc_status tetmc_result_merge(const char *const *paths, size_t count, const char *output,

@@ -64,6 +64,13 @@ def test_too_old_an_nvcc_gives_a_cpu_build_that_says_so(tmp_path, behaviour, rea
     assert "CPU only" in said and reason in said and "TETMC_HAS_CUDA=0" in build
 
 
+def test_missing_libraries_are_named_with_their_packages(tmp_path):
+    nowhere = [f"-DCMAKE_FIND_ROOT_PATH={tmp_path}", "-DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY"]
+    done = run("cmake", "-GNinja", "-B", tmp_path, "-DTETMC_CUDA=OFF", *nowhere, first_on_path=tmp_path)
+    assert done.returncode != 0 and "apt install" in done.stderr
+    assert {"libhdf5-dev", "libjansson-dev", "libpng-dev"} <= set(done.stderr.split())
+
+
 def test_a_package_is_refused_while_a_notice_is_missing(tmp_path):
     font = write_script(tmp_path / "Home-made.ttf", "")
     configure(tmp_path, "-DTETMC_CUDA=OFF", f"-DTETMC_FONT={font}")

@@ -101,19 +101,20 @@ def test_dask_runs_jobs_in_its_processes(tmp_path):
 
 
 def test_ten_thousand_runs_leak_no_memory(tmp_path, device):
-    """By the bytes that malloc has handed out, which unlike the resident size show a leak of one block a run."""
+    """The bytes that malloc has handed out show even a leak of one block a run."""
     code = f"""
         import ctypes, gc, pickle, sys
         class Heap(ctypes.Structure):
             _fields_ = [("fields", ctypes.c_size_t * 10)]
         mallinfo = ctypes.CFUNCTYPE(Heap)(("mallinfo2", ctypes.CDLL(None)))
+        options = {{"device": {device!r}, "threads": 1}}
         def in_use_after(runs):
             for index in range(runs):
-                result = tetmc.run(job, mesh, photons=1, seed=index, device={device!r}, threads=1, summary_only=index % 10)
+                result = tetmc.run(job, mesh, photons=1, seed=index, summary_only=index % 10, **options)
                 if index % 100 == 0:
                     pickle.loads(pickle.dumps(result)).mesh.nodes, result["fluence"].error, result.job
                     try:
-                        tetmc.run(job, mesh, device={device!r}, threads=1, set={{"region.9.mua": 1}})
+                        tetmc.run(job, mesh, set={{"region.9.mua": 1}}, **options)
                     except tetmc.InputError:
                         pass
             gc.collect()
@@ -130,7 +131,7 @@ def test_only_numpy_is_needed_and_an_absent_extra_is_named(tmp_path):
     code = """
         import sys
         repr(tetmc.run(job, mesh, device="cpu"))
-        print([name for name in "pandas matplotlib pyvista meshio nibabel torch h5py".split() if name in sys.modules])
+        print([*set("pandas matplotlib pyvista meshio nibabel torch h5py".split()) & set(sys.modules)])
         sys.modules["meshio"] = None
         mesh.to_meshio()
     """

@@ -31,7 +31,8 @@ def test_ranks_give_the_bits_of_one_process(tmp_path, first):
         own = tetmc.run(job, mesh, seed=tetmc.rank(), mpi=False, **options)
         with multiprocessing.get_context("fork").Pool(1) as pool:
             child = pool.apply(tetmc.run, (job, mesh), {{"seed": tetmc.rank(), **options}})
-        said += [result.reading("fractions.absorbed").value, *("fluence" in each for each in (result, own, child))]
+        said += [result.reading("fractions.absorbed").value]
+        said += ["fluence" in each for each in (result, own, child)]
         pathlib.Path(str(tetmc.rank())).write_text(repr(said))
     """
     on_ranks(tmp_path, code)
@@ -49,8 +50,9 @@ def test_ranks_give_the_bits_of_one_process(tmp_path, first):
 def test_every_rank_gets_a_sweeps_table(tmp_path):
     pytest.importorskip("pandas")
     code = """
-        table = tetmc.sweep(job, {"region.1.mus": [1, 2]}, mesh, device="cpu", threads=1)
-        assert len(table) == 2 and table.equals(tetmc.sweep(job, {"region.1.mus": [1, 2]}, mesh, device="cpu", threads=1, mpi=False))
+        arguments, options = (job, {"region.1.mus": [1, 2]}, mesh), {"device": "cpu", "threads": 1}
+        table = tetmc.sweep(*arguments, **options)
+        assert len(table) == 2 and table.equals(tetmc.sweep(*arguments, **options, mpi=False))
         print("equal", tetmc.rank(), flush=True)
     """
     assert on_ranks(tmp_path, code).stdout.count("equal") == 2

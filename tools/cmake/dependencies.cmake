@@ -2,12 +2,25 @@
 #   static_dependencies, for the program: archives keep its start short and let it be copied to a cluster;
 #   shared_dependencies, for libtetmc.so: a caller that uses HDF5 or OpenMP itself then has one copy of each.
 # Of the first list, built_in_archives become a part of the program.
-find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
-find_path(NIFTI_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
-find_path(STB_INCLUDE_DIR stb/stb_truetype.h REQUIRED)
-find_file(TETMC_FONT DejaVuSans.ttf PATHS /usr/share/fonts REQUIRED
+
+# Notes the Debian package that would have supplied what was not found.
+set(missing_packages "")
+macro(require variable package)
+  if(NOT ${variable})
+    list(APPEND missing_packages ${package})
+  endif()
+endmacro()
+
+find_package(OpenMP COMPONENTS C)
+require(OpenMP_C_FOUND libomp-dev)
+find_path(NIFTI_INCLUDE_DIR nifti2_io.h PATH_SUFFIXES nifti)
+require(NIFTI_INCLUDE_DIR libnifti2-dev)
+find_path(STB_INCLUDE_DIR stb/stb_truetype.h)
+require(STB_INCLUDE_DIR libstb-dev)
+find_file(TETMC_FONT DejaVuSans.ttf PATHS /usr/share/fonts
           PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF)
+require(TETMC_FONT fonts-dejavu-core)
 
 set(shared_dependencies "")
 set(built_in_archives "")
@@ -38,16 +51,25 @@ if(DEBIAN_HDF5_LIBRARY AND DEBIAN_HDF5_INCLUDE_DIR AND NOT (HDF5_ROOT OR HDF5_DI
   file(GLOB hdf5_network_libraries ${hdf5_folder}/libcurl.so ${hdf5_folder}/libcrypto.so)
   list(APPEND shared_dependencies ${hdf5_network_libraries})
 else()
-  find_package(HDF5 REQUIRED COMPONENTS C)
+  find_package(HDF5 COMPONENTS C)
+  require(HDF5_FOUND libhdf5-dev)
   set(hdf5_includes ${HDF5_INCLUDE_DIRS})
   list(APPEND shared_dependencies ${HDF5_C_LIBRARIES})
 endif()
 set(dependency_includes ${hdf5_includes} ${NIFTI_INCLUDE_DIR} ${STB_INCLUDE_DIR})
 
-foreach(name jansson minpack nifti2 znz stb png z)
-  find_library(${name}_SHARED_LIBRARY ${name} REQUIRED)
+set(names jansson minpack nifti2 znz stb png z)
+set(packages libjansson-dev minpack-dev libnifti2-dev libznz-dev libstb-dev libpng-dev zlib1g-dev)
+foreach(name package IN ZIP_LISTS names packages)
+  find_library(${name}_SHARED_LIBRARY ${name})
+  require(${name}_SHARED_LIBRARY ${package})
   use_library(${${name}_SHARED_LIBRARY})
 endforeach()
+if(missing_packages)
+  list(REMOVE_DUPLICATES missing_packages)
+  list(JOIN missing_packages " " listed)
+  message(FATAL_ERROR "tetmc: system libraries are missing. On Debian or Ubuntu, run\n  sudo apt install ${listed}\n")
+endif()
 foreach(library ${OpenMP_C_LIBRARIES})
   if(NOT library MATCHES "pthread")
     use_library(${library})

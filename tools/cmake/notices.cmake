@@ -2,6 +2,7 @@
 # follow from the files that are linked, so a new library brings its own. Without one of them, cpack refuses.
 set(TETMC_NOTICES "" CACHE PATH "A folder with the notices of what no Debian package has supplied")
 set(notice_folder ${CMAKE_INSTALL_DOCDIR}/notices)
+install(FILES ${PROJECT_SOURCE_DIR}/src/config/measured_spectra.notice RENAME spectra DESTINATION ${notice_folder})
 
 set(linked_files ${built_in_archives} ${TETMC_FONT})
 # The compiler adds its own support code, and the C library its start-up code.
@@ -61,6 +62,7 @@ foreach(terms ${named_terms})
   endif()
 endforeach()
 
+file(REMOVE ${PROJECT_BINARY_DIR}/generated/refuse_package.cmake)
 if(TETMC_NOTICES)
   install(DIRECTORY ${TETMC_NOTICES}/ DESTINATION ${notice_folder})
 elseif(files_without_notice)

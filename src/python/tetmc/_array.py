@@ -26,7 +26,7 @@ _DTYPES = dict(enumerate(["float32", "float64", "int32", "int64", "uint8", "uint
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Array:
-    """Read-only values in `units`. `np.asarray` takes it for its `value`."""
+    """Read-only values in `units`. NumPy and indexing take it for its `value`."""
 
     name: str
     value: NDArray[Any]
@@ -40,6 +40,12 @@ class Array:
 
     def __array__(self, dtype: DTypeLike = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.value, dtype) if copy else np.asarray(self.value, dtype)
+
+    def __len__(self) -> int:
+        return len(self.value)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.value[index]
 
     def __repr__(self) -> str:
         errors = "" if self.relative_error is None else ", with errors"

@@ -77,17 +77,16 @@ def read_pyvista(grid: Any, labels: str | bool | None) -> MeshArrays:
     others = [int(np.argmax(grid.celltypes == kind)) for kind in np.unique(grid.celltypes[~is_tet])]
     _refuse_solids([cell.type.name for cell in map(grid.get_cell, others) if cell.dimension == 3])
     _require_tets(is_tet.sum())
-    tets = grid.cell_connectivity[grid.offset[:-1][is_tet, None] + np.arange(4)]
-    regions = _choose_labels(dict(grid.cell_data.items()), labels)
+    grid = grid if is_tet.all() else grid.extract_cells(is_tet)
+    tets = grid.cell_connectivity.reshape(-1, 4)
+    # Those that VTK adds of itself are no regions.
+    arrays = {name: values for name, values in grid.cell_data.items() if not name.startswith("vtk")}
+    regions = _choose_labels(arrays, labels)
     if regions is None:
         return grid.points, tets, None, {}
-    keys = {
-        label: _NAME.format(label)
-        for label in np.unique(regions[is_tet]).tolist()
-        if labels in (None, "region")
-    }
+    keys = {label: _NAME.format(label) for label in np.unique(regions).tolist() if labels in (None, "region")}
     names = {label: str(grid.field_data[key][0]) for label, key in keys.items() if key in grid.field_data}
-    return grid.points, tets, regions[is_tet], names
+    return grid.points, tets, regions, names
 
 
 def write_pyvista(mesh: Mesh) -> Any:

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import sys
 import weakref
 from collections.abc import Callable, Sequence
 from ctypes import POINTER, byref, c_char, c_char_p, c_int, c_long, c_void_p
@@ -13,8 +14,14 @@ from ._errors import InputError, RunError, wrong_type
 PathLike = str | os.PathLike[str]
 BAD_INPUT = 2
 
-# The variable lets the sources run on the library of a build folder.
-_library = ctypes.CDLL(os.environ.get("TETMC_LIBRARY") or str(Path(__file__).with_name("libtetmc.so")))
+
+def _find_library() -> str:
+    """The variable lets the sources run on a build folder's library. An editable install has two folders."""
+    paths = [Path(folder, "libtetmc.so") for folder in sys.modules["tetmc"].__path__]
+    return os.environ.get("TETMC_LIBRARY") or str(next(filter(Path.exists, paths), paths[0]))
+
+
+_library = ctypes.CDLL(_find_library())
 
 
 class _Error(ctypes.Structure):

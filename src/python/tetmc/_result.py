@@ -90,7 +90,8 @@ class Result:
     @property
     def job(self) -> dict[str, dict[str, Any]]:
         """The job that repeats the run on `mesh`, with its tables as arrays."""
-        return config_dict(create(_config, free_config, self._handle))
+        sections = config_dict(create(_config, free_config, self._handle))
+        return {name: keys for name, keys in sections.items() if name != "mesh" or "file" in keys}
 
     def attribute(self, path: str, name: str) -> NDArray[np.float64]:
         """Numbers that place something in the result file, such as "position" of "/detectors/probe"."""

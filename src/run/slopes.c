@@ -1,0 +1,64 @@
+#include "run/slopes.h"
+
+#include "config/config.h"
+#include "config/section.h"
+#include "config/tissue.h"
+#include "run/engine.h"
+#include "scene/optics.h"
+
+typedef struct {
+    const Mesh *mesh;
+    const tetmc_config *config;
+    const char *key;
+    double *sums;
+} Probing;
+
+static tetmc_status require_optical(const char *key, tetmc_error *err) {
+    KeyPath path;
+    TRY(config_parse_key(key, IN_FILE(key), &path, err));
+    const char *optical = path.kind == SECTION_region ? "mua mus musp g " TISSUE_KEYS
+                          : path.kind == SECTION_run  ? "wavelength"
+                                                      : "";
+    if (section_options(path.kind, optical) & OPTION_BIT(path.option)) return TETMC_OK;
+    return BAD_INPUT(err, IN_FILE(key), "vary a region's `mua`, `mus`, `musp`, `g` or tissue, or the wavelength",
+                     "a run gives no derivatives by this key");
+}
+
+/* Adds the properties at this value of the key, times `sign`; or nothing, if the value is refused. */
+static tetmc_status add_properties(const Probing *probing, double value, double sign, tetmc_error *err) {
+    tetmc_config *changed = NULL;
+    Settings settings = {0};
+    TRY(config_copy(probing->config, &changed, err));
+    tetmc_status status = config_set(changed, probing->key, number_text(value, 0).text, err);
+    if (status == TETMC_OK) status = settings_for_mesh(changed, probing->mesh, NULL, &settings, err);
+    const size_t count = (size_t)probing->mesh->region_count;
+    for (size_t i = 0; status == TETMC_OK && i < count; i++) {
+        probing->sums[BY_MUA * count + i] += sign * settings.regions[i].mua;
+        probing->sums[BY_MUS * count + i] += sign * region_mus(&settings.regions[i]);
+        probing->sums[BY_G * count + i] += sign * settings.regions[i].g;
+    }
+    settings_free(&settings);
+    config_free(changed);
+    return status;
+}
+
+/* A central difference, or a one-sided one at the end of the key's range. */
+tetmc_status slopes_find(const Mesh *mesh, const tetmc_config *config, const char *key, double value, double *slopes,
+                         tetmc_error *err) {
+    TRY(require_optical(key, err));
+    const size_t count = PROPERTY_COUNT * (size_t)mesh->region_count;
+    const Probing probing = {mesh, config, key, slopes};
+    memset(slopes, 0, count * sizeof *slopes);
+    TRY(add_properties(&probing, value, 0, err));
+    double span = 0;
+    for (int sign = -1; sign <= 1; sign += 2) {
+        const double beside = value + sign * 1e-6 * fmax(fabs(value), 1e-3);
+        if (add_properties(&probing, beside, sign, NULL) == TETMC_OK)
+            span += fabs(beside - value);
+        else
+            TRY(add_properties(&probing, value, sign, err));
+    }
+    if (span == 0) return BAD_INPUT(err, IN_FILE(key), "keep it fixed", "the key can take no value near this one");
+    for (size_t i = 0; i < count; i++) slopes[i] /= span;
+    return TETMC_OK;
+}
