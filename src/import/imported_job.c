@@ -113,7 +113,7 @@ static tetmc_status set_image(tetmc_config *config, const char *source, const Gr
     double *levels = NULL;
     TRY(ALLOCATE(levels, rows * columns, err));
     for (size_t i = 0; i < rows * columns; i++)
-        levels[i] = (float)(round((double)image->levels[i] * GREY_IMAGE_WHITE) / GREY_IMAGE_WHITE);
+        levels[i] = (float)((double)lroundf(image->levels[i] * GREY_IMAGE_WHITE) / GREY_IMAGE_WHITE);
     char key[64];
     snprintf(key, sizeof key, "source.%s.image", source);
     const tetmc_status status = config_set_table(config, key, (NumberTable){rows, columns, levels}, err);

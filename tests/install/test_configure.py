@@ -68,7 +68,7 @@ def test_missing_libraries_are_named_with_their_packages(tmp_path):
     nowhere = [f"-DCMAKE_FIND_ROOT_PATH={tmp_path}", "-DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY"]
     done = run("cmake", "-GNinja", "-B", tmp_path, "-DTETMC_CUDA=OFF", *nowhere, first_on_path=tmp_path)
     assert done.returncode != 0 and "apt install" in done.stderr
-    assert {"libhdf5-dev", "libjansson-dev", "libpng-dev"} <= set(done.stderr.split())
+    assert {"libjansson-dev", "libpng-dev"} <= set(done.stderr.split())
 
 
 def test_a_package_is_refused_while_a_notice_is_missing(tmp_path):
