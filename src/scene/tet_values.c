@@ -135,14 +135,15 @@ static Average average_over_tet(const Mesh *mesh, const Volume *volume, int32_t 
             corners[k].axis[axis] = vector_dot(lattice_gradient(lattice, axis),
                                                vector_sub(mesh->nodes[mesh->tets[tet][k]], lattice->origin));
     const int points =
-        (int)fmin(4096, 16 + 8 * mesh_tet_volume(mesh, tet) / fabs(lattice_signed_volume(lattice)));
+        4 * (int)fmin(1024, 4 + 2 * mesh_tet_volume(mesh, tet) / fabs(lattice_signed_volume(lattice)));
     double sum = 0, least = INFINITY;
     int found = 0;
     for (int i = 0; i < points; i++) {
         double shares[4];
         Vector at = vector(0, 0, 0);
-        even_shares(i, shares);
-        for (int k = 0; k < 4; k++) at = vector_step(at, corners[k], shares[k]);
+        /* Each point is taken with the corners in four turns, which makes the mean of a gradient exact. */
+        even_shares(i / 4, shares);
+        for (int k = 0; k < 4; k++) at = vector_step(at, corners[k], shares[(k + i) % 4]);
         const double value = voxel_value(volume, at);
         if (isnan(value)) continue;
         found++;
