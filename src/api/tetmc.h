@@ -8,6 +8,7 @@
 #include "tetmc_import.h"
 #include "tetmc_mesh.h"
 #include "tetmc_meshing.h"
+#include "tetmc_plan.h"
 #include "tetmc_result.h"
 #include "tetmc_run.h"
 #include "tetmc_sweep.h"

@@ -1,16 +1,13 @@
 /* The sources' powers, however they are given, and the doses that they are held against. */
+#include "config/powers.h"
+
 #include "config/section.h"
 
-/* W. The limits of a power that is not 0. */
-#define LEAST_POWER 1e-30
-#define MOST_POWER 1e15
-
-/* mm². With a Gaussian's, its peak irradiance gives its power. */
-static double beam_area(const SourceSettings *source) {
+double source_beam_area(const SourceSettings *source) {
     if (source->type == SOURCE_GAUSSIAN) return M_PI * source->waist * source->waist / 2;
     if (source->type == SOURCE_RECTANGLE || source->type == SOURCE_PATTERN)
         return source->size.x * source->size.y;
-    return M_PI * source->radius * source->radius;
+    return source->type == SOURCE_CYLINDER ? 0 : M_PI * source->radius * source->radius;
 }
 
 double source_length(const SourceSettings *source) {
@@ -23,10 +20,10 @@ static tetmc_status resolve_power(SourceSettings *source, tetmc_error *err) {
     const char *key = "power";
     if (section_has(section, "irradiance")) {
         key = "irradiance";
-        if (beam_area(source) == 0)
+        if (source_beam_area(source) == 0)
             return section_fault(section, key, "falls on no area",
                                  "give the beam a width, or give `power` in W", err);
-        section_compute(section, "power", source->irradiance * beam_area(source));
+        section_compute(section, "power", source->irradiance * source_beam_area(source));
     } else if (section_has(section, "power_per_length")) {
         key = "power_per_length";
         section_compute(section, "power", source->power_per_length * source_length(source));

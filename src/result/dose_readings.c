@@ -80,17 +80,17 @@ static double photon_dose(const DoseSample *sample, double share) {
     return volume > 0 ? sample->photon_energy * fmin(cbrt(volume), 1 / sample->mua) / volume : 0;
 }
 
-/* What the halves cannot show: a tet near the threshold that none of them tips over, and dark tets that a
- * single photon would. */
+/* What the halves cannot show: a tet near the threshold that none of them tips over, and tets with so
+ * few photons that one more or less would. */
 static double least_share_error(const DoseSample *sample, double threshold) {
-    double tipping = 0, dark = 0;
+    double tipping = 0, starved = 0;
     for (size_t i = 0; i < sample->count; i++) {
         const double share = sample->volumes[i], error = tet_error(sample, i);
         if (error > 0)
             tipping += share * share * erfc(fabs(sample->doses[i] - threshold) / (error * M_SQRT2)) / 2;
-        if (sample->doses[i] == 0 && photon_dose(sample, share) >= threshold) dark += share;
+        if (error >= sample->doses[i] / 2 && photon_dose(sample, share) >= fabs(sample->doses[i] - threshold)) starved += share;
     }
-    return fmin(1, hypot(sqrt(tipping), dark));
+    return fmin(1, hypot(sqrt(tipping), starved));
 }
 
 tetmc_status dose_readings(const DoseSample *sample, double threshold, double share, DoseReadings *readings,
@@ -112,7 +112,9 @@ tetmc_status dose_readings(const DoseSample *sample, double threshold, double sh
     if (used == 0) return TETMC_OK;
     if (threshold > 0) readings->least_share_error = least_share_error(sample, threshold);
     readings->share_above.error = fmax(sqrt(above_squares / used), readings->least_share_error);
-    readings->dose_at_share.error =
-        fmax(sqrt(dose_squares / used), dose > 0 ? 0 : photon_dose(sample, 1 / (double)sample->count));
+    const double error = sqrt(dose_squares / used);
+    /* A dose below that of one photon says little more than that. */
+    const double starved = error >= dose / 4 ? photon_dose(sample, 1 / (double)sample->count) - dose : 0;
+    readings->dose_at_share.error = fmax(error, starved);
     return TETMC_OK;
 }

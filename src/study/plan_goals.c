@@ -1,6 +1,7 @@
 #include "study/plan_goals.h"
 
 #include "base/text.h"
+#include "config/powers.h"
 #include "config/section.h"
 
 /* D90 is the usual measure of coverage, and D2 of the highest dose. */
@@ -108,7 +109,7 @@ static tetmc_status read_limits(const char *const *texts, const Settings *settin
     for (int i = 0; i < settings->source_count; i++) goals->limits[i] = MOST_POWER;
     for (int for_all = 0; for_all < 2; for_all++)
         for (const char *const *text = texts; text && *text; text++)
-            if (!strchr(*text, '=') == for_all) TRY(add_limit(*text, settings, goals, named, err));
+            if ((strchr(*text, '=') == NULL) == for_all) TRY(add_limit(*text, settings, goals, named, err));
     for (int i = 0; i < settings->source_count; i++) goals->limits[i] = fmin(goals->limits[i], MOST_POWER);
     for (int i = 0; i < settings->source_count; i++)
         if (goals->limits[i] >= LEAST_POWER) return TETMC_OK;

@@ -1,7 +1,7 @@
 #include "study/plan_report.h"
 
 #include "base/memory.h"
-#include "config/section.h"
+#include "config/powers.h"
 #include "result/dose_summary.h"
 #include "study/plan_doses.h"
 

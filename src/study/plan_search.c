@@ -8,17 +8,24 @@
 #include "study/plan_search.h"
 
 #include "base/memory.h"
-#include "config/section.h"
+#include "base/quantity.h"
+#include "config/powers.h"
 #include "study/plan_doses.h"
 
 #include <minpack.h>
+#include <string.h>
 
-/* Of each stage's smoothing. */
-static const double widths[] = {0.1, 0.05, 0.03, 0.02, 0.01, 0.01, 0.005, 0.005};
+/* While the goals cannot be met, a stage eases them by a part of the present miss. Only the worst then pull,
+ * so the stages tend to the least worst miss, and not to the least sum of squares. */
+typedef struct {
+    double width, easing;
+} Stage;
+
+static const Stage stages[] = {{0.1, 0},    {0.05, 0},    {0.03, 0},     {0.02, 0.5},  {0.01, 0.7},
+                               {0.01, 0.9}, {0.005, 0.5}, {0.005, 0.9}, {0.002, 0.95}, {0.002, 0.95}};
 
 #define MISS_WEIGHT 40.0
 #define LIMIT_WEIGHT 10.0 /* Times that of a miss. */
-#define EASING 0.8
 #define LEAST_MARGIN 1e-3
 #define MOST_MARGIN 0.5
 #define FAINT_SOURCE 0.01 /* Of the total: such a source is switched off if that costs next to nothing. */
@@ -146,20 +153,18 @@ static void evaluate(int *rows, int *columns, double *x, double *residuals, doub
     }
 }
 
-/* While the goals cannot be met they are eased by most of the present miss. Only the worst then pull, so the
- * stages tend to the least worst miss. */
-static void aim_stage(Search *search, const Trial *trial, double width) {
+static void aim_stage(Search *search, const Trial *trial, Stage stage) {
 
-    search->width = width;
-    search->weight = MISS_WEIGHT * (trial->miss > 0 ? 5 : 1);
+    search->width = stage.width;
+    search->weight = MISS_WEIGHT * (trial->lack > 0 ? 25 : 1);
     search->unit = total_of(trial->powers, search->sources);
     for (int i = 0; i < search->goals->count; i++) {
         const Goal *goal = &search->goals->goals[i];
         const double exact = goal_dose(&search->doses[i], trial->powers);
         const double blur =
-            exact > 0 ? goal_smooth_log_dose(&search->doses[i], trial->powers, width, NULL) - log(exact) : 0;
+            exact > 0 ? goal_smooth_log_dose(&search->doses[i], trial->powers, stage.width, NULL) - log(exact) : 0;
         /* A plan that cannot be met needs no margins. */
-        const double inside = trial->miss > 0 ? -EASING * trial->miss : search->margins[i] - EASING * trial->lack;
+        const double inside = trial->miss > 0 ? LEAST_MARGIN - stage.easing * trial->miss : search->margins[i] - stage.easing * trial->lack;
         search->targets[i] = log(goal->dose) + blur + (goal->spares ? -inside : inside);
     }
 }
@@ -193,7 +198,7 @@ static void improve(Search *search, Trial trial, size_t first_stage, size_t end_
         settle(search, &trial);
         if (trial.score < search->best.score) search->best = trial;
         if (stage == end_stage || !isfinite(trial.score)) return;
-        aim_stage(search, &trial, widths[stage]);
+        aim_stage(search, &trial, stages[stage]);
         descend(search, &trial);
     }
 }
@@ -244,9 +249,9 @@ static tetmc_status run_search(Search *search, const Outcome *outcome, tetmc_err
         improve(search, start_at(search, i < 0 ? i : i * search->sources / favourites), 0, STAGES_OF_A_START);
     /* The errors depend on the powers, so they are taken again once those have all but settled. */
     TRY(set_margins(search, outcome, err));
-    improve(search, search->best, STAGES_OF_A_START, COUNT_OF(widths));
+    improve(search, search->best, STAGES_OF_A_START, COUNT_OF(stages));
     TRY(set_margins(search, outcome, err));
-    improve(search, search->best, COUNT_OF(widths) - 3, COUNT_OF(widths));
+    improve(search, search->best, STAGES_OF_A_START + 2, COUNT_OF(stages));
     if (isfinite(search->best.score)) switch_off_faint_sources(search);
     return TETMC_OK;
 }

@@ -6,6 +6,7 @@ from ._engine import release_devices
 from ._errors import Error, InputError, RunError, TetmcWarning
 from ._library import version as __version__
 from ._mesh import Mesh, Region
+from ._plan import Plan, plan
 from ._pmmc import from_pmmc
 from ._result import Reading, Result
 from ._run import check, merge, run
@@ -18,6 +19,7 @@ __all__ = [
     "Error",
     "InputError",
     "Mesh",
+    "Plan",
     "Reading",
     "Region",
     "Result",
@@ -28,6 +30,7 @@ __all__ = [
     "check",
     "from_pmmc",
     "merge",
+    "plan",
     "rank",
     "read_job",
     "release_devices",
