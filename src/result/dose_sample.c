@@ -21,8 +21,8 @@ static tetmc_status start_sample(const Outcome *outcome, int region, double powe
 
 /* What a photon of the row stands for, in mean photons of the run as it was. */
 static double row_weight(const Outcome *outcome, uint32_t row, const double *powers) {
-    const double change = powers ? powers[row] / outcome->harvest->settings->sources[row].power : 1;
-    return outcome_row_weight(outcome, row) * change;
+    const double had = outcome->harvest->settings->sources[row].power;
+    return outcome_row_weight(outcome, row) * (powers && had > 0 ? powers[row] / had : 1);
 }
 
 /* Adds `length` tets from the scene's `first` on to the sample, at `place`. */

@@ -29,6 +29,12 @@ def check_interstitial(result):
     assert shares[2] == pytest.approx(expected, abs=2e-3)
 
 
+def check_three_diffusers(result):
+    assert result.summary["power"] == pytest.approx(3 * 0.07)
+    muscle, margin, tumour, _ = result.by_region("d90").value
+    assert tumour > margin > muscle
+
+
 def check_brain(result):
     """The Jacobian's sum over a region is minus the power times the mean path there."""
     power = result.quantity("detectors.channel.power").value

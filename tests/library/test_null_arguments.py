@@ -28,6 +28,7 @@ SOUND = {
     "tetmc_crop_options *": "&(tetmc_crop_options){.size = {1, 1, 1}, .point_count = 1}",
     "tetmc_mesh_options *": "&(tetmc_mesh_options)TETMC_MESH_OPTIONS",
     "tetmc_mesh_arrays *": "&(tetmc_mesh_arrays){sizeof(tetmc_mesh_arrays), .node_count = 4, .tet_count = 1}",
+    "tetmc_plan_options *": "&(tetmc_plan_options)TETMC_PLAN_OPTIONS",
     "tetmc_geometry *": "&(tetmc_geometry)TETMC_GEOMETRY",
     "paths": '(const char *[]){"a.hdf"}',
     "path": '"a.hdf"',
