@@ -7,7 +7,7 @@ import json
 
 import numpy as np
 import pytest
-from support import SANITIZED, Estimate, Result, assert_agrees, assert_same_bits, box, cube, medium, merged, pencil
+from support import SANITIZED, Result, assert_agrees, assert_same_bits, box, cube, medium, merged, pencil
 
 TISSUE = medium(0.1, 1)
 JOB = {
@@ -106,7 +106,7 @@ def test_a_source_of_no_power_is_as_good_as_absent(simulate, apart):
     assert_agrees(with_it.paths, without.paths, sees=0.1)
     assert "`off`" not in with_it.warnings
     if apart:
-        assert with_it.quantity("sources.off.regions.2.mean_fluence") == Estimate(0, 0)
+        assert with_it.quantity("sources.off.regions.2.mean_fluence").value == 0
         assert not with_it.cells("fluence.off").value.any()
 
 

@@ -33,5 +33,5 @@ def test_an_impossible_plan_is_an_answer_and_a_bad_goal_is_an_error():
 
 def test_an_absorber_may_be_an_array():
     changes = {"run.wavelength": 650, "region.3.absorber": [[600, 0.1], [700, 0.3]]}
-    result = package.run(CONFIG, set=changes, photons=10, device="cpu")
+    result = package.run(CONFIG, set=changes, photons=500, device="cpu")
     assert result.summary["regions"]["3"]["mua"] == pytest.approx(0.24)
