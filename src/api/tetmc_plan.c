@@ -8,8 +8,8 @@
 #include "study/plan.h"
 
 tetmc_status tetmc_engine_plan(tetmc_engine *engine, const tetmc_mesh *mesh, const tetmc_config *config,
-                               const tetmc_plan_options *options, tetmc_summary **report, tetmc_config **planned,
-                               tetmc_error *err) {
+                               const tetmc_plan_options *options, tetmc_summary **report,
+                               tetmc_config **planned, tetmc_error *err) {
     GUEST_CALL_ON_THREADS(err, engine ? engine->choice.threads : 0);
     if (report) *report = NULL;
     if (planned) *planned = NULL;

@@ -18,14 +18,15 @@ typedef struct {
     const char *output;           /* Gets the planned config, if it meets the goals. */
 } tetmc_plan_options;
 
-#define TETMC_PLAN_OPTIONS {sizeof(tetmc_plan_options), NULL, NULL, NULL, NULL}
+#define TETMC_PLAN_OPTIONS                                                                                   \
+    { sizeof(tetmc_plan_options), NULL, NULL, NULL, NULL }
 
-/* Checks all input, runs the config once with its sources apart, and chooses their powers. Every rank gets the
- * report, and the config with those powers; either pointer may be null. A plan that cannot meet its goals
+/* Checks all input, runs the config once with its sources apart, and chooses their powers. Every rank gets
+ * the report, and the config with those powers; either pointer may be null. A plan that cannot meet its goals
  * still succeeds, with the powers that come nearest: see "met" and "miss" in the report. */
 tetmc_status tetmc_engine_plan(tetmc_engine *engine, const tetmc_mesh *mesh, const tetmc_config *config,
-                               const tetmc_plan_options *options, tetmc_summary **report, tetmc_config **planned,
-                               tetmc_error *err);
+                               const tetmc_plan_options *options, tetmc_summary **report,
+                               tetmc_config **planned, tetmc_error *err);
 
 #ifdef __cplusplus
 }

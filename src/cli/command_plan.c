@@ -44,7 +44,8 @@ static void print_goal(const json_t *goal) {
            strcmp(text_of(goal, "kind"), "spare") == 0 ? "Spare" : "Cover", text_of(goal, "name"),
            strcmp(text_of(goal, "kind"), "spare") == 0 ? "at most" : "at least", share,
            MM2_PER_CM2 * number_of(goal, "dose"));
-    printf("  %s%s: %s gets that, and D%.6g is %s J/cm²\n", json_is_true(json_object_get(goal, "met")) ? "met" : "MISSED",
+    printf("  %s%s: %s gets that, and D%.6g is %s J/cm²\n",
+           json_is_true(json_object_get(goal, "met")) ? "met" : "MISSED",
            json_is_true(json_object_get(goal, "certain")) ? "" : ", within the noise",
            percent_text(json_object_get(goal, "share_above_dose")).text, share,
            dose_text(json_object_get(goal, "dose_at_share")).text);
@@ -64,25 +65,30 @@ static tetmc_status judge(const json_t *report, tetmc_error *err) {
     const bool certain = json_is_true(json_object_get(report, "certain"));
     if (json_is_true(json_object_get(report, "met"))) {
         if (!certain)
-            cli_log.warn(cli_log.user, "the goals are met only within the noise, so another run may miss them; "
-                                       "launch more photons, or ease a goal");
+            cli_log.warn(cli_log.user,
+                         "the goals are met only within the noise, so another run may miss them; "
+                         "launch more photons, or ease a goal");
         return TETMC_OK;
     }
     if (!json_is_number(json_object_get(report, "miss"))) {
-        *err = (tetmc_error){.cause = "no light reached enough of a region that is to be covered",
-                             .remedy = "launch more photons, move or add sources, or ask for a smaller share"};
+        *err =
+            (tetmc_error){.cause = "no light reached enough of a region that is to be covered",
+                          .remedy = "launch more photons, move or add sources, or ask for a smaller share"};
         return TETMC_FAILED;
     }
     *err = (tetmc_error){0};
-    snprintf(err->cause, sizeof err->cause,
-             "no powers were found that meet the goals: the nearest miss their doses by a factor of up to %.4g",
-             number_of(report, "miss"));
-    snprintf(err->remedy, sizeof err->remedy, "%sease the goals by that much, or change the sources, their limits or the exposure",
+    snprintf(
+        err->cause, sizeof err->cause,
+        "no powers were found that meet the goals: the nearest miss their doses by a factor of up to %.4g",
+        number_of(report, "miss"));
+    snprintf(err->remedy, sizeof err->remedy,
+             "%sease the goals by that much, or change the sources, their limits or the exposure",
              certain ? "" : "that is within the noise, so launch more photons, ");
     return TETMC_FAILED;
 }
 
-static tetmc_status show(const Workbench *bench, const tetmc_summary *report, const char *output, tetmc_error *err) {
+static tetmc_status show(const Workbench *bench, const tetmc_summary *report, const char *output,
+                         tetmc_error *err) {
     const RunArguments *arguments = &bench->arguments;
     const bool for_people = !arguments->json && !arguments->quiet;
     char *text = tetmc_summary_json(report);
@@ -106,8 +112,8 @@ static tetmc_status show(const Workbench *bench, const tetmc_summary *report, co
 }
 
 /* `texts` has room for each list, with its null. */
-static tetmc_status make_plan(Workbench *bench, const char **texts, tetmc_summary **report, const char *output,
-                              tetmc_error *err) {
+static tetmc_status make_plan(Workbench *bench, const char **texts, tetmc_summary **report,
+                              const char *output, tetmc_error *err) {
     const RunArguments *arguments = &bench->arguments;
     const char **lists[LISTS];
     for (int list = 0; list < LISTS; list++, texts++) {

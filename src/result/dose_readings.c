@@ -88,7 +88,8 @@ static double least_share_error(const DoseSample *sample, double threshold) {
         const double share = sample->volumes[i], error = tet_error(sample, i);
         if (error > 0)
             tipping += share * share * erfc(fabs(sample->doses[i] - threshold) / (error * M_SQRT2)) / 2;
-        if (error >= sample->doses[i] / 2 && photon_dose(sample, share) >= fabs(sample->doses[i] - threshold)) starved += share;
+        if (error >= sample->doses[i] / 2 && photon_dose(sample, share) >= fabs(sample->doses[i] - threshold))
+            starved += share;
     }
     return fmin(1, hypot(sqrt(tipping), starved));
 }

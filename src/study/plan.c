@@ -47,7 +47,8 @@ static tetmc_status config_with_powers(const Plan *plan, const double *powers, t
         TRY(set_number(config, &settings->sources[i].section, "power", powers[i], err));
     for (int i = 0; i < settings->region_count; i++)
         if (goals_threshold(&plan->goals, i) > 0)
-            TRY(set_number(config, &settings->regions[i].section, "dose_threshold", goals_threshold(&plan->goals, i), err));
+            TRY(set_number(config, &settings->regions[i].section, "dose_threshold",
+                           goals_threshold(&plan->goals, i), err));
     return TETMC_OK;
 }
 
@@ -66,8 +67,8 @@ static tetmc_status run_apart(Plan *plan, Result *result, tetmc_error *err) {
     tetmc_status status = config_with_powers(plan, powers, &config, err);
     if (status == TETMC_OK) status = config_set(config, "run.separate_sources", "true", err);
     if (status == TETMC_OK)
-        status = job_run_config(plan->engine, plan->mesh, config, (JobPlan){.inspect = choose_powers, .user = plan},
-                                result, err);
+        status = job_run_config(plan->engine, plan->mesh, config,
+                                (JobPlan){.inspect = choose_powers, .user = plan}, result, err);
     config_free(config);
     return status;
 }
@@ -78,7 +79,8 @@ static tetmc_status make_report(Plan *plan, tetmc_error *err) {
     tetmc_status status = run_apart(plan, &result, err);
     if (status == TETMC_OK) status = team_share_summary(&plan->engine->team, &plan->output->report, err);
     for (size_t i = 0; i < COUNT_OF(facts) && status == TETMC_OK; i++)
-        if (json_object_set(plan->output->report->tree, facts[i], json_object_get(result.summary->tree, facts[i])) != 0)
+        if (json_object_set(plan->output->report->tree, facts[i],
+                            json_object_get(result.summary->tree, facts[i])) != 0)
             status = OUT_OF_MEMORY(err);
     result_release(&result);
     return status;
@@ -88,7 +90,8 @@ static tetmc_status write_config(const Plan *plan, tetmc_error *err) {
     Settings settings;
     tetmc_status status = settings_for_mesh(plan->output->config, plan->mesh, NULL, &settings, err);
     char *text = status == TETMC_OK ? settings_to_text(&settings) : NULL;
-    if (status == TETMC_OK) status = text ? staged_file_write(plan->path, text, strlen(text), err) : OUT_OF_MEMORY(err);
+    if (status == TETMC_OK)
+        status = text ? staged_file_write(plan->path, text, strlen(text), err) : OUT_OF_MEMORY(err);
     free(text);
     settings_free(&settings);
     return status;
@@ -109,7 +112,8 @@ static tetmc_status run_steps(Plan *plan, const tetmc_plan_options *options, tet
         powers[i] = json_number_value(
             json_object_get(json_object_get(sources, plan->settings.sources[i].section.name), "power"));
     TRY(config_with_powers(plan, powers, &plan->output->config, err));
-    const bool stands = json_is_true(json_object_get(report, "met")) && !job_was_interrupted(plan->output->report);
+    const bool stands =
+        json_is_true(json_object_get(report, "met")) && !job_was_interrupted(plan->output->report);
     return plan->path && stands ? write_config(plan, err) : TETMC_OK;
 }
 

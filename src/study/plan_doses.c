@@ -21,7 +21,8 @@ static tetmc_status take_source(const DoseSample *sample, size_t source, GoalDos
         TRY(ALLOCATE(doses->per_watt, doses->count * doses->sources, err));
         memcpy(doses->volumes, sample->volumes, doses->count * sizeof *doses->volumes);
     }
-    for (size_t tet = 0; tet < doses->count; tet++) doses->per_watt[tet * doses->sources + source] = sample->doses[tet];
+    for (size_t tet = 0; tet < doses->count; tet++)
+        doses->per_watt[tet * doses->sources + source] = sample->doses[tet];
     return TETMC_OK;
 }
 
@@ -102,7 +103,8 @@ double goal_smooth_log_dose(GoalDoses *doses, const double *powers, double width
     double total = 0;
     memset(slopes, 0, doses->sources * sizeof *slopes);
     for (size_t tet = 0; tet < doses->count; tet++) {
-        const double part = part_above(doses, tet, level, width), weight = doses->volumes[tet] * part * (1 - part);
+        const double part = part_above(doses, tet, level, width),
+                     weight = doses->volumes[tet] * part * (1 - part);
         total += weight;
         for (size_t i = 0; weight > 0 && i < doses->sources; i++)
             slopes[i] += weight * doses->per_watt[tet * doses->sources + i] / doses->doses[tet];
@@ -111,8 +113,8 @@ double goal_smooth_log_dose(GoalDoses *doses, const double *powers, double width
     return level;
 }
 
-tetmc_status goal_readings(const Outcome *outcome, const Goal *goal, const double *powers, DoseReadings *readings,
-                           tetmc_error *err) {
+tetmc_status goal_readings(const Outcome *outcome, const Goal *goal, const double *powers,
+                           DoseReadings *readings, tetmc_error *err) {
     DoseSample sample;
     tetmc_status status = dose_sample_of_batches(outcome, goal->region, powers, &sample, err);
     if (status == TETMC_OK) status = dose_readings(&sample, goal->dose, goal->share, readings, err);

@@ -27,7 +27,7 @@ double goal_dose(GoalDoses *doses, const double *powers);
 double goal_smooth_log_dose(GoalDoses *doses, const double *powers, double width, double *slopes);
 
 /* What a run with these powers would read for the goal, and with what errors. */
-tetmc_status goal_readings(const Outcome *outcome, const Goal *goal, const double *powers, DoseReadings *readings,
-                           tetmc_error *err);
+tetmc_status goal_readings(const Outcome *outcome, const Goal *goal, const double *powers,
+                           DoseReadings *readings, tetmc_error *err);
 
 #endif

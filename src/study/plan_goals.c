@@ -33,14 +33,15 @@ static tetmc_status split_request(const char *flag, const char *text, Request *r
 
 static tetmc_status parse_option(SectionKind kind, int index, const char *key, const Request *request,
                                  double *value, tetmc_error *err) {
-    return option_parse(&section_spec(kind)->options[index], (GivenValue){key, request->value, request->at}, value,
-                        err);
+    return option_parse(&section_spec(kind)->options[index], (GivenValue){key, request->value, request->at},
+                        value, err);
 }
 
 static tetmc_status parse_share(const char *text, Location at, Goal *goal, tetmc_error *err) {
     TRY(quantity_parse((GivenValue){"share", text, at}, QUANTITY_FRACTION, 1, 1, &goal->share, NULL, err));
     if (goal->share < 0 || goal->share > 1)
-        return BAD_INPUT(err, at, "give one from 0% to 100%, as in @95%", "the share is %g%%", 100 * goal->share);
+        return BAD_INPUT(err, at, "give one from 0% to 100%, as in @95%", "the share is %g%%",
+                         100 * goal->share);
     if (goal->share == (goal->spares ? 1 : 0))
         return BAD_INPUT(err, at, "give the share of the region that is to get the dose, or that may",
                          "a share of %g%% asks for nothing", 100 * goal->share);
@@ -66,12 +67,14 @@ static tetmc_status add_goal(const char *text, bool spares, const Settings *sett
         *share = '\0';
         TRY(parse_share(text_trim(share + 1), request.at, goal, err));
     }
-    return parse_option(SECTION_dose, option_index(SECTION_dose, "threshold"), "dose", &request, &goal->dose, err);
+    return parse_option(SECTION_dose, option_index(SECTION_dose, "threshold"), "dose", &request, &goal->dose,
+                        err);
 }
 
 static tetmc_status set_limit(const Request *request, const SourceSettings *source, double *limit,
                               tetmc_error *err) {
-    const int option = option_for_value(SECTION_source, option_index(SECTION_source, "power"), request->value);
+    const int option =
+        option_for_value(SECTION_source, option_index(SECTION_source, "power"), request->value);
     const Quantity quantity = section_spec(SECTION_source)->options[option].quantity;
     const double size = quantity == QUANTITY_POWER        ? 1
                         : quantity == QUANTITY_IRRADIANCE ? source_beam_area(source)
@@ -99,7 +102,8 @@ static tetmc_status add_limit(const char *text, const Settings *settings, Goals 
         named[i] = request.name != NULL;
     }
     if (found) return TETMC_OK;
-    return BAD_INPUT(err, request.at, suggestion_remedy(&suggestion), "the config has no source `%s`", request.name);
+    return BAD_INPUT(err, request.at, suggestion_remedy(&suggestion), "the config has no source `%s`",
+                     request.name);
 }
 
 /* Those that name a source hold against those for all, in whatever order they come. */
@@ -113,19 +117,22 @@ static tetmc_status read_limits(const char *const *texts, const Settings *settin
     for (int i = 0; i < settings->source_count; i++) goals->limits[i] = fmin(goals->limits[i], MOST_POWER);
     for (int i = 0; i < settings->source_count; i++)
         if (goals->limits[i] >= LEAST_POWER) return TETMC_OK;
-    return BAD_INPUT(err, IN_FILE("--max-power"), "allow one of them some power", "every source is limited to 0");
+    return BAD_INPUT(err, IN_FILE("--max-power"), "allow one of them some power",
+                     "every source is limited to 0");
 }
 
 tetmc_status goals_read(const tetmc_plan_options *options, const Settings *settings, Goals *goals,
                         tetmc_error *err) {
     *goals = (Goals){.source_count = settings->source_count};
     if (!options->cover || !*options->cover)
-        return BAD_INPUT(err, NOWHERE, "name one, as in --cover tumour=50J/cm2", "the plan has no region to cover");
+        return BAD_INPUT(err, NOWHERE, "name one, as in --cover tumour=50J/cm2",
+                         "the plan has no region to cover");
     if (settings->dose.exposure == 0)
         return BAD_INPUT(err, settings->dose.section.at,
                          "add `exposure = 10 min` or the like to [dose], or use --set dose.exposure=10min",
                          "a plan needs to know how long the sources shine");
-    for (const char *const *text = options->cover; *text; text++) TRY(add_goal(*text, false, settings, goals, err));
+    for (const char *const *text = options->cover; *text; text++)
+        TRY(add_goal(*text, false, settings, goals, err));
     for (const char *const *text = options->spare; text && *text; text++)
         TRY(add_goal(*text, true, settings, goals, err));
     return read_limits(options->max_power, settings, goals, err);

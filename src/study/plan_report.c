@@ -20,10 +20,12 @@ static Verdict verdict_of(const Goal *goal, const DoseReadings *readings) {
                      goal->spares ? dose.value / goal->dose : goal->dose / dose.value};
 }
 
-static const char *name_of(const RegionSettings *region) { return region->name ? region->name : region->section.name; }
+static const char *name_of(const RegionSettings *region) {
+    return region->name ? region->name : region->section.name;
+}
 
-static tetmc_status add_goals(const Outcome *outcome, const Goals *goals, const double *powers, json_t *report,
-                              tetmc_error *err) {
+static tetmc_status add_goals(const Outcome *outcome, const Goals *goals, const double *powers,
+                              json_t *report, tetmc_error *err) {
     Verdict all = {true, true, 0};
     bool surely_missed = false;
     for (const Goal *goal = goals->goals; goal < goals->goals + goals->count; goal++) {
@@ -33,21 +35,21 @@ static tetmc_status add_goals(const Outcome *outcome, const Goals *goals, const 
         const Verdict own = verdict_of(goal, &readings);
         all = (Verdict){all.met && own.met, all.certain && own.certain, fmax(all.miss, own.miss)};
         surely_missed |= !own.met && own.certain;
-        json_t *entry = json_pack("{s:s, s:s, s:s, s:f, s:f, s:o, s:o, s:b, s:b}", "kind",
-                                  goal->spares ? "spare" : "cover", "region", region->section.name, "name",
-                                  name_of(region), "dose", goal->dose, "share", goal->share, "share_above_dose",
-                                  json_estimate(readings.share_above), "dose_at_share",
-                                  json_estimate(readings.dose_at_share), "met", own.met, "certain", own.certain);
+        json_t *entry = json_pack(
+            "{s:s, s:s, s:s, s:f, s:f, s:o, s:o, s:b, s:b}", "kind", goal->spares ? "spare" : "cover",
+            "region", region->section.name, "name", name_of(region), "dose", goal->dose, "share", goal->share,
+            "share_above_dose", json_estimate(readings.share_above), "dose_at_share",
+            json_estimate(readings.dose_at_share), "met", own.met, "certain", own.certain);
         if (json_array_append_new(json_object_get(report, "goals"), entry) != 0) return OUT_OF_MEMORY(err);
     }
-    json_t *verdict = json_pack("{s:b, s:b, s:o}", "met", all.met, "certain", all.certain || surely_missed, "miss",
-                                json_measured(all.miss));
+    json_t *verdict = json_pack("{s:b, s:b, s:o}", "met", all.met, "certain", all.certain || surely_missed,
+                                "miss", json_measured(all.miss));
     return json_object_update_new(report, verdict) == 0 ? TETMC_OK : OUT_OF_MEMORY(err);
 }
 
 /* Those with a goal, under the names that a run of the planned config gives. */
-static tetmc_status add_regions(const Outcome *outcome, const Goals *goals, const double *powers, json_t *regions,
-                                tetmc_error *err) {
+static tetmc_status add_regions(const Outcome *outcome, const Goals *goals, const double *powers,
+                                json_t *regions, tetmc_error *err) {
     const Settings *settings = outcome->harvest->settings;
     for (int i = 0; i < settings->region_count; i++) {
         const Goal goal = {.region = i, .dose = goals_threshold(goals, i), .share = D90_SHARE};
@@ -57,7 +59,8 @@ static tetmc_status add_regions(const Outcome *outcome, const Goals *goals, cons
         json_t *entry = json_pack("{s:s, s:o, s:f, s:o}", "name", name_of(&settings->regions[i]), "d90",
                                   json_estimate(readings.dose_at_share), "dose_threshold", goal.dose,
                                   "share_above_dose", json_estimate(readings.share_above));
-        if (json_object_set_new(regions, settings->regions[i].section.name, entry) != 0) return OUT_OF_MEMORY(err);
+        if (json_object_set_new(regions, settings->regions[i].section.name, entry) != 0)
+            return OUT_OF_MEMORY(err);
     }
     return TETMC_OK;
 }
@@ -75,8 +78,9 @@ tetmc_status plan_report_create(const Outcome *outcome, const Goals *goals, cons
     double total = 0;
     for (int i = 0; i < settings->source_count; i++) total += powers[i];
     TRY(ALLOCATE(*report, 1, err));
-    json_t *tree = (*report)->tree = json_pack("{s:f, s:f, s:{}, s:[], s:{}}", "exposure", settings->dose.exposure,
-                                               "power", total, "sources", "goals", "regions");
+    json_t *tree = (*report)->tree =
+        json_pack("{s:f, s:f, s:{}, s:[], s:{}}", "exposure", settings->dose.exposure, "power", total,
+                  "sources", "goals", "regions");
     for (int i = 0; i < settings->source_count; i++)
         if (json_object_set_new(json_object_get(tree, "sources"), settings->sources[i].section.name,
                                 source_json(&settings->sources[i], powers[i], goals->limits[i])) != 0)

@@ -1,7 +1,7 @@
 /* Each goal bounds a quantile of doses that are linear in the powers. That is not convex, and has many kinks,
  * so the search smooths the quantiles, less at each stage, and starts from several places. MINPACK's
- * Levenberg-Marquardt method does the steps. Its variables are the square roots of the powers, so that none is
- * negative and their sum of squares is the total; each miss is one more residual, with a large weight.
+ * Levenberg-Marquardt method does the steps. Its variables are the square roots of the powers, so that none
+ * is negative and their sum of squares is the total; each miss is one more residual, with a large weight.
  *
  * That settles the powers' ratios. All doses are proportional to their common scale, which is then found
  * exactly, from the doses as they are. Doses and margins are natural logarithms here. */
@@ -21,7 +21,7 @@ typedef struct {
     double width, easing;
 } Stage;
 
-static const Stage stages[] = {{0.1, 0},    {0.05, 0},    {0.03, 0},     {0.02, 0.5},  {0.01, 0.7},
+static const Stage stages[] = {{0.1, 0},    {0.05, 0},    {0.03, 0},    {0.02, 0.5},   {0.01, 0.7},
                                {0.01, 0.9}, {0.005, 0.5}, {0.005, 0.9}, {0.002, 0.95}, {0.002, 0.95}};
 
 #define MISS_WEIGHT 40.0
@@ -128,7 +128,8 @@ static void evaluate(int *rows, int *columns, double *x, double *residuals, doub
     const size_t count = (size_t)*columns, column = (size_t)*stride;
     const bool with_slopes = *wanted == 2;
     double powers[MAX_SOURCES], slopes[MAX_SOURCES];
-    memset(with_slopes ? jacobian : residuals, 0, (with_slopes ? column * count : (size_t)*rows) * sizeof(double));
+    memset(with_slopes ? jacobian : residuals, 0,
+           (with_slopes ? column * count : (size_t)*rows) * sizeof(double));
     for (size_t i = 0; i < count; i++) {
         powers[i] = goals->limits[i] > 0 ? search->unit * x[i] * x[i] : 0;
         const double excess = powers[i] > goals->limits[i] ? log(powers[i] / goals->limits[i]) : 0;
@@ -144,7 +145,8 @@ static void evaluate(int *rows, int *columns, double *x, double *residuals, doub
     for (size_t goal = 0; goal < (size_t)goals->count; goal++) {
         if (search->dark[goal]) continue;
         const double weight = goals->goals[goal].spares ? search->weight : -search->weight;
-        const double dose = goal_smooth_log_dose(&search->doses[goal], powers, search->width, with_slopes ? slopes : NULL);
+        const double dose =
+            goal_smooth_log_dose(&search->doses[goal], powers, search->width, with_slopes ? slopes : NULL);
         const double miss = weight * (dose - search->targets[goal]);
         if (miss <= 0) continue;
         if (!with_slopes) residuals[2 * count + goal] = miss;
@@ -162,9 +164,11 @@ static void aim_stage(Search *search, const Trial *trial, Stage stage) {
         const Goal *goal = &search->goals->goals[i];
         const double exact = goal_dose(&search->doses[i], trial->powers);
         const double blur =
-            exact > 0 ? goal_smooth_log_dose(&search->doses[i], trial->powers, stage.width, NULL) - log(exact) : 0;
+            exact > 0 ? goal_smooth_log_dose(&search->doses[i], trial->powers, stage.width, NULL) - log(exact)
+                      : 0;
         /* A plan that cannot be met needs no margins. */
-        const double inside = trial->miss > 0 ? LEAST_MARGIN - stage.easing * trial->miss : search->margins[i] - stage.easing * trial->lack;
+        const double inside = trial->miss > 0 ? LEAST_MARGIN - stage.easing * trial->miss
+                                              : search->margins[i] - stage.easing * trial->lack;
         search->targets[i] = log(goal->dose) + blur + (goal->spares ? -inside : inside);
     }
 }
@@ -180,15 +184,16 @@ static void descend(Search *search, Trial *trial) {
     double *x = search->work, *scales = x + n, *spare = scales + n, *residuals = spare + 4 * n;
     /* A variable at 0 has no slope, and could never leave it. */
     for (size_t i = 0; i < n; i++) {
-        x[i] = sqrt(fmin(fmax(trial->powers[i], 1e-4 * search->unit), search->goals->limits[i]) / search->unit);
+        x[i] =
+            sqrt(fmin(fmax(trial->powers[i], 1e-4 * search->unit), search->goals->limits[i]) / search->unit);
         scales[i] = 1;
     }
     double tolerance = 1e-6, no_tolerance = 0, first_step = 0.5;
     int most = MOST_EVALUATIONS, own_scales = 2, silent = 0, outcome = 0, evaluations = 0, jacobians = 0;
     current = search;
     lmder_(evaluate, &rows, &columns, x, residuals, residuals + 2 * m, &rows, &tolerance, &tolerance,
-           &no_tolerance, &most, scales, &own_scales, &first_step, &silent, &outcome, &evaluations, &jacobians,
-           pivots, spare, spare + n, spare + 2 * n, spare + 3 * n, residuals + m);
+           &no_tolerance, &most, scales, &own_scales, &first_step, &silent, &outcome, &evaluations,
+           &jacobians, pivots, spare, spare + n, spare + 2 * n, spare + 3 * n, residuals + m);
     current = NULL;
     for (size_t i = 0; i < n; i++) trial->powers[i] = search->unit * x[i] * x[i];
 }
@@ -210,7 +215,8 @@ static Trial start_at(const Search *search, int favoured) {
     for (int i = 0; i < search->sources; i++)
         if (search->goals->limits[i] > 0) level = fmin(level, search->goals->limits[i]);
     for (int i = 0; i < search->sources; i++)
-        if (search->goals->limits[i] > 0) trial.powers[i] = level * (favoured < 0 || i == favoured ? 1 : 0.05);
+        if (search->goals->limits[i] > 0)
+            trial.powers[i] = level * (favoured < 0 || i == favoured ? 1 : 0.05);
     return trial;
 }
 
@@ -244,7 +250,9 @@ static tetmc_status run_search(Search *search, const Outcome *outcome, tetmc_err
         search->dark[i] = goal_dose(&search->doses[i], search->best.powers) == 0;
     }
     TRY(ALLOCATE(search->work, work_length(search), err));
-    const int favourites = search->sources == 1 ? 0 : search->sources < MOST_STARTS ? search->sources : MOST_STARTS - 1;
+    const int favourites = search->sources == 1            ? 0
+                           : search->sources < MOST_STARTS ? search->sources
+                                                           : MOST_STARTS - 1;
     for (int i = -1; i < favourites; i++)
         improve(search, start_at(search, i < 0 ? i : i * search->sources / favourites), 0, STAGES_OF_A_START);
     /* The errors depend on the powers, so they are taken again once those have all but settled. */

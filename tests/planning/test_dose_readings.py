@@ -36,7 +36,9 @@ def test_they_are_read_from_the_tets_doses(simulate):
         above, d90 = region["share_above_dose"]["value"], region["d90"]["value"]
         assert region["dose_threshold"] == threshold and 0 < above < 1
         assert above == pytest.approx(volumes[doses >= threshold].sum() / volumes.sum(), rel=1e-5)
-        assert volumes[doses > d90 * 1.00001].sum() < 0.9 * volumes.sum() <= volumes[doses > d90 * 0.99999].sum()
+        assert (
+            volumes[doses > d90 * 1.00001].sum() < 0.9 * volumes.sum() <= volumes[doses > d90 * 0.99999].sum()
+        )
 
 
 @pytest.mark.skipif(SANITIZED, reason="numeric")

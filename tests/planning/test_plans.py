@@ -40,7 +40,9 @@ def doses_of_every_mixture(simulate):
     """D90 of the tumour and D2 of the nerve for a watt in all, from the photons that a plan has."""
     result = simulate(body(), merged(JOB, {"run": {"separate_sources": True}}))
     maps = 100 * np.array([result.cells(f"fluence.{name}").value for name in PLACES])
-    mixtures = np.array([(a, b, 60 - a - b) for a, b in itertools.product(range(61), repeat=2) if a + b <= 60]) / 60
+    mixtures = (
+        np.array([(a, b, 60 - a - b) for a, b in itertools.product(range(61), repeat=2) if a + b <= 60]) / 60
+    )
 
     def reached(label, share):
         doses = -np.sort(-mixtures @ maps[:, result.mesh.regions == label])
@@ -90,7 +92,9 @@ def test_limits_hold(simulate_cpu):
 def test_a_useless_source_is_switched_off_and_a_diffuser_gets_its_power_by_length(simulate_cpu):
     line = {"type": "line", "position": (0, 0, -2), "end": (0, 0, 2), "power": 0}
     config = merged(JOB, {"source.a": line, "source.b": {"position": (4.9, 4.9, 4.9)}})
-    report, _ = plan(simulate_cpu, "--cover", "tumour=1@50%", "--set", "source.a.power=0mW/cm", *QUICK, config=config)
+    report, _ = plan(
+        simulate_cpu, "--cover", "tumour=1@50%", "--set", "source.a.power=0mW/cm", *QUICK, config=config
+    )
     assert report["sources"]["b"]["power"] == 0
     assert report["sources"]["a"]["power_per_length"] == report["sources"]["a"]["power"] / 4 > 0
 
