@@ -10,7 +10,8 @@ enum { MAX_ABSORBERS = 3 };
 #define TISSUE_ABSORPTION_KEYS                                                                               \
     "blood hbt so2 water lipid melanin absorber absorber_amount absorber_concentration absorber2 "           \
     "absorber2_amount absorber2_concentration absorber3 absorber3_amount absorber3_concentration"
-#define TISSUE_KEYS (TISSUE_ABSORPTION_KEYS " musp_500 scatter_power")
+// NOLINTNEXTLINE(bugprone-suspicious-missing-comma): one list, in two parts.
+#define TISSUE_KEYS TISSUE_ABSORPTION_KEYS " musp_500 scatter_power"
 
 /* Checks the tissue keys, if the region has any, and computes its `mua` and `musp` from them. `wavelength` is
  * in nm, or 0 if the run has none. */
