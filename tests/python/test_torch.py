@@ -48,17 +48,26 @@ def differentiable(torch, device):
 def test_gradients_are_the_runs_derivatives_through_the_chain_rule(torch, differentiable, device):
     logarithms = torch.tensor([0.05, 0.6], dtype=torch.float64, device=device).log().requires_grad_()
     mua, musp = logarithms.exp()
-    readings = differentiable(RICH, {"region.1.mua": mua, "region.deep.musp": musp, "region.1.n": torch.tensor(1.5, device=device)})
+    readings = differentiable(
+        RICH, {"region.1.mua": mua, "region.deep.musp": musp, "region.1.n": torch.tensor(1.5, device=device)}
+    )
     weights = np.arange(4.0)
     (2 * readings[REFLECTED] + readings[RINGS] @ torch.tensor(weights, device=device)).backward()
 
     result = readings.result
     expected = [
-        factor * (2 * result.reading(f"derivatives.{by}.{REFLECTED}").value + result[f"derivatives/{by.replace('.', '/')}/{RINGS}"].value @ weights)
+        factor
+        * (
+            2 * result.reading(f"derivatives.{by}.{REFLECTED}").value
+            + result[f"derivatives/{by.replace('.', '/')}/{RINGS}"].value @ weights
+        )
         for by, factor in (("mua.1", 0.05), ("mus.2", 0.6 / (1 - 0.8)))
     ]
     assert logarithms.grad.tolist() == pytest.approx(expected, rel=1e-7) and 0 not in expected
-    assert readings[REFLECTED].item() == result.reading(REFLECTED).value and "g" not in result.summary["derivatives"]
+    assert (
+        readings[REFLECTED].item() == result.reading(REFLECTED).value
+        and "g" not in result.summary["derivatives"]
+    )
 
 
 def test_an_optimiser_finds_the_absorption_and_scattering_again(torch, differentiable):
@@ -80,13 +89,16 @@ def test_an_optimiser_finds_the_absorption_and_scattering_again(torch, different
         return misfit
 
     optimiser.step(loss)
-    # Two standard errors of such a fit to independent data are more.
     assert guess.exp().tolist() == pytest.approx([0.05, 1.0], rel=0.05)
 
 
 def test_what_has_no_derivative_is_refused(torch, differentiable):
     variable = torch.tensor(0.1, requires_grad=True)
-    for changes in ({"source.power": variable}, {"source.position": variable.repeat(3)}, {"region.1.mua": [variable]}):
+    for changes in (
+        {"source.power": variable},
+        {"source.position": variable.repeat(3)},
+        {"region.1.mua": [variable]},
+    ):
         with pytest.raises(package.InputError, match="derivatives|grad"):
             differentiable(PLAIN, changes)
     readings = differentiable(PLAIN, {"region.1.mua": variable})
