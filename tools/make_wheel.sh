@@ -13,12 +13,14 @@ install_missing "${build_packages[@]}" python3-venv
 use_python_tools wheel-tools scikit-build-core auditwheel patchelf wheel
 PATH=$python_tools:$PATH
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+# A new folder has no options from an earlier build, and one in the checkout lets a ccache know the files.
+build=$(mktemp -d build-wheel.XXXXXX)
+trap 'rm -rf "$scratch" "$build"' EXIT
 
 options=("${@/#-D/--config-settings=cmake.define.}")
-pip wheel --quiet --no-deps --no-build-isolation --config-settings=build-dir=build-wheel "${options[@]}" -w "$scratch" .
+pip wheel --quiet --no-deps --no-build-isolation --config-settings=build-dir="$build" "${options[@]}" -w "$scratch" .
 # It fails, as for cpack, if something that is linked in has no terms.
-if [[ -e build-wheel/generated/refuse_package.cmake ]]; then cmake -P build-wheel/generated/refuse_package.cmake; fi
+if [[ -e $build/generated/refuse_package.cmake ]]; then cmake -P "$build/generated/refuse_package.cmake"; fi
 
 wheel unpack --dest "$scratch/unpacked" "$scratch"/*.whl >/dev/null
 package=$(echo "$scratch"/unpacked/*/tetmc)

@@ -11,7 +11,7 @@ assert Path(tetmc.__file__).is_relative_to(sys.prefix)
 readme = (Path(__file__).resolve().parents[2] / "README.md").read_text()
 example = re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1]
 assert len(example.splitlines()) <= 5
-exec(example.replace("1e6", "1e4"))
+exec(example.replace("1e6", "1e4"), {"print": lambda *shown: repr(shown)})
 
 subprocess.run(["tetmc", "init", "."], check=True, stdout=subprocess.DEVNULL)
 subprocess.run(["tetmc", "tissue.ini", "-n", "1e4", "-q"], check=True)
@@ -28,7 +28,9 @@ if "--self-contained" in sys.argv:
     for name in ("libtetmc.so", "tetmc"):
         listed = subprocess.check_output(["ldd", Path(tetmc.__file__).with_name(name)], text=True)
         paths = [Path(path).resolve() for path in re.findall(r"=> (\S+)", listed)]
-        foreign = [path for path in paths if not path.is_relative_to(sys.prefix) and not re.match(common, path.name)]
+        foreign = [
+            path for path in paths if not path.is_relative_to(sys.prefix) and not re.match(common, path.name)
+        ]
         assert paths and not foreign, foreign
     assert any(name.startswith("libgomp") for name in notices)
 print(f"tetmc {tetmc.__version__} works on {result.summary['device']}")

@@ -30,6 +30,7 @@ CASES = {
     "`nodes` holds values of type object": lambda: Mesh(None, TETS),
     "`nodes` holds values of type <U": lambda: Mesh("head.msh", TETS),
     "`nodes` is not an array": lambda: Mesh([[1, 2, 3], [1]], TETS),
+    "carries a unit": lambda: Mesh(NODES.view(type("Quantity", (np.ndarray,), {"unit": "cm"})), TETS),
     "`labels` has masked": lambda: Mesh(NODES, TETS, np.ma.masked_equal(BODY.regions, 1)),
     "node 1 has a coordinate of -?nan": lambda: Mesh(replacing(NODES, np.nan), TETS),
     "`tets` holds 0.5": lambda: Mesh(NODES, replacing(TETS, 0.5)),

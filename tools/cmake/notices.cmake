@@ -62,7 +62,6 @@ foreach(terms ${named_terms})
   endif()
 endforeach()
 
-file(REMOVE ${PROJECT_BINARY_DIR}/generated/refuse_package.cmake)
 if(TETMC_NOTICES)
   install(DIRECTORY ${TETMC_NOTICES}/ DESTINATION ${notice_folder})
 elseif(files_without_notice)

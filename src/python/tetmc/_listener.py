@@ -72,7 +72,7 @@ class Listener:
         return self
 
     def __exit__(self, _: object, raised: BaseException | None, __: object) -> None:
-        for number, handler in self._handlers.items():
+        for number, handler in reversed(self._handlers.items()):
             if signal.getsignal(number) == self._handle:
                 signal.signal(number, handler)
         failure, self.failure = self.failure, None

@@ -12,6 +12,9 @@ Shape = tuple[int | None, ...]  # None stands for any length.
 
 def real_array(value: Any, name: str, shape: Shape | None = None) -> NDArray[Any]:
     """In its own type and order, without a copy."""
+    # NumPy would drop the unit of a quantity from pint or astropy.
+    if hasattr(type(value), "units") or hasattr(type(value), "unit"):
+        raise InputError(f"{name} carries a unit of another library", "give plain numbers in the base unit")
     try:
         array = np.asarray(value)
         array = array.astype(np.float64) if array.dtype == object and array.ndim else array
