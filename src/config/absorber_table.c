@@ -38,8 +38,9 @@ static double unit_of_heading(const char *cell, bool *molar) {
     static const struct {
         const char *word;
         double length, concentration; /* mm, mol/L */
-    } parts[] = {{"mm", 1, 0},    {"cm", 10, 0},     {"m", 1000, 0},  {"M", 0, 1},     {"mol", 0, 1},
-                 {"mM", 0, 1e-3}, {"mmol", 0, 1e-3}, {"uM", 0, 1e-6}, {"µM", 0, 1e-6}, {"μM", 0, 1e-6}};
+    } parts[] = {{"mm", 1, 0},    {"cm", 10, 0},   {"CM", 10, 0},   {"m", 1000, 0},
+                 {"M", 0, 1},     {"mol", 0, 1},   {"mM", 0, 1e-3}, {"mmol", 0, 1e-3},
+                 {"uM", 0, 1e-6}, {"µM", 0, 1e-6}, {"μM", 0, 1e-6}};
     static const char *const bare_names[] = {"mua", "mu_a", "µa", "μa", NULL};
     const char *bracket = strpbrk(cell, "([");
     *molar = false;

@@ -162,7 +162,7 @@ static void aim_stage(Search *search, const Trial *trial, Stage stage) {
     search->unit = total_of(trial->powers, search->sources);
     for (int i = 0; i < search->goals->count; i++) {
         const Goal *goal = &search->goals->goals[i];
-        const double exact = goal_dose(&search->doses[i], trial->powers);
+        const double exact = goal_pick_tets(&search->doses[i], trial->powers);
         const double blur =
             exact > 0 ? goal_smooth_log_dose(&search->doses[i], trial->powers, stage.width, NULL) - log(exact)
                       : 0;
@@ -269,7 +269,9 @@ tetmc_status plan_search(const Outcome *outcome, const Goals *goals, double *pow
     const tetmc_status status = run_search(&search, outcome, err);
     for (int i = 0; i < search.sources; i++) {
         const double rounded = strtod(number_text(search.best.powers[i], POWER_DIGITS).text, NULL);
-        powers[i] = rounded < LEAST_POWER ? 0 : fmin(rounded, goals->limits[i]);
+        powers[i] = rounded == 0 || goals->limits[i] < LEAST_POWER
+                        ? 0
+                        : fmin(fmax(rounded, LEAST_POWER), goals->limits[i]);
     }
     for (int i = 0; i < goals->count; i++) goal_doses_free(&search.doses[i]);
     free(search.work);

@@ -81,6 +81,21 @@ def test_no_mixture_on_a_grid_does_better(simulate_cpu):
     assert not (simulate_cpu.folder / "job3.planned.ini").exists()
 
 
+@numeric
+def test_a_region_of_many_tets_is_planned_as_well(simulate_cpu):
+    """The search thins out such a region. By symmetry the two sources are due the same power."""
+    ends = {
+        f"source.{name}": {"type": "isotropic", "position": (x, 0.1, 0.2)}
+        for name, x in (("a", -3), ("b", 3))
+    }
+    job = {"run": {"photons": 1e5}, "dose": JOB["dose"], "region.1": medium(0.1, 0.5), **ends}
+    path = simulate_cpu.prepare(box((-6, -2, -2), (6, 2, 2), (36, 12, 12)), job)
+    done = simulate_cpu.run("plan", path, "--device", "cpu", "--json", "--cover", "1=1")
+    report = json.loads(done.stdout)
+    assert powers_of(report) / report["power"] == pytest.approx([0.5, 0.5], abs=0.03)
+    assert report["met"] and report["goals"][0]["share_above_dose"]["value"] < 0.95
+
+
 def test_limits_hold(simulate_cpu):
     limits = ("--max-power", "b=0", "--max-power", "1 mW", "--max-power", "c=2mW")
     report, _ = plan(simulate_cpu, "--cover", "2=1@50%", *limits, *QUICK, status=1)

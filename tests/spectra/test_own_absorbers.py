@@ -26,7 +26,7 @@ def mua_of(result):
         (MUA, {"absorber_amount": "10%", "absorber3": "dye.csv", "absorber3_amount": 2}, 0.315),
         ("\ufeffMy ink\r\n\r\nnote;mua [m^-1];λ (µm)\r\na;300,0;0,7\r\n;100,0;0,6\r\n;;\r\n", {}, 0.15),
         ("nm\tmua\n625\t0.15\n", {}, 0.15),
-        (MOLAR.format("extinction (1/(cm M))"), {"absorber_concentration": "10 µM"}, FROM_MOLAR),
+        (MOLAR.format("EXTINCTION (1/(CM M))"), {"absorber_concentration": "10 µM"}, FROM_MOLAR),
         (MOLAR.format("ε [L·mol⁻¹·cm⁻¹]"), {"absorber_concentration": "0.01 mM"}, FROM_MOLAR),
         (MOLAR.format("eps (mM-1 mm-1)"), {"absorber_concentration": "1 nM"}, FROM_MOLAR),
     ],

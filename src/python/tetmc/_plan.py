@@ -86,15 +86,17 @@ def plan(
         limits = _assignments(max_power, "`max_power`")
     else:
         limits = [value_text(max_power, "`max_power`")]
+    covered, spared = _assignments(cover, "`cover`"), _assignments(spare, "`spare`")
     options = _Options(
-        cover=_texts(_assignments(cover, "`cover`")),
-        spare=_texts(_assignments(spare, "`spare`")),
+        cover=_texts(covered),
+        spare=_texts(spared),
         max_power=_texts(limits),
         output=encode_optional(output, "`output`"),
     )
     with open_config(job, set, {"run.photons": photons, "run.seed": seed}) as config:
         body = mesh_for(config, mesh, job, set)
         with open_session(device, threads, progress, mpi) as session:
+            session.agree(config, body, covered, spared, limits)
             made = c_void_p()
             _plan(session.engine, body, config, options, byref(made), None)
             report = Handle(made.value, _free_report)
