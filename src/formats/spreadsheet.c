@@ -85,9 +85,7 @@ static tetmc_status open_text(Spreadsheet *sheet, const char *path, size_t limit
     return ALLOCATE(sheet->row_bytes, scanner_bytes_left(&sheet->text) + 1, err);
 }
 
-tetmc_status spreadsheet_open(Spreadsheet *sheet, const char *path, size_t limit,
-                              bool (*is_heading)(const char *cell), const tetmc_log *log, tetmc_error *err) {
-    TRY(open_text(sheet, path, limit, err));
+static tetmc_status find_headings(Spreadsheet *sheet, bool (*is_heading)(const char *cell), const tetmc_log *log, tetmc_error *err) {
     sheet->log = log;
     for (; scanner_bytes_left(&sheet->text); scanner_skip_line(&sheet->text)) {
         /* A title need not be CSV, so each line gets a try of its own. */
@@ -105,6 +103,25 @@ tetmc_status spreadsheet_open(Spreadsheet *sheet, const char *path, size_t limit
     }
     sheet->count = 0;
     return TETMC_OK;
+}
+
+tetmc_status spreadsheet_open(Spreadsheet *sheet, const char *path, size_t limit,
+                              bool (*is_heading)(const char *cell), const tetmc_log *log, tetmc_error *err) {
+    TRY(open_text(sheet, path, limit, err));
+    return find_headings(sheet, is_heading, log, err);
+}
+
+tetmc_status spreadsheet_open_text(Spreadsheet *sheet, const char *text, const char *name, size_t limit,
+                              bool (*is_heading)(const char *cell), const tetmc_log *log, tetmc_error *err) {
+    *sheet = (Spreadsheet){0};
+    const size_t length = strnlen(text, limit + 1);
+    if (length > limit)
+        return BAD_INPUT(err, IN_FILE(name), "give fewer rows", "the table has more than %zu bytes", limit);
+    char *bytes = strdup(text);
+    if (!bytes) return OUT_OF_MEMORY(err);
+    sheet->text = (Scanner){{name, 1}, text_after_bom(bytes), bytes + length, bytes, .keeps_commas = true};
+    TRY(ALLOCATE(sheet->row_bytes, length + 1, err));
+    return find_headings(sheet, is_heading, log, err);
 }
 
 static bool is_bare_numbers(const char *cell) {

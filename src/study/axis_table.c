@@ -24,16 +24,21 @@ static bool looks_like_key(const char *cell) {
            (!memchr(heading.name, ' ', (size_t)(dot - heading.name)) || strncasecmp(cell, "region ", 7) == 0);
 }
 
+bool axis_names_section(const char *heading) {
+    for (SectionKind kind = 0; kind < SECTION_KINDS; kind++) {
+        const char *name = section_spec(kind)->name;
+        if (strncasecmp(heading, name, strlen(name)) == 0 && heading[strlen(name)] == '.') return true;
+    }
+    return false;
+}
+
 /* Stricter, so that a title such as "spectrum.xlsx" is not taken for the headings. */
 static bool starts_table(const char *cell) {
     const Heading heading = spreadsheet_heading(cell);
     if (!looks_like_key(cell)) return false;
-    for (SectionKind kind = 0; kind < SECTION_KINDS; kind++) {
-        const char *name = section_spec(kind)->name;
-        if (strncasecmp(cell, name, strlen(name)) == 0 && cell[strlen(name)] == '.') return true;
+    for (SectionKind kind = 0; kind < SECTION_KINDS; kind++)
         if (option_index(kind, strrchr(heading.name, '.') + 1) >= 0) return true;
-    }
-    return false;
+    return axis_names_section(cell);
 }
 
 static tetmc_status check_label(const char *label, Location at, const tetmc_log *log, tetmc_error *err) {
@@ -47,7 +52,8 @@ static tetmc_status check_label(const char *label, Location at, const tetmc_log 
     return TETMC_OK;
 }
 
-static ColumnKind column_kind(const Option *option) {
+ColumnKind axis_last_column_kind(const Axis *axis) {
+    const Option *option = axis_option(&axis->columns[axis->column_count - 1]);
     if (!option) return COLUMN_LABEL;
     switch (option->kind) {
     case KIND_REAL:
@@ -77,7 +83,7 @@ static tetmc_status take_headings(TableReader *reader, Spreadsheet *sheet, tetmc
         if (!is_key) TRY(check_label(cell, sheet->at, sheet->log, err));
         TRY(axis_add_column(&reader->axis, is_key ? heading.name : cell, is_key, sheet->at, err));
         spreadsheet_declare(sheet, i,
-                            column_kind(axis_option(&reader->axis.columns[reader->axis.column_count - 1])));
+                            axis_last_column_kind(&reader->axis));
         reader->is_headed[i] = true;
     }
     return TETMC_OK;

@@ -91,6 +91,25 @@ static char *close_line(FILE *stream, char **text) {
     return line;
 }
 
+char *csv_of_objects(const json_t *objects) {
+    json_t *columns = json_object(), *object = NULL, *position = NULL;
+    const char *name = NULL;
+    size_t size = 0, index = 0;
+    json_array_foreach(objects, index, object) walk_tree(&(Walk){.visit = add_column, .user = &columns}, 0, object);
+    char *text = NULL;
+    FILE *stream = columns ? open_memstream(&text, &size) : NULL;
+    if (stream) {
+        json_object_foreach(columns, name, position) put_text(name, stream);
+        json_array_foreach(objects, index, object) {
+            fseek(stream, -1, SEEK_CUR);
+            fputc('\n', stream);
+            json_object_foreach(columns, name, position) put_value(json_object_get(object, name), stream);
+        }
+    }
+    json_decref(columns);
+    return stream ? close_line(stream, &text) : NULL;
+}
+
 char *csv_header(const tetmc_sweep *sweep, const json_t *columns, bool with_file) {
     char *text = NULL;
     size_t size = 0;

@@ -15,4 +15,7 @@ char *csv_header(const tetmc_sweep *sweep, const json_t *columns, bool with_file
 char *csv_row(const tetmc_sweep *sweep, size_t point, const json_t *columns, const json_t *summary,
               const char *file, const tetmc_log *log);
 
+/* A whole table, with a row for each of an array of flat objects. */
+char *csv_of_objects(const json_t *objects);
+
 #endif

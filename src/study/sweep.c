@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static void axis_free(Axis *axis) {
+void axis_free(Axis *axis) {
     for (size_t i = 0; i < axis->column_count; i++) free(axis->columns[i].title);
     for (size_t i = 0; i < axis->cell_count; i++) {
         statement_release(axis->cells[i].statement);

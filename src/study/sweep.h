@@ -3,6 +3,7 @@
 #define TETMC_STUDY_SWEEP_H
 
 #include "config/config.h"
+#include "formats/cell_numbers.h"
 #include "tetmc_sweep.h"
 
 enum { MAX_SWEEP_POINTS = 100000, MAX_SWEEP_AXES = 32 };
@@ -41,6 +42,14 @@ tetmc_status sweep_run(const tetmc_sweep *sweep, tetmc_engine *engine, const tet
                        const tetmc_sweep_options *options, size_t *points_done, tetmc_error *err);
 
 tetmc_status axis_add_column(Axis *axis, const char *title, bool is_key, Location at, tetmc_error *err);
+
+void axis_free(Axis *axis);
+
+/* How a spreadsheet's numbers are read under the column that was added last. */
+ColumnKind axis_last_column_kind(const Axis *axis);
+
+/* Whether a heading starts as a key does, with a section and a dot. */
+bool axis_names_section(const char *heading);
 
 /* Null for a column of labels. */
 const Option *axis_option(const AxisColumn *column);

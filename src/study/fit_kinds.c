@@ -1,0 +1,51 @@
+#include "study/fit_kinds.h"
+
+#include "base/memory.h"
+
+#include <fnmatch.h>
+#include <strings.h>
+
+static double ring_centre(const DetectorSettings *detector, size_t bin) {
+    return detector->inner_radius +
+           (detector->radius - detector->inner_radius) * ((double)bin + 0.5) / (double)detector->rings;
+}
+
+static double time_bin_centre(const DetectorSettings *detector, size_t bin) {
+    return detector->time_stop * ((double)bin + 0.5) / (double)detector->time_bins;
+}
+
+/* The first that matches counts. */
+// clang-format off
+static const ReadingKind kinds[] = {
+    {"*detectors.*.reflectance", .unit = "W/mm2", .is_light = true,
+     .axis = "radius", .axis_quantity = QUANTITY_LENGTH, .place = ring_centre},
+    {"*detectors.*.time_of_flight", .quantity = QUANTITY_POWER, .is_light = true,
+     .axis = "time", .axis_quantity = QUANTITY_TIME, .place = time_bin_centre, .is_timed = true},
+    {"*.reflectance.*",     .unit = "W/mm2",               .is_light = true},
+    {"*.time_of_flight.*",  .quantity = QUANTITY_POWER,    .is_light = true},
+    {"*.power",             .quantity = QUANTITY_POWER,    .is_light = true},
+    {"*.amplitude",         .quantity = QUANTITY_POWER,    .is_light = true},
+    {"*.phase",             .quantity = QUANTITY_ANGLE,    .period = 360},
+    {"*.mean_time",         .quantity = QUANTITY_TIME},
+    {"*.mean_path.*",       .quantity = QUANTITY_LENGTH},
+    {"*.mean_fluence",      .unit = "W/mm2",               .is_light = true},
+    {"*.mean_dose",         .unit = "J/mm2",               .is_light = true},
+    {"*fractions.lost",     .quantity = QUANTITY_FRACTION, .is_leftover = true},
+    {"*fractions.roulette", .quantity = QUANTITY_FRACTION, .is_leftover = true},
+    {"*fractions.*",        .quantity = QUANTITY_FRACTION, .is_light = true, .is_share = true},
+    {"*escaped_by_side.*",  .quantity = QUANTITY_FRACTION, .is_light = true, .is_share = true},
+    {"*.absorbed",          .quantity = QUANTITY_FRACTION, .is_light = true, .is_share = true},
+    {"*",                   .quantity = QUANTITY_PLAIN}};
+// clang-format on
+
+const ReadingKind *reading_kind(const char *name) {
+    const ReadingKind *kind = kinds;
+    while (kind + 1 < kinds + COUNT_OF(kinds) && fnmatch(kind->pattern, name, FNM_CASEFOLD) != 0) kind++;
+    return kind;
+}
+
+const ReadingKind *reading_kind_of_axis(const char *heading) {
+    for (const ReadingKind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
+        if (kind->axis && strcasecmp(kind->axis, heading) == 0) return kind;
+    return NULL;
+}
