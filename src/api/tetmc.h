@@ -5,6 +5,7 @@
 
 #include "tetmc_config.h"
 #include "tetmc_error.h"
+#include "tetmc_fit.h"
 #include "tetmc_import.h"
 #include "tetmc_mesh.h"
 #include "tetmc_meshing.h"

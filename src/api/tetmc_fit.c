@@ -13,6 +13,6 @@ tetmc_status tetmc_engine_fit(tetmc_engine *engine, const tetmc_mesh *mesh, cons
     if (fitted) *fitted = NULL;
     REQUIRE_ARGUMENTS(err, engine, mesh, config, options);
     tetmc_fit_options taken;
-    TRY(sized_options_take(options, &taken, sizeof taken, "start from TETMC_FIT_OPTIONS", err));
+    TRY(TAKE_OPTIONS(options, &taken, TETMC_FIT_OPTIONS, err));
     return fit_run(engine, mesh, config, &taken, report, fitted, err);
 }

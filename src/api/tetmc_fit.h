@@ -8,13 +8,14 @@
 extern "C" {
 #endif
 
-/* A CSV table. It is `text` if that is not null, and `name` then serves the messages; else the file `name`. */
+/* A CSV table. It is `text` if that is not null, and `name` then serves the messages; else the file `name`.
+ */
 typedef struct {
     const char *name, *text;
 } tetmc_csv;
 
-/* Start from TETMC_FIT_OPTIONS. Later releases add members, and tell by `size` which a caller has. Only `data`
- * and `vary` are needed. */
+/* Start from TETMC_FIT_OPTIONS. Later releases add members, and tell by `size` which a caller has. Only
+ * `data` and `vary` are needed. */
 typedef struct {
     size_t size;
     tetmc_csv data;
@@ -32,11 +33,16 @@ typedef struct {
     bool each_row;      /* A fit for each combination of the data's keys. The report has them as `rows`. */
 } tetmc_fit_options;
 
-#define TETMC_FIT_OPTIONS {sizeof(tetmc_fit_options), {NULL, NULL}, NULL, NULL, NULL, {NULL, NULL}, NULL, NULL, NULL, NULL, 0, 0, 0}
+#define TETMC_FIT_OPTIONS                                                                                    \
+    {                                                                                                        \
+        sizeof(tetmc_fit_options), {NULL, NULL}, NULL, NULL, NULL, {NULL, NULL}, NULL, NULL, NULL, NULL, 0,  \
+            0, 0                                                                                             \
+    }
 
 /* Checks all input, and then fits. Every rank gets the report, and the config with the fitted values; either
  * pointer may be null. A fit that does not converge, or that the engine's `progress` stops, still succeeds:
- * see "ended_by" in the report. The config is null with `each_row`, and after a stop in the first iteration. */
+ * see "ended_by" in the report. The config is null with `each_row`, and after a stop in the first iteration.
+ */
 tetmc_status tetmc_engine_fit(tetmc_engine *engine, const tetmc_mesh *mesh, const tetmc_config *config,
                               const tetmc_fit_options *options, tetmc_summary **report, tetmc_config **fitted,
                               tetmc_error *err);

@@ -85,7 +85,8 @@ static tetmc_status open_text(Spreadsheet *sheet, const char *path, size_t limit
     return ALLOCATE(sheet->row_bytes, scanner_bytes_left(&sheet->text) + 1, err);
 }
 
-static tetmc_status find_headings(Spreadsheet *sheet, bool (*is_heading)(const char *cell), const tetmc_log *log, tetmc_error *err) {
+static tetmc_status find_headings(Spreadsheet *sheet, bool (*is_heading)(const char *cell),
+                                  const tetmc_log *log, tetmc_error *err) {
     sheet->log = log;
     for (; scanner_bytes_left(&sheet->text); scanner_skip_line(&sheet->text)) {
         /* A title need not be CSV, so each line gets a try of its own. */
@@ -112,7 +113,8 @@ tetmc_status spreadsheet_open(Spreadsheet *sheet, const char *path, size_t limit
 }
 
 tetmc_status spreadsheet_open_text(Spreadsheet *sheet, const char *text, const char *name, size_t limit,
-                              bool (*is_heading)(const char *cell), const tetmc_log *log, tetmc_error *err) {
+                                   bool (*is_heading)(const char *cell), const tetmc_log *log,
+                                   tetmc_error *err) {
     *sheet = (Spreadsheet){0};
     const size_t length = strnlen(text, limit + 1);
     if (length > limit)

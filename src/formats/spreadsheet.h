@@ -41,7 +41,8 @@ tetmc_status spreadsheet_open(Spreadsheet *sheet, const char *path, size_t limit
 
 /* The same for a text in memory, which messages call `name`. */
 tetmc_status spreadsheet_open_text(Spreadsheet *sheet, const char *text, const char *name, size_t limit,
-                              bool (*is_heading)(const char *cell), const tetmc_log *log, tetmc_error *err);
+                                   bool (*is_heading)(const char *cell), const tetmc_log *log,
+                                   tetmc_error *err);
 
 /* The same for a table of bare numbers, from its first row that starts with one. It may be typed by hand:
  * each line has its own delimiter, a cell may hold several numbers with blanks between, and `#` starts a

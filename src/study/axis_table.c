@@ -82,8 +82,7 @@ static tetmc_status take_headings(TableReader *reader, Spreadsheet *sheet, tetmc
         const Heading heading = spreadsheet_heading(cell);
         if (!is_key) TRY(check_label(cell, sheet->at, sheet->log, err));
         TRY(axis_add_column(&reader->axis, is_key ? heading.name : cell, is_key, sheet->at, err));
-        spreadsheet_declare(sheet, i,
-                            axis_last_column_kind(&reader->axis));
+        spreadsheet_declare(sheet, i, axis_last_column_kind(&reader->axis));
         reader->is_headed[i] = true;
     }
     return TETMC_OK;

@@ -95,7 +95,8 @@ char *csv_of_objects(const json_t *objects) {
     json_t *columns = json_object(), *object = NULL, *position = NULL;
     const char *name = NULL;
     size_t size = 0, index = 0;
-    json_array_foreach(objects, index, object) walk_tree(&(Walk){.visit = add_column, .user = &columns}, 0, object);
+    json_array_foreach(objects, index, object)
+        walk_tree(&(Walk){.visit = add_column, .user = &columns}, 0, object);
     char *text = NULL;
     FILE *stream = columns ? open_memstream(&text, &size) : NULL;
     if (stream) {

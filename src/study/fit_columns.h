@@ -25,7 +25,7 @@ typedef struct {
 } ColumnMeaning;
 
 /* A heading is a curve, a reading, or readings with + between them. */
-tetmc_status column_meaning(const Catalogue *catalogue, const char *heading, Location at, ColumnMeaning *meaning,
-                            tetmc_error *err);
+tetmc_status column_meaning(const Catalogue *catalogue, const char *heading, Location at,
+                            ColumnMeaning *meaning, tetmc_error *err);
 
 #endif

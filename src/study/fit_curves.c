@@ -18,14 +18,18 @@ static tetmc_status take_sample(void *user, Spreadsheet *sheet, tetmc_error *err
     Response *response = reader->response;
     const size_t i = response->count;
     if (i == MAX_FIT_ROWS)
-        return BAD_INPUT(err, sheet->at, "keep those around the pulse", "the response has more than %d rows", MAX_FIT_ROWS);
+        return BAD_INPUT(err, sheet->at, "keep those around the pulse", "the response has more than %d rows",
+                         MAX_FIT_ROWS);
     if (*spreadsheet_cell(sheet, sheet->heading_count))
-        return BAD_INPUT(err, sheet->at, "quote a value that holds a comma", "the row has more cells than the headings");
+        return BAD_INPUT(err, sheet->at, "quote a value that holds a comma",
+                         "the row has more cells than the headings");
     CellValue time, level;
     TRY(spreadsheet_value(sheet, reader->time_column, &time, err));
     TRY(spreadsheet_value(sheet, reader->level_column, &level, err));
-    TRY(quantity_parse((GivenValue){"time", time.text, sheet->at}, QUANTITY_TIME, 1, 1, &response->edges[i], NULL, err));
-    TRY(quantity_parse((GivenValue){"level", level.text, sheet->at}, QUANTITY_PLAIN, 1, 1, &response->before[i], NULL, err));
+    TRY(quantity_parse((GivenValue){"time", time.text, sheet->at}, QUANTITY_TIME, 1, 1, &response->edges[i],
+                       NULL, err));
+    TRY(quantity_parse((GivenValue){"level", level.text, sheet->at}, QUANTITY_PLAIN, 1, 1,
+                       &response->before[i], NULL, err));
     if (i && response->edges[i] <= response->edges[i - 1])
         return BAD_INPUT(err, sheet->at, "sort the rows by time", "this time is not after the one before");
     response->count++;
@@ -36,7 +40,8 @@ static tetmc_status take_sample(void *user, Spreadsheet *sheet, tetmc_error *err
 static tetmc_status accumulate(Response *response, Location at, tetmc_error *err) {
     const size_t count = response->count;
     double *edges = response->edges, total = 0;
-    if (count < 2) return BAD_INPUT(err, at, "give a row for each time", "the response has fewer than two rows");
+    if (count < 2)
+        return BAD_INPUT(err, at, "give a row for each time", "the response has fewer than two rows");
     const double first = 1.5 * edges[0] - 0.5 * edges[1];
     edges[count] = 1.5 * edges[count - 1] - 0.5 * edges[count - 2];
     for (size_t i = count - 1; i > 0; i--) edges[i] = (edges[i] + edges[i - 1]) / 2;
@@ -103,11 +108,14 @@ static double share_before(const Response *response, double time) {
 }
 
 /* The light of each bin is taken to be even across it. */
-static tetmc_status convolve(const Curve *curve, double time, Location at, double *weights, tetmc_error *err) {
+static tetmc_status convolve(const Curve *curve, double time, Location at, double *weights,
+                             tetmc_error *err) {
     const double stop = curve->detector->time_stop, width = stop / (double)curve->bin_count;
     if (share_before(curve->response, time - stop) > 0.01)
-        return BAD_INPUT(err, at, "raise the detector's `time_stop`, or check the unit of the times",
-                         "the value at %g ns needs light that comes after the end of the detector's curve, %g ns", time, stop);
+        return BAD_INPUT(
+            err, at, "raise the detector's `time_stop`, or check the unit of the times",
+            "the value at %g ns needs light that comes after the end of the detector's curve, %g ns", time,
+            stop);
     for (size_t bin = 0; bin < curve->bin_count; bin++)
         weights[bin] = share_before(curve->response, time - width * (double)bin) -
                        share_before(curve->response, time - width * (double)(bin + 1));
@@ -117,7 +125,8 @@ static tetmc_status convolve(const Curve *curve, double time, Location at, doubl
 static double centre(const Curve *curve, size_t bin) { return curve->kind->place(curve->detector, bin); }
 
 /* By the cubic through the four nearest centres, as a straight line would lie above a steep decay. */
-static tetmc_status interpolate(const Curve *curve, double place, Location at, double *weights, tetmc_error *err) {
+static tetmc_status interpolate(const Curve *curve, double place, Location at, double *weights,
+                                tetmc_error *err) {
     const size_t count = curve->bin_count, last = count - 1, used = count < 4 ? count : 4;
     const double from = 1.5 * centre(curve, 0) - 0.5 * centre(curve, count > 1),
                  to = 1.5 * centre(curve, last) - 0.5 * centre(curve, last - (count > 1)), slack = 1e-9 * to;
@@ -132,12 +141,14 @@ static tetmc_status interpolate(const Curve *curve, double place, Location at, d
     for (size_t bin = first; bin < first + used; bin++) {
         weights[bin] = 1;
         for (size_t other = first; other < first + used; other++)
-            if (other != bin) weights[bin] *= (place - centre(curve, other)) / (centre(curve, bin) - centre(curve, other));
+            if (other != bin)
+                weights[bin] *= (place - centre(curve, other)) / (centre(curve, bin) - centre(curve, other));
     }
     return TETMC_OK;
 }
 
 tetmc_status curve_weights(const Curve *curve, double place, Location at, double *weights, tetmc_error *err) {
     memset(weights, 0, curve->bin_count * sizeof *weights);
-    return (curve->kind->is_timed && curve->response->count ? convolve : interpolate)(curve, place, at, weights, err);
+    return (curve->kind->is_timed && curve->response->count ? convolve : interpolate)(curve, place, at,
+                                                                                      weights, err);
 }

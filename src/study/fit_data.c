@@ -17,7 +17,9 @@ typedef struct {
     double *weights; /* Room for a curve's. */
 } Binder;
 
-static bool is_scaled(const Binder *binder) { return binder->source->free_scale && binder->meaning.kind->is_light; }
+static bool is_scaled(const Binder *binder) {
+    return binder->source->free_scale && binder->meaning.kind->is_light;
+}
 
 /* quantity_parse knows no unit for a fluence, and none for data that have a free scale. */
 static bool can_drop_unit(const Binder *binder, const char *unit) {
@@ -44,26 +46,32 @@ static tetmc_status read_error(const Binder *binder, const TableRow *row, Datum 
     const int column = table->columns[binder->column].errors;
     GivenValue given = {"error", binder->source->error, NOWHERE};
     const bool is_own = column >= 0 && row->cells[column];
-    if (is_own) given = (GivenValue){table->columns[column].heading.name, row->cells[column], {table->name, row->line}};
+    if (is_own)
+        given =
+            (GivenValue){table->columns[column].heading.name, row->cells[column], {table->name, row->line}};
     datum->error = NAN;
     if (!given.text) return TETMC_OK;
     const bool is_relative = !is_own && strchr(given.text, '%');
     TRY(is_relative ? quantity_parse(given, QUANTITY_FRACTION, 1, 1, &datum->error, NULL, err)
                     : parse_reading(binder, given, &datum->error, err));
     if (datum->error < 0)
-        return BAD_INPUT(err, given.at, "give one standard error", "`%s = %.80s` is negative", given.key, given.text);
+        return BAD_INPUT(err, given.at, "give one standard error", "`%s = %.80s` is negative", given.key,
+                         given.text);
     /* A share of 0 would claim that the value is exact. */
     if (is_relative) datum->error = datum->value != 0 ? datum->error * fabs(datum->value) : NAN;
     return TETMC_OK;
 }
 
-static tetmc_status add_curve_terms(const Binder *binder, const TableRow *row, size_t bin, Datum *datum, tetmc_error *err) {
+static tetmc_status add_curve_terms(const Binder *binder, const TableRow *row, size_t bin, Datum *datum,
+                                    tetmc_error *err) {
     const Curve *curve = &binder->meaning.curve;
     const Location at = {binder->source->table->name, row->line};
     const char *place = binder->axis < 0 ? NULL : row->cells[binder->axis];
-    if (binder->axis >= 0 && !place) return BAD_INPUT(err, at, "give it one", "the value has no `%s`", curve->kind->axis);
+    if (binder->axis >= 0 && !place)
+        return BAD_INPUT(err, at, "give it one", "the value has no `%s`", curve->kind->axis);
     if (place)
-        TRY(quantity_parse((GivenValue){curve->kind->axis, place, at}, curve->kind->axis_quantity, 1, 1, &datum->place, NULL, err));
+        TRY(quantity_parse((GivenValue){curve->kind->axis, place, at}, curve->kind->axis_quantity, 1, 1,
+                           &datum->place, NULL, err));
     else
         datum->place = curve->kind->place(curve->detector, bin);
     TRY(curve_weights(curve, datum->place, at, binder->weights, err));
@@ -85,15 +93,19 @@ static tetmc_status add_datum(const Binder *binder, const TableRow *row, size_t 
     const ColumnMeaning *meaning = &binder->meaning;
     const Location at = {table->name, row->line};
     if (data->count == MAX_FIT_DATA)
-        return BAD_INPUT(err, at, "average neighbouring rows, or use fewer columns", "there are more than %d data", MAX_FIT_DATA);
+        return BAD_INPUT(err, at, "average neighbouring rows, or use fewer columns",
+                         "there are more than %d data", MAX_FIT_DATA);
     if (data->count == data->capacity) TRY(RESIZE(data->items, data->capacity = 2 * data->capacity + 4, err));
     Datum *datum = &data->items[data->count++];
-    *datum = (Datum){meaning->kind, table->columns[binder->column].heading.name, row->point, row->line, .scale = NO_SCALE};
-    TRY(parse_reading(binder, (GivenValue){datum->heading, row->cells[binder->column], at}, &datum->value, err));
+    *datum = (Datum){meaning->kind, table->columns[binder->column].heading.name, row->point, row->line,
+                     .scale = NO_SCALE};
+    TRY(parse_reading(binder, (GivenValue){datum->heading, row->cells[binder->column], at}, &datum->value,
+                      err));
     TRY(read_error(binder, row, datum, err));
     if (meaning->kind->axis) return add_curve_terms(binder, row, bin, datum, err);
     TRY(ALLOCATE(datum->terms, meaning->reading_count, err));
-    for (int i = 0; i < meaning->reading_count; i++) datum->terms[datum->term_count++] = (Term){meaning->readings[i], 1};
+    for (int i = 0; i < meaning->reading_count; i++)
+        datum->terms[datum->term_count++] = (Term){meaning->readings[i], 1};
     return TETMC_OK;
 }
 
@@ -102,7 +114,8 @@ static tetmc_status assign_scale(FitData *data, size_t first, Location at, tetmc
     int scale = data->items[first].kind->axis ? data->scale_count : 0;
     while (scale < data->scale_count && data->items[data->scale_owners[scale]].kind->axis) scale++;
     if (scale == MAX_SCALES)
-        return BAD_INPUT(err, at, "fit fewer curves at once", "more than %d curves have a free scale", MAX_SCALES);
+        return BAD_INPUT(err, at, "fit fewer curves at once", "more than %d curves have a free scale",
+                         MAX_SCALES);
     if (scale == data->scale_count) data->scale_owners[data->scale_count++] = first;
     for (size_t i = first; i < data->count; i++) data->items[i].scale = scale;
     return TETMC_OK;
@@ -116,11 +129,13 @@ static tetmc_status find_axis(Binder *binder, size_t point, tetmc_error *err) {
         if (strcasecmp(table->columns[i].heading.name, curve->kind->axis) == 0) binder->axis = i;
     size_t rows = 0;
     for (size_t i = 0; i < table->row_count; i++) rows += table->rows[i].point == point;
-    if (binder->axis >= 0 || rows == curve->bin_count) return ALLOCATE(binder->weights, curve->bin_count, err);
+    if (binder->axis >= 0 || rows == curve->bin_count)
+        return ALLOCATE(binder->weights, curve->bin_count, err);
     char remedy[64];
     snprintf(remedy, sizeof remedy, "add a column `%s`", curve->kind->axis);
-    return BAD_INPUT(err, ((Location){table->name, table->heading_line}), remedy, "the curve `%s` has %zu bins, but %zu rows",
-                     table->columns[binder->column].heading.name, curve->bin_count, rows);
+    return BAD_INPUT(err, ((Location){table->name, table->heading_line}), remedy,
+                     "the curve `%s` has %zu bins, but %zu rows", table->columns[binder->column].heading.name,
+                     curve->bin_count, rows);
 }
 
 static tetmc_status add_column(Binder *binder, size_t point, tetmc_error *err) {
@@ -130,18 +145,21 @@ static tetmc_status add_column(Binder *binder, size_t point, tetmc_error *err) {
     binder->meaning.curve.response = binder->source->response;
     if (binder->meaning.kind->axis) TRY(find_axis(binder, point, err));
     size_t bin = 0;
-    for (const TableRow *row = table->rows; row < table->rows + table->row_count; bin += row++->point == point)
+    for (const TableRow *row = table->rows; row < table->rows + table->row_count;
+         bin += row++->point == point)
         if (row->point == point && row->cells[binder->column]) TRY(add_datum(binder, row, bin, err));
     double peak = 0;
     for (size_t i = first; i < data->count; i++) peak = fmax(peak, data->items[i].value);
     for (size_t i = first; i < data->count; i++) data->items[i].peak = peak;
-    return is_scaled(binder) && data->count > first ? assign_scale(data, first, IN_FILE(table->name), err) : TETMC_OK;
+    return is_scaled(binder) && data->count > first ? assign_scale(data, first, IN_FILE(table->name), err)
+                                                    : TETMC_OK;
 }
 
 /* Shares that cannot overlap, such as a slab's reflectance and transmittance. */
 static bool is_part_of_whole(const Datum *datum) {
     return fnmatch("escaped_by_side.*", datum->heading, FNM_CASEFOLD) == 0 ||
-           (fnmatch("fractions.*", datum->heading, FNM_CASEFOLD) == 0 && !strcasestr(datum->heading, "fractions.escaped"));
+           (fnmatch("fractions.*", datum->heading, FNM_CASEFOLD) == 0 &&
+            !strcasestr(datum->heading, "fractions.escaped"));
 }
 
 /* Noise may take a share a little over the whole, and the ledger's roulette too. */
@@ -151,7 +169,9 @@ static tetmc_status check_shares(const FitData *data, size_t first, const char *
         if (!datum->kind->is_share || datum->scale != NO_SCALE) continue;
         const Location at = {file, datum->line};
         if (datum->value > 1.001 + 4 * fmax(datum->error, 0))
-            return BAD_INPUT(err, at, "write a percentage with %, or put (%) in the heading; data in arbitrary units need a free scale",
+            return BAD_INPUT(err, at,
+                             "write a percentage with %, or put (%) in the heading; data in arbitrary units "
+                             "need a free scale",
                              "`%s` is %g%% of the launched light", datum->heading, 100 * datum->value);
         double sum = 0, variance = 0;
         for (const Datum *part = datum; is_part_of_whole(datum) && part < data->items + data->count; part++) {
@@ -166,15 +186,16 @@ static tetmc_status check_shares(const FitData *data, size_t first, const char *
     return TETMC_OK;
 }
 
-tetmc_status fit_data_add_point(FitData *data, const DataSource *source, size_t point, const Catalogue *catalogue,
-                                tetmc_error *err) {
+tetmc_status fit_data_add_point(FitData *data, const DataSource *source, size_t point,
+                                const Catalogue *catalogue, tetmc_error *err) {
     const FitTable *table = source->table;
     const size_t first = data->count;
     for (int i = 0; i < table->column_count; i++) {
         const TableColumn *column = &table->columns[i];
         if (!column->is_used || column->is_error || reading_kind_of_axis(column->heading.name)) continue;
         Binder binder = {data, source, i, .axis = -1};
-        TRY(column_meaning(catalogue, column->heading.name, (Location){table->name, table->heading_line}, &binder.meaning, err));
+        TRY(column_meaning(catalogue, column->heading.name, (Location){table->name, table->heading_line},
+                           &binder.meaning, err));
         const tetmc_status status = binder.meaning.kind ? add_column(&binder, point, err) : TETMC_OK;
         free(binder.weights);
         TRY(status);

@@ -40,8 +40,8 @@ typedef struct {
     bool free_scale;
 } DataSource;
 
-tetmc_status fit_data_add_point(FitData *data, const DataSource *source, size_t point, const Catalogue *catalogue,
-                                tetmc_error *err);
+tetmc_status fit_data_add_point(FitData *data, const DataSource *source, size_t point,
+                                const Catalogue *catalogue, tetmc_error *err);
 void fit_data_free(FitData *data);
 
 /* The end of the data of the point that has datum `first`. */

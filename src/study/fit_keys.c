@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "config/section.h"
+#include "config/tissue.h"
 
 #include <math.h>
 
@@ -17,14 +18,16 @@ static tetmc_status add_key(Parameter *parameter, const char *key, Location at, 
                          "`%s` is not a number of a region", key);
     if (!parameter->option) parameter->option = option_of(path);
     if (option_of(path)->quantity != parameter->option->quantity)
-        return BAD_INPUT(err, at, "vary them apart", "`%s` has another unit than the key that it is tied to", key);
+        return BAD_INPUT(err, at, "vary them apart", "`%s` has another unit than the key that it is tied to",
+                         key);
     const size_t used = strlen(parameter->title);
     snprintf(parameter->title + used, sizeof parameter->title - used, "%s%s", used ? "," : "", key);
     return TETMC_OK;
 }
 
 /* As in a sweep, the unit of the upper bound holds for a bare lower one. */
-static tetmc_status parse_bounds(Parameter *parameter, char *low, const char *high, Location at, tetmc_error *err) {
+static tetmc_status parse_bounds(Parameter *parameter, char *low, const char *high, Location at,
+                                 tetmc_error *err) {
     const char *unit = quantity_first_unit(low) ? NULL : quantity_first_unit(high);
     char with_unit[1100];
     snprintf(with_unit, sizeof with_unit, "%s%s%s", text_trim(low), unit ? " " : "", unit ? unit : "");
@@ -56,7 +59,8 @@ tetmc_status parameters_add(Parameters *parameters, const char *text, tetmc_erro
     TRY(parse_bounds(parameter, equals + 1, text_trim(colon + 1), at, err));
     const Spacing spacing = parameter_spacing(parameter, parameter->low > 0 ? 0 : parameter->high / 10);
     parameter->start = spacing_value(
-        spacing, (spacing_position(spacing, parameter->low) + spacing_position(spacing, parameter->high)) / 2);
+        spacing,
+        (spacing_position(spacing, parameter->low) + spacing_position(spacing, parameter->high)) / 2);
     parameters->count++;
     return TETMC_OK;
 }
@@ -67,7 +71,8 @@ tetmc_status parameters_apply(const Parameters *parameters, const double *values
         const Parameter *parameter = &parameters->items[i];
         for (int j = 0; j < parameter->key_count && !isnan(values[i]); j++) {
             char key[sizeof parameter->keys->name + 64];
-            snprintf(key, sizeof key, "region.%s.%s", parameter->keys[j].name, option_of(&parameter->keys[j])->key);
+            snprintf(key, sizeof key, "region.%s.%s", parameter->keys[j].name,
+                     option_of(&parameter->keys[j])->key);
             TRY(config_set(config, key, number_text(values[i], 0).text, err));
         }
     }
@@ -76,8 +81,7 @@ tetmc_status parameters_apply(const Parameters *parameters, const double *values
 
 /* A key that is not listed is merely slower to fit, as its derivatives come from differences of runs. */
 bool parameter_is_optical(const Parameter *parameter) {
-    const OptionSet optical = section_options(
-        SECTION_region, "mua mus musp g blood hbt so2 water lipid melanin musp_500 scatter_power");
+    const OptionSet optical = section_options(SECTION_region, "mua mus musp g " TISSUE_KEYS);
     for (int i = 0; i < parameter->key_count; i++)
         if (!(optical & OPTION_BIT(parameter->keys[i].option))) return false;
     return true;
@@ -97,5 +101,6 @@ double spacing_position(Spacing spacing, double value) {
 }
 
 double spacing_value(Spacing spacing, double position) {
-    return spacing.sign ? spacing.sign * (exp(spacing.sign * position) - spacing.offset) : position * spacing.offset;
+    return spacing.sign ? spacing.sign * (exp(spacing.sign * position) - spacing.offset)
+                        : position * spacing.offset;
 }

@@ -8,11 +8,11 @@
 typedef struct {
     const char *pattern; /* Of its names, for fnmatch. A curve's bins add a dot and their number. */
     Quantity quantity;
-    const char *unit;  /* For a plain quantity that has one. */
-    bool is_light;     /* In proportion to the light that arrives, so a free scale applies. */
-    bool is_share;     /* Of the launched power. */
-    bool is_leftover;  /* Of the ledger; it says nothing about the tissue. */
-    double period;     /* Of an angle. */
+    const char *unit; /* For a plain quantity that has one. */
+    bool is_light;    /* In proportion to the light that arrives, so a free scale applies. */
+    bool is_share;    /* Of the launched power. */
+    bool is_leftover; /* Of the ledger; it says nothing about the tissue. */
+    double period;    /* Of an angle. */
     /* The rest is for curves. */
     const char *axis; /* The heading of the column that says where on the curve a value is. */
     Quantity axis_quantity;
