@@ -91,7 +91,7 @@ static void print_values(const json_t *report, bool in_full) {
     printf("\nChi-squared is %.3g for %.0f degrees of freedom.\n", number_of(report, "chi_squared"),
            number_of(report, "degrees_of_freedom"));
     if (number_of(report, "scatter") > 0)
-        printf("Data without errors were given the scatter of their residuals, %.2g%%.\n",
+        printf("Data without errors were given the scatter of their residuals, %.3g%%.\n",
                100 * number_of(report, "scatter"));
 }
 

@@ -35,7 +35,7 @@ static json_t *scale_json(const Search *search, int scale) {
     const double error = uncertainty_error(&search->uncertainty, search->step.parameter_count + scale) *
                          fit_search_inflation(search);
     return json_pack("{s:s, s:I, s:o, s:o}", "column", owner->heading, "line", (json_int_t)owner->line,
-                     "value", json_measured(value), "error", json_measured(value * error));
+                     "value", json_measured(value), "error", json_measured(error < 1 ? value * error : NAN));
 }
 
 static json_t *residual_json(const Search *search, size_t i) {

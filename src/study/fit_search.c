@@ -134,51 +134,50 @@ static double photons_wanted(const Search *search) {
     return fmin(wanted, search->runs->most_photons);
 }
 
-/* The parameter that the slopes' noise harms most; -1 if none. Better slopes only widen an error that is too
- * wide already. */
-static int worst_served(const Search *search, double tolerance) {
-    const double *shares = search->uncertainty.false_share;
-    int worst = -1;
-    for (int k = 0; k < search->step.parameter_count; k++)
-        if (shares[k] > (worst < 0 ? tolerance : shares[worst]) &&
-            !is_loose(search, k, sqrt(search->uncertainty.from_data[k][k])))
-            worst = k;
-    return worst;
+/* Returns whether the noise of the slopes of `culprit` will be less in the next iteration. It makes up the
+ * false share of `victim`, which should be at most `tolerance`. */
+static bool sharpen(Search *search, int culprit, int victim, double tolerance, double wanted) {
+    const Uncertainty *uncertainty = &search->uncertainty;
+    const Trial *taken = &search->taken;
+    Trial *trial = &search->trial;
+    const double share = uncertainty->false_share[victim], most = search->runs->most_photons;
+    const double shortfall = share / fmax(0.02, 1 - share) / tolerance; /* Of the photons. */
+    const bool is_far = !search->step.is_near, is_differenced = taken->is_differenced[culprit];
+    if (is_far && share < 0.3) return true;
+    if (!is_differenced && (shortfall * taken->photons < wanted || (is_far && 16 * taken->photons < wanted))) {
+        if (share > 0.3) trial->photons = fmin(4 * taken->photons, wanted);
+        return true;
+    }
+    /* Differences of runs have up to about this much noise, and often far less. */
+    if (!is_differenced && uncertainty->slope_noise[culprit] > 4) {
+        trial->is_differenced[culprit] = true;
+        trial->difference_photons = fmax(trial->difference_photons, taken->photons);
+        return true;
+    }
+    /* Better slopes would only widen an error that is too wide already. */
+    if (!is_far && search->step.scatter < LARGE_SCATTER && is_loose(search, victim, sqrt(uncertainty->from_data[victim][victim]))) return false;
+    const double growth = fmin(6, fmax(2, 1.5 * shortfall));
+    if (is_differenced) {
+        trial->difference_photons = fmin(most, growth * taken->difference_photons);
+        return taken->difference_photons < most;
+    }
+    trial->photons = search->fewest_photons = fmin(most, growth * taken->photons);
+    return taken->photons < most;
 }
 
 /* Returns whether the slopes are too noisy and will be better in the next iteration. */
 static bool sharpen_slopes(Search *search, double wanted) {
     const Uncertainty *uncertainty = &search->uncertainty;
-    Trial *trial = &search->trial;
-    const double tolerance = fmin(0.1, 0.01 * (double)search->step.fed_count),
-                 most = search->runs->most_photons;
-    const int worst = worst_served(search, tolerance);
-    if (worst < 0) return false;
-    const double share = uncertainty->false_share[worst], odds = share / fmax(0.02, 1 - share);
-    int culprit = 0;
-    for (int k = 0; k < search->step.parameter_count; k++)
-        if (uncertainty->blame[worst][k] > uncertainty->blame[worst][culprit]) culprit = k;
-    if (trial->is_differenced[culprit]) {
-        if (trial->difference_photons == most) return false;
-        trial->difference_photons =
-            fmin(most, trial->difference_photons * fmin(6, fmax(2, 1.5 * odds / tolerance)));
-        return true;
+    const double tolerance = fmin(0.1, 0.01 * (double)search->step.fed_count);
+    bool sharpens = false;
+    for (int victim = 0; victim < search->step.parameter_count; victim++) {
+        if (!(uncertainty->false_share[victim] > tolerance)) continue;
+        int culprit = 0;
+        for (int k = 0; k < search->step.parameter_count; k++)
+            if (uncertainty->blame[victim][k] > uncertainty->blame[victim][culprit]) culprit = k;
+        sharpens |= sharpen(search, culprit, victim, tolerance, wanted);
     }
-    const bool is_early = !search->step.is_near && search->iterations < 5;
-    if (is_early || odds * trial->photons < tolerance * wanted) {
-        if (share > 0.3)
-            trial->photons = fmax(trial->photons, fmin(4 * trial->photons, wanted / (is_early ? 6 : 1)));
-        return true;
-    }
-    /* Differences of runs have up to about this much noise, and often far less. */
-    if (uncertainty->slope_noise[culprit] > 4) {
-        trial->is_differenced[culprit] = true;
-        trial->difference_photons = fmax(trial->difference_photons, trial->photons);
-        return true;
-    }
-    if (trial->photons == most) return false;
-    trial->photons = search->fewest_photons = fmin(most, 4 * trial->photons);
-    return true;
+    return sharpens;
 }
 
 /* Whether the step can be taken on trust, without more runs: it is within the errors, or so short that

@@ -7,6 +7,9 @@
 /* The parameters' positions, and then the logarithms of the free scales. */
 enum { MAX_UNKNOWNS = MAX_PARAMETERS + MAX_SCALES };
 
+/* Data that lie further than this from the fit more likely have a wrong model than so much noise. */
+#define LARGE_SCATTER 0.1
+
 /* Of one datum, after the step. */
 typedef struct {
     double fitted;

@@ -68,7 +68,7 @@ static void warn_of_data(const Search *search, json_t *warnings) {
                          "freedom, and the errors are multiplied by %.3g for it; check the fixed "
                          "properties, the bounds and the data's errors",
                          search->step.chi_squared, search->freedom, fit_search_inflation(search)));
-    else if (search->step.scatter > 0.1)
+    else if (search->step.scatter > LARGE_SCATTER)
         json_array_append_new(
             warnings, json_sprintf("the data lie about %.0f%% from the fit; unless they are that noisy, the "
                                    "model does not explain them",
