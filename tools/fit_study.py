@@ -2,7 +2,8 @@
 """Fits many seeded problems with known answers, and compares the stated errors with the true ones.
 
 `slabs` are samples between glass, from adding-doubling's reflectance and transmittance. `skin` is the example,
-with fresh noise on its spectrum for each seed. The program is $TETMC, or build/tetmc.
+with fresh noise on its spectrum for each seed. `pulse` is a time-of-flight curve in counts, blurred by an
+instrument. The program is $TETMC, or build/tetmc.
 """
 
 import argparse
@@ -26,10 +27,11 @@ def children_seconds() -> float:
 
 def main(tetmc: Program) -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other options go to `tetmc fit`.")
-    parser.add_argument("problem", choices=["slabs", "skin"])
+    parser.add_argument("problem", choices=["slabs", "skin", "pulse"])
     parser.add_argument("--seeds", type=int, default=20, help="how many (default 20)")
     options, more = parser.parse_known_args()
     spectrum = problems.skin_spectrum(tetmc) if options.problem == "skin" else None
+    pulse = problems.true_pulse(tetmc, 2e7) if options.problem == "pulse" else None
     costs, misses, errors = [], [], []
     print("seed  runs  CPU s   each parameter's miss and stated error, in percent")
     for seed in range(1, options.seeds + 1):
@@ -37,6 +39,8 @@ def main(tetmc: Program) -> None:
         if spectrum:
             problems.write_table(tetmc.folder / "skin.csv", problems.noisy_skin_table(spectrum, seed))
             truth, report = problems.SKIN_TRUTH, problems.fit_skin(tetmc, "skin.csv", "--seed", seed, *more)
+        elif pulse:
+            truth, report = problems.PULSE_TRUTH, problems.fit_counted_pulse(tetmc, pulse, seed, *more)
         else:
             truth, report = problems.fit_random_slab(tetmc, seed, *more)
         found = problems.estimates(report)

@@ -144,7 +144,8 @@ static bool sharpen(Search *search, int culprit, int victim, double tolerance, d
     const double shortfall = share / fmax(0.02, 1 - share) / tolerance; /* Of the photons. */
     const bool is_far = !search->step.is_near, is_differenced = taken->is_differenced[culprit];
     if (is_far && share < 0.3) return true;
-    if (!is_differenced && (shortfall * taken->photons < wanted || (is_far && 16 * taken->photons < wanted))) {
+    if (!is_differenced &&
+        (shortfall * taken->photons < wanted || (is_far && 16 * taken->photons < wanted))) {
         if (share > 0.3) trial->photons = fmin(4 * taken->photons, wanted);
         return true;
     }
@@ -155,7 +156,9 @@ static bool sharpen(Search *search, int culprit, int victim, double tolerance, d
         return true;
     }
     /* Better slopes would only widen an error that is too wide already. */
-    if (!is_far && search->step.scatter < LARGE_SCATTER && is_loose(search, victim, sqrt(uncertainty->from_data[victim][victim]))) return false;
+    if (!is_far && search->step.scatter < LARGE_SCATTER &&
+        is_loose(search, victim, sqrt(uncertainty->from_data[victim][victim])))
+        return false;
     const double growth = fmin(6, fmax(2, 1.5 * shortfall));
     if (is_differenced) {
         trial->difference_photons = fmin(most, growth * taken->difference_photons);

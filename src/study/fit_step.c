@@ -111,8 +111,9 @@ static double unit_variance(const Datum *datum, double level) {
 }
 
 /* Both variances grow with the light, and to take that from either the datum or the run would favour
- * whichever happened to be low. Their weighted mean is the one level that is uncorrelated with the residual. A run
- * that is far too low may have had only faint photons, and then just its relative error can be trusted. */
+ * whichever happened to be low. Their weighted mean is the one level that is uncorrelated with the residual.
+ * A run that is far too low may have had only faint photons, and then just its relative error can be trusted.
+ */
 static void weigh_datum(Step *step, size_t i) {
     const Datum *datum = &step->data->items[i];
     const Prediction *prediction = &step->predictions[i];
@@ -124,7 +125,7 @@ static void weigh_datum(Step *step, size_t i) {
         weighed->data_variance =
             isnan(datum->error) ? pow(step->scatter, 2) * unit_variance(datum, level) : pow(datum->error, 2);
         const double growth = datum->kind->is_light ? level / run : 1;
-weighed->noise_variance = noise * growth * fmax(1, growth / 3) + pow(ROUNDING * level, 2);
+        weighed->noise_variance = noise * growth * fmax(1, growth / 3) + pow(ROUNDING * level, 2);
         const double total = weighed->data_variance + weighed->noise_variance;
         weighed->weight = 1 / fmax(total, 1e-300);
         const double mean =

@@ -51,6 +51,12 @@ def check_reflectance(result):
     assert_agrees(Estimate(rings @ areas, 0), result.quantity("detectors.rings.power").value)
 
 
+def check_skin(result):
+    """At 550 nm, melanin absorbs more than blood, and blood more than fat."""
+    epidermis, dermis, fat = (region["mua"] for region in result.summary["regions"].values())
+    assert epidermis > dermis > fat > 0
+
+
 @pytest.mark.parametrize("config", CONFIGS, ids=lambda path: path.stem)
 def test_it_runs(tetmc, device, config):
     done = tetmc(config, "-n", 2e4 if device == "cpu" else 2e6, "--device", device)

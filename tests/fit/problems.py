@@ -1,4 +1,5 @@
-"""Fits with known answers, whose data come from adding-doubling. tools/fit_study.py runs many of each."""
+"""Fits with known answers, whose data come from adding-doubling or from a long run. tools/fit_study.py runs many of each.
+"""
 
 import csv
 import io
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from physics.slab_solver import Layer, solve
-from support import ROOT, Estimate, Program, medium, pencil, rectilinear, write_config
+from support import ROOT, Estimate, Program, Result, medium, pencil, rectilinear, write_config
 
 REFLECTANCE = "fractions.specular + escaped_by_side.zmin"
 TRANSMITTANCE = "escaped_by_side.zmax"
@@ -110,3 +111,41 @@ def noisy_skin_table(spectrum, seed):
 def fit_skin(tetmc: Program, data, *arguments):
     bounds = varying(*(f"{keys}={bounds}" for keys, (_, bounds) in SKIN_KEYS.items()))
     return fit(tetmc, SKIN, "--data", data, *bounds, *arguments)
+
+
+PULSE_TRUTH = np.array([0.02, 1.0])
+PULSE_BOUNDS = varying("region.1.mua=0:1", "region.1.mus=0.1:10")
+
+
+def write_pulse_job(folder, mua, mus):
+    """As pulse.ini: a block 12 mm thick, with rings in front and a detector behind."""
+    rectilinear([-60, 50], [-50, 70], [0, 12]).write(folder / "block")
+    job = {
+        "mesh": {"file": "block"},
+        "region.1": medium(mua, mus, 0, 1.4),
+        "source": pencil(),
+        "detector.front": {"type": "rings", "position": (0, 0, 0), "radius": 11, "inner_radius": 1, "rings": 20},
+        "detector.back": {"position": (0, 0, 12), "radius": 11, "time_stop": 1.2, "time_bins": 60, "frequencies": "200 MHz"},
+    }
+    return write_config(folder / "pulse.ini", job)
+
+
+def true_pulse(tetmc: Program, photons, *arguments):
+    """The curves of the true block, from a run with bins half as wide as those that the fits use."""
+    finer = ("--set", "detector.back.time_bins=120", "--set", "detector.front.rings=40")
+    tetmc(write_pulse_job(tetmc.folder, *PULSE_TRUTH), "-n", photons, "--seed", 1000, *finer, *arguments)
+    return Result(tetmc.folder / "pulse.hdf")
+
+
+def fit_counted_pulse(tetmc: Program, truth: Result, seed, *arguments):
+    """Fits 30,000 counts, blurred by a lopsided response, from a start three times off."""
+    times = 10.0 * np.arange(30)
+    response = times**2 * np.exp(-times / 25)
+    blurred = np.convolve(truth["/detectors/back/time_of_flight"], response)[:120]
+    counts = np.random.default_rng(seed).poisson(3e4 * blurred / blurred.sum())
+    write_table(tetmc.folder / "response.csv", {"time (ps)": times, "counts": response})
+    data = {"time (ps)": 5 + 10 * np.arange(120), "detectors.back.time_of_flight (counts)": counts}
+    write_table(tetmc.folder / "pulse.csv", data)
+    job = write_pulse_job(tetmc.folder, *PULSE_TRUTH * [3, 1 / 3])
+    curve = ("--data", "pulse.csv", "--response", "response.csv", "--free-scale")
+    return fit(tetmc, job, *curve, *PULSE_BOUNDS, "--seed", seed, *arguments)

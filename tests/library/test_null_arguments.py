@@ -30,6 +30,7 @@ SOUND = {
     "tetmc_mesh_arrays *": "&(tetmc_mesh_arrays){sizeof(tetmc_mesh_arrays), .node_count = 4, .tet_count = 1}",
     "tetmc_plan_options *": "&(tetmc_plan_options)TETMC_PLAN_OPTIONS",
     "tetmc_geometry *": "&(tetmc_geometry)TETMC_GEOMETRY",
+    "tetmc_fit_options *": "&(tetmc_fit_options){.size = sizeof(tetmc_fit_options)}",
     "paths": '(const char *[]){"a.hdf"}',
     "path": '"a.hdf"',
     "result_path": '"a.hdf"',

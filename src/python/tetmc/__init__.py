@@ -4,6 +4,7 @@ from ._array import Array
 from ._config import read_job
 from ._engine import release_devices
 from ._errors import Error, InputError, RunError, TetmcWarning
+from ._fit import Fit, fit
 from ._library import version as __version__
 from ._mesh import Mesh, Region
 from ._plan import Plan, plan
@@ -17,6 +18,7 @@ from ._team import rank
 __all__ = [
     "Array",
     "Error",
+    "Fit",
     "InputError",
     "Mesh",
     "Plan",
@@ -28,6 +30,7 @@ __all__ = [
     "TetmcWarning",
     "__version__",
     "check",
+    "fit",
     "from_pmmc",
     "merge",
     "plan",
