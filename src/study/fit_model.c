@@ -95,12 +95,14 @@ static void add_chained_slopes(const PointModel *model, const Datum *datum, Pred
 static void take_values(const PointModel *model) {
     for (size_t i = 0; i < model->count; i++) {
         Prediction *prediction = &model->predictions[i];
-        *prediction = (Prediction){0};
+        if (!model->trial->keeps_slopes) *prediction = (Prediction){0};
+prediction->variance = 0;
         prediction->value = sum_terms(&model->data[i], &model->readings[0], prediction->noise);
         for (int batch = 0; batch < SUMMARY_BATCHES; batch++)
             prediction->variance += pow(prediction->noise[batch], 2);
         prediction->is_fed = prediction->value != 0 && isfinite(prediction->value + prediction->variance);
-        if (prediction->is_fed) add_chained_slopes(model, &model->data[i], prediction);
+        for (int k = 0; k < MAX_PARAMETERS; k++) prediction->is_fed &= isfinite(prediction->slopes[k]);
+if (prediction->is_fed && !model->trial->keeps_slopes) add_chained_slopes(model, &model->data[i], prediction);
     }
 }
 
@@ -158,7 +160,7 @@ static tetmc_status run_differences(PointModel *model, int k, tetmc_error *err) 
 }
 
 static tetmc_status predict_point(PointModel *model, tetmc_error *err) {
-    const int count = model->runs->parameters->count;
+    const int count = model->trial->keeps_slopes ? 0 : model->runs->parameters->count;
     memset(model->chain, 0, (size_t)count * model->property_count * sizeof *model->chain);
     model->request.point = model->data->point;
     model->request.derivatives = 0;
@@ -176,8 +178,7 @@ static tetmc_status predict_point(PointModel *model, tetmc_error *err) {
 static double share_of_run(const FitData *data, const Trial *trial) {
     double points = 0, runs = 1;
     for (size_t first = 0; first < data->count; first = fit_data_point_end(data, first)) points++;
-    for (int k = 0; k < MAX_PARAMETERS; k++)
-        runs += trial->is_differenced[k] * 2 * trial->difference_photons / trial->photons;
+    for (int k = 0; k < MAX_PARAMETERS && !trial->keeps_slopes; k++) runs += trial->is_differenced[k] * 2 * trial->difference_photons / trial->photons;
     return 1 / (points * runs);
 }
 

@@ -21,7 +21,8 @@ typedef struct {
     /* Its slopes come from two more runs and not from run.derivatives, which are noisy after many scatters.
      */
     bool is_differenced[MAX_PARAMETERS];
-    double photons, difference_photons; /* For a point that has the most. */
+    bool keeps_slopes; /* Those in the predictions still serve, so that only the values need runs. */
+double photons, difference_photons; /* For a point that has the most. */
 } Trial;
 
 /* Gives a prediction for each datum, unless the runs are interrupted. It marks as differenced the parameters
