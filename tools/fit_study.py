@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Fits many seeded problems with known answers, and compares the stated errors with the true ones.
 
-`slabs` are samples between glass, from adding-doubling's reflectance and transmittance. `skin` is the example,
-with fresh noise on its spectrum for each seed. `pulse` is a time-of-flight curve in counts, blurred by an
-instrument. The program is $TETMC, or build/tetmc.
+`slabs` are samples between glass, from adding-doubling's reflectance and transmittance. `skin` is the
+example, with fresh noise on its spectrum for each seed. `pulse` is a time-of-flight curve in counts, blurred
+by an instrument. The program is $TETMC, or build/tetmc.
 """
 
 import argparse
@@ -16,8 +16,8 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
-from fit import problems  # noqa: E402
-from support import Program  # noqa: E402
+from fit import problems
+from support import Program
 
 
 def children_seconds() -> float:
@@ -49,14 +49,20 @@ def main(tetmc: Program) -> None:
         errors.append(100 * found.error / truth)
         cells = (f"{miss:+7.2f} ± {error:5.2f}" for miss, error in zip(misses[-1], errors[-1], strict=True))
         print(f"{seed:4} {costs[-1][0]:5} {costs[-1][1]:6.1f}", *cells, *report["warnings"], flush=True)
-    for name, (runs, cpu, wall) in {"median": np.median(costs, axis=0), "most": np.max(costs, axis=0)}.items():
+    for name, (runs, cpu, wall) in {
+        "median": np.median(costs, axis=0),
+        "most": np.max(costs, axis=0),
+    }.items():
         print(f"{name}: {runs:g} runs, {cpu:.1f} CPU seconds, {wall:.1f} s by the clock")
-    for parameter, miss, error in zip(report["parameters"], np.transpose(misses), np.transpose(errors), strict=True):
+    for parameter, miss, error in zip(
+        report["parameters"], np.transpose(misses), np.transpose(errors), strict=True
+    ):
         miss_rms, error_rms, score_rms = (np.sqrt(np.mean(each**2)) for each in (miss, error, miss / error))
         print(
             f"{parameter['key']}: rms miss {miss_rms:.2f}%, rms error {error_rms:.2f}%, "
             f"largest miss {np.abs(miss).max():.2f}%; in errors, the misses have a mean of "
-            f"{np.mean(miss / error):+.2f}, an rms of {score_rms:.2f} and reach {np.abs(miss / error).max():.1f}"
+            f"{np.mean(miss / error):+.2f}, an rms of {score_rms:.2f} "
+            f"and reach {np.abs(miss / error).max():.1f}"
         )
 
 

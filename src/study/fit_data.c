@@ -18,7 +18,7 @@ typedef struct {
 } Binder;
 
 static bool is_scaled(const Binder *binder) {
-    return binder->source->free_scale && binder->meaning.kind->is_light;
+    return binder->source->free_scale && (binder->meaning.kind->is_light || binder->meaning.kind->axis);
 }
 
 /* quantity_parse knows no unit for a fluence, and none for data that have a free scale. */
@@ -126,7 +126,7 @@ static tetmc_status find_axis(Binder *binder, size_t point, tetmc_error *err) {
     const FitTable *table = binder->source->table;
     const Curve *curve = &binder->meaning.curve;
     for (int i = 0; i < table->column_count; i++)
-        if (strcasecmp(table->columns[i].heading.name, curve->kind->axis) == 0) binder->axis = i;
+        if (reading_kind_of_axis(table->columns[i].heading.name) == curve->kind) binder->axis = i;
     size_t rows = 0;
     for (size_t i = 0; i < table->row_count; i++) rows += table->rows[i].point == point;
     if (binder->axis >= 0 || rows == curve->bin_count)

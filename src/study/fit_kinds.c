@@ -3,7 +3,7 @@
 #include "base/memory.h"
 
 #include <fnmatch.h>
-#include <strings.h>
+#include <string.h>
 
 static double ring_centre(const DetectorSettings *detector, size_t bin) {
     return detector->inner_radius +
@@ -14,6 +14,8 @@ static double time_bin_centre(const DetectorSettings *detector, size_t bin) {
     return detector->time_stop * ((double)bin + 0.5) / (double)detector->time_bins;
 }
 
+static double lag(const DetectorSettings *detector, size_t bin) { return detector->lags.values[bin]; }
+
 /* The first that matches counts. */
 // clang-format off
 static const ReadingKind kinds[] = {
@@ -21,6 +23,7 @@ static const ReadingKind kinds[] = {
      .axis = "radius", .axis_quantity = QUANTITY_LENGTH, .place = ring_centre},
     {"*detectors.*.time_of_flight", .quantity = QUANTITY_POWER, .is_light = true,
      .axis = "time", .axis_quantity = QUANTITY_TIME, .place = time_bin_centre, .is_timed = true},
+    {"*detectors.*.g1", .axis = "lag", .axis_quantity = QUANTITY_DURATION, .place = lag, .has_even_noise = true},
     {"*.reflectance.*",     .unit = "W/mm2",               .is_light = true},
     {"*.time_of_flight.*",  .quantity = QUANTITY_POWER,    .is_light = true},
     {"*.power",             .quantity = QUANTITY_POWER,    .is_light = true},
@@ -45,7 +48,11 @@ const ReadingKind *reading_kind(const char *name) {
 }
 
 const ReadingKind *reading_kind_of_axis(const char *heading) {
-    for (const ReadingKind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
-        if (kind->axis && strcasecmp(kind->axis, heading) == 0) return kind;
+    for (const ReadingKind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
+        const size_t length = kind->axis ? strlen(kind->axis) : 0;
+        if (length && strncasecmp(kind->axis, heading, length) == 0 &&
+            (!heading[length] || strcmp(heading + length, "s") == 0))
+            return kind;
+    }
     return NULL;
 }

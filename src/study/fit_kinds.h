@@ -17,13 +17,14 @@ typedef struct {
     const char *axis; /* The heading of the column that says where on the curve a value is. */
     Quantity axis_quantity;
     double (*place)(const DetectorSettings *detector, size_t bin); /* The bin's centre on that axis. */
-    bool is_timed; /* An instrument blurs it, and its noise is that of counts. */
+    bool is_timed;       /* An instrument blurs it, and its noise is that of counts. */
+    bool has_even_noise; /* It does not fall with the curve. */
 } ReadingKind;
 
 /* Never null: a reading of an unknown kind is a plain number. */
 const ReadingKind *reading_kind(const char *name);
 
-/* The kind of curve that has this heading for its axis; else null. */
+/* The kind of curve that has this heading, or its plural, for its axis; else null. */
 const ReadingKind *reading_kind_of_axis(const char *heading);
 
 #endif

@@ -30,10 +30,10 @@ static tetmc_status add_properties(const PointModel *model, const double *values
         fit_runs_settings(model->runs, model->request.point, values, NULL, &settings, err);
     const int regions = status == TETMC_OK ? settings.region_count : 0;
     for (int i = 0; i < regions; i++) {
-        const RegionOptics optics = region_optics(&settings.regions[i]);
-        sums[BY_MUA * regions + i] += factor * optics.mua;
-        sums[BY_MUS * regions + i] += factor * optics.mus;
-        sums[BY_G * regions + i] += factor * optics.g;
+        const RegionSettings *region = &settings.regions[i];
+        sums[BY_MUA * regions + i] += factor * region->mua;
+        sums[BY_MUS * regions + i] += factor * region_mus(region);
+        sums[BY_G * regions + i] += factor * region->g;
     }
     settings_free(&settings);
     return status;
@@ -96,13 +96,14 @@ static void take_values(const PointModel *model) {
     for (size_t i = 0; i < model->count; i++) {
         Prediction *prediction = &model->predictions[i];
         if (!model->trial->keeps_slopes) *prediction = (Prediction){0};
-prediction->variance = 0;
+        prediction->variance = 0;
         prediction->value = sum_terms(&model->data[i], &model->readings[0], prediction->noise);
         for (int batch = 0; batch < SUMMARY_BATCHES; batch++)
             prediction->variance += pow(prediction->noise[batch], 2);
         prediction->is_fed = prediction->value != 0 && isfinite(prediction->value + prediction->variance);
         for (int k = 0; k < MAX_PARAMETERS; k++) prediction->is_fed &= isfinite(prediction->slopes[k]);
-if (prediction->is_fed && !model->trial->keeps_slopes) add_chained_slopes(model, &model->data[i], prediction);
+        if (prediction->is_fed && !model->trial->keeps_slopes)
+            add_chained_slopes(model, &model->data[i], prediction);
     }
 }
 
@@ -178,7 +179,8 @@ static tetmc_status predict_point(PointModel *model, tetmc_error *err) {
 static double share_of_run(const FitData *data, const Trial *trial) {
     double points = 0, runs = 1;
     for (size_t first = 0; first < data->count; first = fit_data_point_end(data, first)) points++;
-    for (int k = 0; k < MAX_PARAMETERS && !trial->keeps_slopes; k++) runs += trial->is_differenced[k] * 2 * trial->difference_photons / trial->photons;
+    for (int k = 0; k < MAX_PARAMETERS && !trial->keeps_slopes; k++)
+        runs += trial->is_differenced[k] * 2 * trial->difference_photons / trial->photons;
     return 1 / (points * runs);
 }
 

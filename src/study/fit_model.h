@@ -22,7 +22,7 @@ typedef struct {
      */
     bool is_differenced[MAX_PARAMETERS];
     bool keeps_slopes; /* Those in the predictions still serve, so that only the values need runs. */
-double photons, difference_photons; /* For a point that has the most. */
+    double photons, difference_photons; /* For a point that has the most. */
 } Trial;
 
 /* Gives a prediction for each datum, unless the runs are interrupted. It marks as differenced the parameters

@@ -11,10 +11,11 @@ typedef struct {
     const tetmc_config *config;
     const FitTable *table;
     const Parameters *parameters;
-    double most_photons; /* The largest run.photons of the points. */
-    size_t count;        /* Of the runs so far. */
-    double photons;      /* Of them all. */
-    json_t *warnings;    /* The first few that the runs have given since it was last cleared. */
+    double most_photons;    /* The largest run.photons of the points. */
+    size_t count;           /* Of the runs so far. */
+    double photons;         /* Of them all. */
+    json_t *warnings;       /* The first few that the runs have given since it was last cleared. */
+    bool lacks_derivatives; /* The job cannot have run.derivatives. */
     bool interrupted;
     bool has_failed; /* The other ranks may then be waiting for anything. */
 } FitRuns;

@@ -5,8 +5,9 @@
 #define LONGEST_STEP 1.7   /* A factor of 5.5. */
 #define FIRST_PHOTONS 3e4  /* Of all points together. */
 #define FEWEST_PHOTONS 1e3 /* Of one. */
-#define NOISE_BUDGET                                                                                         \
-    0.25 /* More photons gain little once a value's variance from them is this share of the data's. */
+
+/* More photons gain little once a value's variance from them is this share of that from the data. */
+#define NOISE_BUDGET 0.4
 
 tetmc_status fit_search_start(Search *search, const double *values, tetmc_error *err) {
     const Parameters *parameters = search->runs->parameters;
@@ -17,7 +18,7 @@ tetmc_status fit_search_start(Search *search, const double *values, tetmc_error 
         trial->values[k] = search->values[k] = values[k];
         trial->spacings[k] =
             parameter_spacing(parameter, values[k] > 0 ? values[k] / 30 : parameter->high / 100);
-        trial->is_differenced[k] = !parameter_is_optical(parameter);
+        trial->is_differenced[k] = search->runs->lacks_derivatives || !parameter_is_optical(parameter);
         search->reaches[k] = LONGEST_STEP;
     }
     double points = 0;
@@ -114,6 +115,7 @@ static bool retreat_from_darkness(Search *search) {
     for (size_t i = 0; i < search->data->count; i++) dark += fit_search_is_dark(search, i);
     if (3 * dark < search->data->count || search->retreats == 4) return false;
     search->retreats++;
+    search->trial.keeps_slopes = false;
     for (int k = 0; k < search->step.parameter_count; k++) {
         const Option *option = search->runs->parameters->items[k].option;
         move(search, k, option->lowest == 0 ? -LONGEST_STEP / 2 : 0);
@@ -187,8 +189,7 @@ static bool sharpen_slopes(Search *search, double wanted) {
  * neither the model's curvature nor the slopes' noise matters. */
 static bool is_last_step(const Search *search) {
     const Step *step = &search->step;
-    double longest = 0;
-    for (int k = 0; k < step->parameter_count; k++) longest = fmax(longest, fabs(step->steps[k]));
+    const double longest = longest_step(step);
     for (int k = 0; k < step->parameter_count; k++) {
         const double error = uncertainty_error(&search->uncertainty, k) * fit_search_inflation(search);
         const bool is_straight = longest * longest <= error / 2 && search->uncertainty.step_noise <= 0.25;
@@ -210,7 +211,7 @@ static void prepare_next(Search *search) {
             *reach = fmin(LONGEST_STEP, 2 * *reach);
         search->last_steps[k] = step;
         Spacing *spacing = &search->trial.spacings[k];
-        if (spacing->sign > 0 && search->step.is_near)
+        if (spacing->sign > 0 && search->step.is_near && !search->trial.keeps_slopes)
             spacing->offset =
                 fmax(1e-3 * spacing->offset, fmin(error * spacing_slope(*spacing, search->taken.values[k]),
                                                   fmax(2 * search->values[k], spacing->offset)));
@@ -218,12 +219,16 @@ static void prepare_next(Search *search) {
     }
 }
 
-/* The last runs cost more than all before them, so a set with a sixth of their photons prepares for them. */
+/* The last runs cost more than all before them, so a set with a sixth of their photons prepares for them.
+ * If that ends close to the fit, its slopes serve them too. */
 static void choose_next(Search *search) {
     const double wanted = photons_wanted(search), photons = search->taken.photons;
     const bool has_enough = photons >= (wanted == search->runs->most_photons ? 1 : 0.6) * wanted;
     const bool sharpens = sharpen_slopes(search, wanted);
-    if (has_enough && !sharpens && is_last_step(search)) search->ending = FIT_CONVERGED;
+    const bool has_settled = !sharpens && is_last_step(search);
+    if (has_enough && has_settled) search->ending = FIT_CONVERGED;
+    search->trial.keeps_slopes =
+        has_settled && !search->taken.keeps_slopes && longest_step(&search->step) <= 0.15;
     const double next = photons >= wanted / 8 ? wanted : fmin(16 * photons, wanted / 6);
     const bool changes_slopes = memcmp(search->trial.is_differenced, search->taken.is_differenced,
                                        sizeof search->taken.is_differenced) != 0 ||

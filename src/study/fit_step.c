@@ -105,8 +105,10 @@ static tetmc_status minimise(const Step *step, double *steps, tetmc_error *err) 
     return TETMC_OK;
 }
 
-/* The error of a datum that has none, for a scatter of 1: in proportion to it, or as counts have. */
+/* The error of a datum that has none, for a scatter of 1: in proportion to it, as counts have, or the
+ * same along its curve. */
 static double unit_variance(const Datum *datum, double level) {
+    if (datum->kind->has_even_noise) return datum->peak * datum->peak;
     return datum->kind->is_timed ? level * fmax(datum->peak, level) : level * level;
 }
 
@@ -178,15 +180,13 @@ static void guess_scales(Step *step) {
 
 static tetmc_status judge_step(Step *step, tetmc_error *err) {
     Step unmoved = *step;
-    double longest = 0;
-    for (int k = 0; k < step->parameter_count; k++) {
-        longest = fmax(longest, fabs(step->steps[k]));
+
+    for (int k = 0; k < step->parameter_count; k++)
         unmoved.lowest[k] = unmoved.highest[k] = unmoved.steps[k] = 0;
-    }
     if (step->data->scale_count) TRY(minimise(&unmoved, unmoved.steps, err));
     step->chi_squared = chi_squared_at(step, step->steps);
     step->gain = chi_squared_at(step, unmoved.steps) - step->chi_squared;
-    step->is_near = longest <= NEAR_STEP || step->gain <= 3 * step->parameter_count;
+    step->is_near = longest_step(step) <= NEAR_STEP || step->gain <= 3 * step->parameter_count;
     return TETMC_OK;
 }
 

@@ -36,6 +36,12 @@ typedef struct {
 /* Fills in the members from `steps` on. */
 tetmc_status fit_step_solve(Step *step, tetmc_error *err);
 
+static inline double longest_step(const Step *step) {
+    double longest = 0;
+    for (int k = 0; k < step->parameter_count; k++) longest = fmax(longest, fabs(step->steps[k]));
+    return longest;
+}
+
 /* The factor on a datum's prediction. */
 static inline double fit_step_scale(const Step *step, const Datum *datum) {
     return datum->scale == NO_SCALE ? 1 : exp(step->steps[step->parameter_count + datum->scale]);

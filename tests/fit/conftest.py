@@ -14,7 +14,20 @@ class QuickFit:
         write_table(self.folder / "data.csv", MEASURED)
 
     def arguments(self, *more, vary=("region.2.mua=0:1", "region.2.mus=0.1:10")):
-        return ["fit", "slab.ini", "--data", "data.csv", "--device", "cpu", "--threads", 1, "-n", 3000, *varying(*vary), *more]
+        return [
+            "fit",
+            "slab.ini",
+            "--data",
+            "data.csv",
+            "--device",
+            "cpu",
+            "--threads",
+            1,
+            "-n",
+            3000,
+            *varying(*vary),
+            *more,
+        ]
 
     def __call__(self, *more, data=None, status=0, **options):
         if data is not None:

@@ -1,4 +1,6 @@
-"""Fits with known answers, whose data come from adding-doubling or from a long run. tools/fit_study.py runs many of each.
+"""Fits with known answers, whose data come from adding-doubling or from a long run.
+
+tools/fit_study.py runs many of each.
 """
 
 import csv
@@ -93,7 +95,9 @@ def skin_spectrum(tetmc: Program, count=36):
     reflectance = []
     for row in range(count):
         layers = [
-            Layer(thickness, *(float(table[f"regions.{label}.{key}"][row]) for key in ("mua", "mus")), 0.8, 1.4)
+            Layer(
+                thickness, *(float(table[f"regions.{label}.{key}"][row]) for key in ("mua", "mus")), 0.8, 1.4
+            )
             for label, thickness in enumerate((0.1, 1.9, 2), 1)
         ]
         result = solve(layers, n_below=1.4, order=24)
@@ -124,8 +128,20 @@ def write_pulse_job(folder, mua, mus):
         "mesh": {"file": "block"},
         "region.1": medium(mua, mus, 0, 1.4),
         "source": pencil(),
-        "detector.front": {"type": "rings", "position": (0, 0, 0), "radius": 11, "inner_radius": 1, "rings": 20},
-        "detector.back": {"position": (0, 0, 12), "radius": 11, "time_stop": 1.2, "time_bins": 60, "frequencies": "200 MHz"},
+        "detector.front": {
+            "type": "rings",
+            "position": (0, 0, 0),
+            "radius": 11,
+            "inner_radius": 1,
+            "rings": 20,
+        },
+        "detector.back": {
+            "position": (0, 0, 12),
+            "radius": 11,
+            "time_stop": 1.2,
+            "time_bins": 60,
+            "frequencies": "200 MHz",
+        },
     }
     return write_config(folder / "pulse.ini", job)
 

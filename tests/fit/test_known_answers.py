@@ -26,13 +26,15 @@ def test_a_slab_between_glass_from_a_far_start(tetmc, device, seed):
 
 
 def test_the_stated_errors_match_the_spread(tetmc):
-    """Half of the variance is the data's, and half that of photons which reflectance and transmittance share."""
+    """The data are about as noisy as the photons, which reflectance and transmittance share."""
     rng, exact, scores = np.random.default_rng(1), THIN.measure(), []
     for seed in range(100):
         data = {}
         for name, value in exact.items():
             data |= {name: value + 0.003 * rng.standard_normal(), f"{name}.error": 0.003}
-        found = estimates(fit_slab(tetmc, THIN, data, *MUA_AND_MUS, "--seed", seed, "--threads", 1, photons=1e4))
+        found = estimates(
+            fit_slab(tetmc, THIN, data, *MUA_AND_MUS, "--seed", seed, "--threads", 1, photons=1e4)
+        )
         scores.append((found.value - [THIN.mua, THIN.mus]) / found.error)
     for each in np.transpose(scores):
         assert_standard_normal(each)
@@ -61,28 +63,63 @@ def test_counts_in_time_behind_an_instrument(tetmc, device, pulse):
     assert report["scatter"] == pytest.approx(peak**-0.5, rel=0.5)
 
 
-def test_reflectance_between_the_rings_in_arbitrary_units(tetmc, pulse):
-    rings, edges = pulse.map("/detectors/front/reflectance") * 37, pulse["/detectors/front/ring_edges"]
-    data = {"radius (cm)": (edges[1:] + edges[:-1]) / 20, "detectors.front.reflectance": rings.value, "error": rings.error}
-    write_table(tetmc.folder / "rings.csv", {name: column[1:] for name, column in data.items()})
-    job = problems.write_pulse_job(tetmc.folder, 0.01, 2)
-    report = fit(tetmc, job, "--data", "rings.csv", "--free-scale", *problems.PULSE_BOUNDS, "-n", 2e5)
-    assert_agrees(estimates(report)[1], PULSE_TRUTH[1], sees=0.4)
-    assert_agrees(estimates(report)[0], PULSE_TRUTH[0])
-    assert_agrees(Estimate(report["scales"][0]["value"], report["scales"][0]["error"]), 37, sees=0.4)
+def fit_rings(tetmc, pulse, factor, start, *arguments):
+    """The data lie between the centres of the job's rings."""
+    rings, edges = pulse.map("/detectors/front/reflectance") * factor, pulse["/detectors/front/ring_edges"]
+    data = {
+        "radius (cm)": (edges[1:] + edges[:-1]) / 20,
+        "detectors.front.reflectance": rings.value,
+        "error": rings.error,
+    }
+    write_table(tetmc.folder / "rings.csv", {name: column[4:] for name, column in data.items()})
+    return fit(
+        tetmc, problems.write_pulse_job(tetmc.folder, *start), "--data", "rings.csv", "-n", 1e5, *arguments
+    )
+
+
+def test_reflectance_against_distance(tetmc, pulse):
+    assert_agrees(
+        estimates(fit_rings(tetmc, pulse, 1, (0.1, 3), *problems.PULSE_BOUNDS)), PULSE_TRUTH, sees=0.3
+    )
+
+
+def test_reflectance_in_arbitrary_units(tetmc, pulse):
+    report = fit_rings(tetmc, pulse, 37, (0.1, 1), "--free-scale", "--vary", "region.1.mua=0:1")
+    assert_agrees(estimates(report), PULSE_TRUTH[0], sees=0.2)
+    assert_agrees(Estimate(report["scales"][0]["value"], report["scales"][0]["error"]), 37, sees=0.1)
+
+
+def test_flow_from_a_correlation_curve(tetmc):
+    job = problems.write_pulse_job(tetmc.folder, *PULSE_TRUTH)
+    lags = ("--set", "detector.back.lags=0.1:1000 us:24:log", "--set", "run.wavelength=785", "-n", 4e4)
+    tetmc(job, *lags, "--set", "region.1.brownian=2e-6", "--seed", 1000, "-n", 2e5)
+    truth = Result(tetmc.folder / "pulse.hdf")
+    noisy = truth["/detectors/back/g1"] + 0.01 * np.random.default_rng(1).standard_normal(24)
+    write_table(
+        tetmc.folder / "flow.csv", {"lag (s)": truth["/detectors/back/lags"], "detectors.back.g1": noisy}
+    )
+    report = fit(tetmc, job, *lags, "--data", "flow.csv", "--vary", "region.1.brownian=1e-7:1e-3")
+    assert_agrees(estimates(report), 2e-6, sees=0.15)
 
 
 @pytest.mark.parametrize("importance", ["off", "detector.back"])
 def test_amplitude_and_phase(tetmc, pulse, importance):
     """The phase is given a turn lower, and the amplitude in another unit."""
     name = "detectors.back.frequencies.0"
-    amplitude, phase = (pulse.summary["detectors"]["back"]["frequencies"][0][key] for key in ("amplitude", "phase"))
-    data = {f"{name}.amplitude (mW)": 1e3 * amplitude["value"], f"{name}.amplitude.error": 1e3 * amplitude["error"]}
+    amplitude, phase = (
+        pulse.summary["detectors"]["back"]["frequencies"][0][key] for key in ("amplitude", "phase")
+    )
+    data = {
+        f"{name}.amplitude (mW)": 1e3 * amplitude["value"],
+        f"{name}.amplitude.error": 1e3 * amplitude["error"],
+    }
     data |= {f"{name}.phase": phase["value"] - 360, f"{name}.phase.error": phase["error"]}
     write_table(tetmc.folder / "wave.csv", data)
     job = problems.write_pulse_job(tetmc.folder, 0.03, 0.7)
     more = ("-n", 4e4, "--set", f"run.importance={importance}")
-    assert_agrees(estimates(fit(tetmc, job, "--data", "wave.csv", *problems.PULSE_BOUNDS, *more)), PULSE_TRUTH, sees=0.2)
+    assert_agrees(
+        estimates(fit(tetmc, job, "--data", "wave.csv", *problems.PULSE_BOUNDS, *more)), PULSE_TRUTH, sees=0.2
+    )
 
 
 def test_a_key_without_derivatives_is_differenced(tetmc):

@@ -92,7 +92,10 @@ def test_noise_in_the_derivatives_does_not_pass_for_information(quick, seed):
     vary = ["region.2.mua=0:1", "region.2.mus=0.1:100", "region.2.g=0:0.95"]
     report = report_of(quick, "--error", "0.2%", "--seed", seed, "-n", 2e4, vary=vary, data=data)
     assert not any(each["determined"] for each in report["parameters"][1:])
-    assert any("cannot tell" in each and "`region.2.mus`" in each and "`region.2.g`" in each for each in report["warnings"])
+    assert any(
+        "cannot tell" in each and "`region.2.mus`" in each and "`region.2.g`" in each
+        for each in report["warnings"]
+    )
 
 
 def test_a_key_that_changes_nothing(quick):

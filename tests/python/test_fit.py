@@ -21,7 +21,9 @@ def job(tmp_path):
 def test_a_table_in_memory_gives_what_the_program_does(tetmc, job):
     write_table(tetmc.folder / "data.csv", MEASURED)
     bounds = varying("region.2.mua=0:1", "region.2.mus=0.1:10")
-    printed = json.loads(tetmc("fit", job, "--data", "data.csv", *bounds, "-n", 1e4, "--device", "cpu", "--json").stdout)
+    printed = json.loads(
+        tetmc("fit", job, "--data", "data.csv", *bounds, "-n", 1e4, "--device", "cpu", "--json").stdout
+    )
     records = np.array([tuple(MEASURED.values())], dtype=[(name, float) for name in MEASURED])
     for data in (MEASURED, records, tetmc.folder / "data.csv"):
         found = package.fit(job, data, VARY, **QUICK)
@@ -33,7 +35,7 @@ def test_a_table_in_memory_gives_what_the_program_does(tetmc, job):
 
 def test_each_row_gives_arrays(job):
     rows = [MEASURED, Slab(mua=0.4, mus=2, g=0.5).measure()]
-    data = {"run.wavelength": range(500, 700, 100)} | {name: np.array([row[name] for row in rows]) for name in MEASURED}
+    data = {"run.seed": range(2)} | {name: np.array([row[name] for row in rows]) for name in MEASURED}
     found = package.fit(job, data, VARY, each_row=True, **QUICK)
     assert_agrees(Estimate(found.values["region.2.mua"], found.errors["region.2.mua"]), [0.2, 0.4], sees=0.2)
     assert found.correlations.shape == (2, 2, 2)
@@ -52,5 +54,5 @@ def test_an_exception_in_the_progress_function_stops_the_fit(job):
     def stop(_):
         raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(KeyboardInterrupt), pytest.warns(package.TetmcWarning, match="interrupted"):
         package.fit(job, MEASURED, VARY, photons=1e13, device="cpu", progress=stop)

@@ -90,7 +90,9 @@ def _csv(table: Any, name: str) -> _Csv:
     """As a file would have it, so that it follows the same rules. A single value holds for all rows."""
     if isinstance(table, str | os.PathLike):
         return _Csv(encode(table, name), None)
-    headings = getattr(getattr(table, "dtype", None), "names", None) or (table.keys() if hasattr(table, "keys") else None)
+    headings = getattr(getattr(table, "dtype", None), "names", None) or (
+        table.keys() if hasattr(table, "keys") else None
+    )
     if headings is None:
         raise wrong_type(name, table, "a dictionary of columns, a data frame, or the path of a CSV file")
     columns = {str(heading): _cells(table[heading], str(heading)) for heading in headings}
@@ -165,6 +167,7 @@ def fit(
     with open_config(job, set, {"run.photons": photons, "run.seed": seed}) as config:
         body = mesh_for(config, mesh, job, set)
         with open_session(device, threads, progress, mpi) as session:
+            session.agree(config, body, options.data.name, options.data.text, list(vary.items()))
             _fit(session.engine, body, config, options, byref(report), None)
             owner = Handle(report.value, _free_report)
     return _read_report(summary_dict(owner))
