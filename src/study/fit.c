@@ -121,12 +121,13 @@ static tetmc_status tell_progress(const Fit *fit, tetmc_error *err) {
 }
 
 /* A good fit is where the next row's starts. */
-static tetmc_status solve(Fit *fit, const FitData *data, json_t **report, tetmc_error *err) {
+static tetmc_status search_from(Fit *fit, const FitData *data, const double *starts, json_t **report,
+                                tetmc_error *err) {
     Search *search = &fit->search;
     const int iterations = fit->options.max_iterations;
     *search = (Search){
         .runs = &fit->runs, .data = data, .max_iterations = iterations ? iterations : DEFAULT_ITERATIONS};
-    tetmc_status status = fit_search_start(search, fit->starts, err);
+    tetmc_status status = fit_search_start(search, starts, err);
     while (status == TETMC_OK && search->ending == FIT_GOES_ON) {
         status = fit_search_advance(search, err);
         if (status == TETMC_OK) status = tell_progress(fit, err);
@@ -138,6 +139,26 @@ static tetmc_status solve(Fit *fit, const FitData *data, json_t **report, tetmc_
     return status == TETMC_OK && !*report ? OUT_OF_MEMORY(err) : status;
 }
 
+/* A fit that does not explain the data may be in a side valley, so it gets a second try from elsewhere. */
+static tetmc_status solve(Fit *fit, const FitData *data, json_t **report, tetmc_error *err) {
+    double middle[MAX_PARAMETERS] = {0};
+    bool is_elsewhere = false;
+    for (int k = 0; k < fit->parameters.count; k++) {
+        middle[k] = fit->parameters.items[k].middle;
+        is_elsewhere |= middle[k] != fit->starts[k];
+    }
+    TRY(search_from(fit, data, fit->starts, report, err));
+    if (fit->search.ending != FIT_CONVERGED || fit_search_explains_data(&fit->search) || !is_elsewhere)
+        return TETMC_OK;
+    json_t *second = NULL;
+    const tetmc_status status = search_from(fit, data, middle, &second, err);
+    const bool is_better = fit->search.ending == FIT_CONVERGED && fit_search_explains_data(&fit->search);
+    const bool replaces = status != TETMC_OK || is_better || fit->runs.interrupted;
+    json_decref(replaces ? *report : second);
+    if (replaces) *report = second;
+    return status;
+}
+
 static tetmc_status add_row(Fit *fit, size_t point, json_t *report, tetmc_error *err) {
     json_t *row = NULL, *warning = NULL;
     size_t index = 0;
@@ -146,7 +167,7 @@ static tetmc_status add_row(Fit *fit, size_t point, json_t *report, tetmc_error 
     const long line = fit->problems[point].count ? fit->problems[point].items->line : fit->table.heading_line;
     json_array_foreach(json_object_get(row, "warnings"), index, warning) failed |= json_array_append_new(
         json_object_get(report, "warnings"), json_sprintf("line %ld: %s", line, json_string_value(warning)));
-    if (fit->search.ending != FIT_CONVERGED)
+    if (!json_is_true(json_object_get(row, "converged")))
         failed |= json_object_set(report, "converged", json_false()) |
                   json_object_set(report, "ended_by", json_object_get(row, "ended_by"));
     failed |= json_array_append_new(json_object_get(report, "rows"), row);

@@ -58,7 +58,7 @@ tetmc_status parameters_add(Parameters *parameters, const char *text, tetmc_erro
     for (char *rest = copy; rest;) TRY(add_key(parameter, text_trim(strsep(&rest, ",")), at, err));
     TRY(parse_bounds(parameter, equals + 1, text_trim(colon + 1), at, err));
     const Spacing spacing = parameter_spacing(parameter, parameter->low > 0 ? 0 : parameter->high / 10);
-    parameter->start = spacing_value(
+    parameter->start = parameter->middle = spacing_value(
         spacing,
         (spacing_position(spacing, parameter->low) + spacing_position(spacing, parameter->high)) / 2);
     parameters->count++;

@@ -11,7 +11,7 @@ typedef struct {
     KeyPath keys[MAX_TIED_KEYS]; /* All take the same value. */
     int key_count;
     const Option *option; /* Of the first key. */
-    double low, high, start;
+    double low, high, middle, start;
 } Parameter;
 
 typedef struct {

@@ -229,7 +229,8 @@ static void choose_next(Search *search) {
     if (has_enough && has_settled) search->ending = FIT_CONVERGED;
     search->trial.keeps_slopes =
         has_settled && !search->taken.keeps_slopes && longest_step(&search->step) <= 0.15;
-    const double next = photons >= wanted / 8 ? wanted : fmin(16 * photons, wanted / 6);
+    const bool is_ready = photons >= wanted / 8 && (is_last_step(search) || search->iterations >= 12);
+    const double next = is_ready ? wanted : fmin(16 * photons, wanted / 6);
     const bool changes_slopes = memcmp(search->trial.is_differenced, search->taken.is_differenced,
                                        sizeof search->taken.is_differenced) != 0 ||
                                 search->trial.difference_photons > search->taken.difference_photons;

@@ -40,6 +40,10 @@ tetmc_status fit_search_advance(Search *search, tetmc_error *err);
 /* Whether the datum is clearly above 0, although no photon fed its model. */
 bool fit_search_is_dark(const Search *search, size_t datum);
 
+static inline bool fit_search_explains_data(const Search *search) {
+    return !search->is_poor && search->step.scatter <= LARGE_SCATTER;
+}
+
 /* What the errors of a poor fit are multiplied by. */
 static inline double fit_search_inflation(const Search *search) {
     return search->is_poor ? sqrt(search->step.chi_squared / fmax(1, search->freedom)) : 1;

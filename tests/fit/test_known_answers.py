@@ -126,7 +126,7 @@ def test_a_key_without_derivatives_is_differenced(tetmc):
     truth, start = Slab(mua=0.2, mus=2, g=0.5, n=1.8), Slab(mua=0.1, mus=2, g=0.5, n=1.5)
     report = fit_slab(tetmc, start, truth.measure(), *varying("region.2.mua=0:1", "region.2.n=1.5:2.5"))
     assert_agrees(estimates(report), [truth.mua, truth.n], sees=0.2)
-    assert report["runs"] == 3 * report["iterations"]
+    assert report["runs"] > 2 * report["iterations"]
 
 
 def test_a_start_that_lets_no_light_through(tetmc):

@@ -3,10 +3,11 @@
 import json
 import signal
 import subprocess
+import sys
 
 import numpy as np
 import pytest
-from support import BINARY, SANITIZED, Estimate, assert_agrees
+from support import BINARY, ROOT, SANITIZED, Estimate, assert_agrees
 from sweep.test_scale_out import launch, needs_mpi
 
 from .conftest import MEASURED
@@ -37,6 +38,14 @@ def test_the_report_the_config_and_the_residuals_agree(quick):
     assert table["fitted"].astype(float) == pytest.approx([R, T], rel=1e-3)
     shown = quick("--error", "1%").stdout
     assert f"{report['correlations'][1][0]:.3f}" in shown and "Converged after" in shown
+
+
+def test_the_residuals_are_plotted(quick):
+    quick("--residuals", "left.csv")
+    for table, status in (("left.csv", 0), ("data.csv", 2)):
+        command = [sys.executable, ROOT / "tools/plot_fit.py", table, "-o", f"{table}.svg"]
+        assert subprocess.run(command, cwd=quick.folder, check=False).returncode == status
+    assert [path.name for path in quick.folder.glob("*.svg")] == ["left.csv.svg"]
 
 
 def test_a_whole_table_of_a_sweep_is_data(quick):
