@@ -34,7 +34,7 @@ const Option *axis_option(const AxisColumn *column) {
 }
 
 static char *shown_value(const Option *option, const Statement *statement, const char *typed) {
-    if (!option || statement->text) return strdup(typed);
+    if (!statement || statement->text) return strdup(typed);
     if (option->kind == KIND_REAL) return strdup(number_text(statement->value[0], 0).text);
     char *text = NULL;
     size_t size = 0;
@@ -62,7 +62,9 @@ tetmc_status axis_add_cell(Axis *axis, const tetmc_config *base, const char *tex
     if (column->is_key)
         TRY(statement_create_override(base, (GivenValue){column->title, text, at}, folder, &cell.statement,
                                       err));
-    cell.shown = shown_value(axis_option(column), cell.statement, text);
+    /* A `power` by length or area keeps its unit, since a bare number in that column is in W. */
+    const bool has_other_unit = cell.statement && cell.statement->option != column->path.option;
+    cell.shown = has_other_unit ? strdup(text) : shown_value(axis_option(column), cell.statement, text);
     axis->cells[axis->cell_count++] = cell;
     return cell.shown ? TETMC_OK : OUT_OF_MEMORY(err);
 }

@@ -65,7 +65,7 @@ def test_a_dark_region_is_not_known_exactly(simulate_cpu):
     assert result.quantity("regions.1.share_above_dose").error > 0.5
 
 
-@pytest.mark.parametrize("way", ["merge", "never", "always"])
+@pytest.mark.parametrize("way", ["merge", "never"] + ["always"] * (not SANITIZED))
 def test_they_follow_a_result_that_grows(simulate_cpu, way):
     mesh, config = body(), merged(JOB, {"run": {"keep_batches": "always" if way == "always" else "never"}})
     first, whole = simulate_cpu(mesh, config), simulate_cpu(mesh, config, "-n", 16_000)
@@ -92,12 +92,20 @@ def test_they_follow_a_result_that_grows(simulate_cpu, way):
         (pencil(type="rectangle", size=(2, 3), irradiance=1), 6),
     ],
 )
+@pytest.mark.skipif(SANITIZED, reason="other tests take the sanitizers through this code")
 def test_a_power_follows_from_the_size_of_its_source(simulate_cpu, source, watts):
     result = simulate_cpu(cube(), {"run": {"photons": 100}, "region.1": TISSUE, "source": source})
     assert result.summary["power"] == pytest.approx(watts, rel=1e-12)
     (simulate_cpu.folder / "again.ini").write_text(result.text("/config"))
     simulate_cpu.run("again.ini", "--device", "cpu")
     assert_same_bits(result, Result(simulate_cpu.folder / "again.hdf"))
+
+
+def test_a_swept_power_by_length_keeps_its_unit(simulate_cpu):
+    config = simulate_cpu.prepare(cube(), {"run": {"photons": 10}, "region.1": TISSUE, "source": LINE})
+    done = simulate_cpu.run(config, "--device", "cpu", "--no-output", "--sweep", "source.power=1W,200mW/cm")
+    rows = [(row["source.power"], row["power"]) for row in csv.DictReader(io.StringIO(done.stdout))]
+    assert rows == [("1", "1"), ("200mW/cm", "0.1")]
 
 
 @pytest.mark.parametrize("apart", [False, True])
@@ -123,5 +131,6 @@ def test_a_source_of_no_power_is_as_good_as_absent(simulate, apart):
         ({"dose": {"exposure": None}}, "needs an exposure"),
     ],
 )
+@pytest.mark.skipif(SANITIZED, reason="other tests take the sanitizers through this code")
 def test_bad_powers_and_doses_are_refused(simulate_cpu, changes, words):
     assert words in simulate_cpu.refusal(body(2), merged(JOB, changes))
