@@ -1,4 +1,4 @@
-"""Uses an installed package in an empty folder, with nothing but NumPy beside it. tools/try_python.sh runs it."""
+"""Uses an installed package in an empty folder, with only NumPy beside it, for tools/try_python.sh."""
 
 import re
 import subprocess

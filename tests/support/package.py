@@ -11,7 +11,8 @@ import pytest
 from .program import BINARY, ROOT, SANITIZED
 
 SOURCES, LIBRARY = ROOT / "src/python", BINARY.parent / "libtetmc.so"
-if SANITIZED and "asan" not in os.environ.get("LD_PRELOAD", ""):
+# The programs that a test starts, such as TetGen, are not to have the sanitizers too.
+if SANITIZED and "asan" not in os.environ.pop("LD_PRELOAD", ""):
     pytest.skip("a running Python cannot load a sanitized library", allow_module_level=True)
 if not LIBRARY.exists():
     pytest.skip("needs the build folder's libtetmc.so", allow_module_level=True)
