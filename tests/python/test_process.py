@@ -37,6 +37,28 @@ def test_ctrl_c_raises_within_a_second_and_leaves_the_output(tmp_path, device):
     assert package.Result.load(tmp_path / "a.hdf").summary["ended_by"] == "interrupt"
 
 
+def test_no_interrupt_is_lost_in_a_loop_of_short_runs(tmp_path):
+    code = """
+        import signal
+        for number in (signal.SIGINT, signal.SIGALRM):
+            signal.signal(number, signal.default_int_handler)
+        for delay in range(1, 301):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, delay * 1e-5)
+                for _ in range(1000):
+                    result = tetmc.run(job, mesh, photons=1, device="cpu", threads=1)
+                print("lost")
+            except KeyboardInterrupt:
+                pass
+        try:
+            signal.raise_signal(signal.SIGINT)
+        except KeyboardInterrupt:
+            print("heard")
+    """
+    done = output_of(script(tmp_path, code), tmp_path)
+    assert done.stdout == "heard\n" and "Exception ignored" not in done.stderr
+
+
 def test_a_function_follows_the_progress_and_may_stop_the_run():
     shares = []
 

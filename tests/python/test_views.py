@@ -46,7 +46,11 @@ def test_a_mesh_goes_to_meshio_and_back(named, tmp_path):
     meshio = pytest.importorskip("meshio")
     back = package.Mesh.from_meshio(named.to_meshio())
     assert (back.digest, back.names) == (named.digest, {2: "deep"})
-    cells = [("tetra", BODY.tets[:100]), ("triangle", BODY.tets[:2, :3]), ("tetra", BODY.tets[100:])]
+    cells = [
+        ("tetra", BODY.tets[:100]),
+        ("triangle", BODY.tets[:2, :3]),
+        ("tetra10", np.pad(BODY.tets[100:], [(0, 0), (0, 6)])),
+    ]
     mixed = meshio.Mesh(
         BODY.nodes, cells, cell_data={"tissue": [BODY.regions[:100], [8, 9], BODY.regions[100:]]}
     )
@@ -64,6 +68,13 @@ def test_a_mesh_goes_to_pyvista_and_back(named):
     pyvista = pytest.importorskip("pyvista")
     back = package.Mesh.from_pyvista(named.to_pyvista())
     assert (back.digest, back.names) == (named.digest, {2: "deep"})
+    cells = {
+        pyvista.CellType.TRIANGLE: BODY.tets[:2, :3],
+        pyvista.CellType.QUADRATIC_TETRA: np.pad(BODY.tets, [(0, 0), (0, 6)]),
+    }
+    assert package.Mesh.from_pyvista(pyvista.UnstructuredGrid(cells, BODY.nodes)).regions[
+        1
+    ].volume == pytest.approx(1000)
     cubes = pyvista.ImageData(dimensions=(3, 3, 3)).cast_to_unstructured_grid()
     with pytest.raises(package.InputError, match="VOXEL"):
         package.Mesh.from_pyvista(cubes)

@@ -18,6 +18,7 @@ MeshArrays = tuple[Any, Any, Any, dict[int, str]]  # As Mesh takes them.
 
 # What this package, Gmsh, Medit and TetGen call their regions.
 _USUAL_LABELS = ("region", "gmsh:physical", "medit:ref", "tetgen:ref")
+_TETS = ("tetra", "tetra10")  # Of the latter, as in a file, only the corners count.
 _NAME = "name.{}"  # In field data, as in a result file.
 
 
@@ -36,7 +37,7 @@ def _choose_labels(cell_data: Mapping[str, Any], labels: str | bool | None) -> A
 
 def _refuse_solids(kinds: list[str]) -> None:
     if kinds:
-        raise InputError(f"the mesh has cells of type {kinds[0]}", "convert them to tets with four nodes")
+        raise InputError(f"the mesh has cells of type {kinds[0]}", "split them into tets")
 
 
 def _require_tets(count: int) -> None:
@@ -47,8 +48,8 @@ def _require_tets(count: int) -> None:
 def read_meshio(mesh: Any, labels: str | bool | None) -> MeshArrays:
     if not isinstance(mesh, import_extra("meshio").Mesh):
         raise wrong_type("the mesh", mesh, "a meshio.Mesh")
-    _refuse_solids([block.type for block in mesh.cells if block.dim == 3 and block.type != "tetra"])
-    blocks = [index for index, block in enumerate(mesh.cells) if block.type == "tetra"]
+    _refuse_solids([block.type for block in mesh.cells if block.dim == 3 and block.type not in _TETS])
+    blocks = [index for index, block in enumerate(mesh.cells) if block.type in _TETS]
     _require_tets(len(blocks))
     # Gmsh numbers its entities whether or not they have been grouped.
     arrays = {name: parts for name, parts in mesh.cell_data.items() if name != "gmsh:geometrical" or labels}
@@ -57,7 +58,7 @@ def read_meshio(mesh: Any, labels: str | bool | None) -> MeshArrays:
     # A name's field data is its label and its dimension.
     fields = mesh.field_data.items() if labels in (None, *_USUAL_LABELS) else ()
     names = {int(pair[0]): name for name, pair in fields if np.shape(pair) == (2,) and pair[1] == 3}
-    return mesh.points, np.concatenate([mesh.cells[index].data for index in blocks]), regions, names
+    return mesh.points, np.concatenate([mesh.cells[index].data[:, :4] for index in blocks]), regions, names
 
 
 def write_meshio(mesh: Mesh) -> Any:
@@ -73,12 +74,13 @@ def read_pyvista(grid: Any, labels: str | bool | None) -> MeshArrays:
     pyvista = import_extra("pyvista")
     if not isinstance(grid, pyvista.UnstructuredGrid):
         raise wrong_type("the mesh", grid, "a pyvista.UnstructuredGrid of tets")
-    is_tet = grid.celltypes == pyvista.CellType.TETRA
+    is_tet = np.isin(grid.celltypes, [pyvista.CellType.TETRA, pyvista.CellType.QUADRATIC_TETRA])
     others = [int(np.argmax(grid.celltypes == kind)) for kind in np.unique(grid.celltypes[~is_tet])]
     _refuse_solids([cell.type.name for cell in map(grid.get_cell, others) if cell.dimension == 3])
     _require_tets(is_tet.sum())
     grid = grid if is_tet.all() else grid.extract_cells(is_tet)
-    tets = grid.cell_connectivity.reshape(-1, 4)
+    sizes = np.where(grid.celltypes == pyvista.CellType.TETRA, 4, 10)
+    tets = grid.cell_connectivity[(sizes.cumsum() - sizes)[:, None] + np.arange(4)]
     # Those that VTK adds of itself are no regions.
     arrays = {name: values for name, values in grid.cell_data.items() if not name.startswith("vtk")}
     regions = _choose_labels(arrays, labels)

@@ -1,9 +1,10 @@
 """Loads libtetmc and declares its functions. ctypes releases the GIL during each call."""
 
 import ctypes
+import functools
+import operator
 import os
 import sys
-import weakref
 from collections.abc import Callable, Sequence
 from ctypes import POINTER, byref, c_char, c_char_p, c_int, c_long, c_void_p
 from pathlib import Path
@@ -66,10 +67,14 @@ free = destructor("free")
 class Handle:
     """Owns a C object, and is passed to C in its place. It is freed with the last reference."""
 
+    _release: Callable[[], object] = tuple
+
     def __init__(self, address: int | None, release: Callable[..., Any]) -> None:
         self._as_parameter_ = c_void_p(address)
-        # Not at exit, when another thread may still be using it.
-        weakref.finalize(self, release, address).atexit = False
+        self._release = functools.partial(release, address)
+
+    # No Python code runs here, since a finalizer would swallow a Ctrl-C that arrived in it.
+    __del__ = property(operator.attrgetter("_release"))
 
 
 def create(function: Callable[..., None], release: Callable[..., Any], *arguments: object) -> Handle:

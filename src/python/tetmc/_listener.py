@@ -39,6 +39,7 @@ class Listener:
         self._reword = reword
         self.failure: BaseException | None = None
         self._shows_warnings = shows_warnings
+        self._is_listening = False
         self._warned: set[bytes] = set()
         self._handlers: dict[int, Any] = {}
 
@@ -61,20 +62,34 @@ class Listener:
 
     # Python runs a handler as a callback begins, before any `try` in it. So the handlers are guarded too.
     def _handle(self, number: int, frame: FrameType | None) -> None:
-        self.guard(self._handlers[number], number, frame)
+        if self._is_listening:
+            self.guard(self._handlers[number], number, frame)
+        else:
+            self._handlers[number](number, frame)
+
+    def _restore_handlers(self) -> None:
+        """One that is back may raise before the others are, so those that stay must pass their signals on."""
+        try:
+            for number, handler in reversed(self._handlers.items()):
+                if signal.getsignal(number) == self._handle:
+                    signal.signal(number, handler)
+        finally:
+            self._is_listening = False
 
     def __enter__(self) -> "Listener":
-        if threading.current_thread() is threading.main_thread():
-            for number in _SIGNALS:
+        self._is_listening = True
+        try:
+            for number in _SIGNALS if threading.current_thread() is threading.main_thread() else ():
                 if callable(handler := signal.getsignal(number)):
                     self._handlers[number] = handler
                     signal.signal(number, self._handle)
+        except BaseException:
+            self._restore_handlers()
+            raise
         return self
 
     def __exit__(self, _: object, raised: BaseException | None, __: object) -> None:
-        for number, handler in reversed(self._handlers.items()):
-            if signal.getsignal(number) == self._handle:
-                signal.signal(number, handler)
+        self._restore_handlers()
         failure, self.failure = self.failure, None
         if failure is not None:
             raise failure from None

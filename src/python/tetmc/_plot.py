@@ -164,5 +164,5 @@ def plot_reading(result: Result, array: Array, log: bool | None, ax: Any, style:
     elif kind == "volume_fraction":
         _plot_dose_volumes(result, array, log, ax := _axes(ax), style)
     else:
-        raise InputError(f"{array.name} is no map, curve or image", "draw its `value` yourself")
+        raise InputError(f"`plot` does not draw {array.name}", "draw its `value`, or use `to_pyvista`")
     return ax
