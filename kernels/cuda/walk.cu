@@ -2,6 +2,7 @@
  * each warp votes on the phase to run, so that as many of its lanes as possible have work. */
 #include "cuda/walk.h"
 
+#include "cuda/dues.h"
 #include "cuda/outlook.h"
 #include "transport/events.h"
 
@@ -56,8 +57,9 @@ __device__ __forceinline__ void take_ticket(const Launch &launch, Walk walk, Pho
 
 /* Searches and detectors need many registers. The photon is put aside for this call, so that nothing is held
  * across it and the loop around it is compiled as if it were not there. */
+template <int32_t SERVED>
 __device__ __noinline__ void leave_aside(const Launch &launch, Photon *photon, uint32_t root) {
-    const Walk walk = {&launch.scene, &launch.tally, launch.features,
+    const Walk walk = {&launch.scene, &launch.tally, launch.features & SERVED,
                        blockIdx.x * BLOCK_THREADS + threadIdx.x};
     const uint32_t records = walk.features & FEATURE_REPLAY ? 0 : launch.records_per_photon;
     if (records && shared_add(&launch.room->reserved, records) + records > launch.record_capacity) return;
@@ -76,18 +78,23 @@ __device__ __forceinline__ bool serve_events(const Launch &launch, Walk walk, Ph
                          root);
         photon_enter_tet(walk.scene, &photon, photon.tet);
     }
-    if (photon.phase < PHASE_BORDER || photon.phase == PHASE_RETIRED) return false;
+    const bool waits = photon.phase >= PHASE_BORDER && photon.phase != PHASE_RETIRED;
+    const bool derives = walk.features & FEATURE_SCORES && walk.tally->layout.derivatives;
+    if (!(INSTANCE & FEATURE_SCORES) && !waits) return false;
     bool is_blocked = false;
-    if (photon.phase < PHASE_LEAVE) {
+    if (waits && photon.phase < PHASE_LEAVE) {
         photon_event(walk, &photon);
     } else if (INSTANCE & FEATURES_RARE && photon.phase == PHASE_LEAVE) {
         Photon aside;
         save_photon<INSTANCE>(aside, photon);
-        leave_aside(launch, &aside, max(root, WHOLE_TREE));
+        leave_aside<INSTANCE & FEATURES_EXTRA ? ~0 : ~FEATURES_EXTRA>(launch, &aside, max(root, WHOLE_TREE));
         load_photon<INSTANCE>(photon, aside);
         is_blocked = photon.phase == PHASE_LEAVE;
     }
+    if (derives) pay_dues(walk, photon);
     if (photon.phase == PHASE_ENDED && !family_take_next(walk, &photon)) take_ticket(launch, walk, photon);
+    /* A photon that has just been launched has no scores, and so owes nothing. */
+    if (derives) *due_count() = 0;
     photon_enter_tet(walk.scene, &photon, photon.tet);
     return is_blocked;
 }
@@ -115,6 +122,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __gr
 
     *stay_of(&photon) = photon.stay;
     photon.stay = Stay();
+    if (INSTANCE & FEATURE_SCORES) *due_count() = 0;
 
     const bool takes_visits = tally_takes_visits(walk.tally, features);
     int idle_passes = 0;
@@ -167,6 +175,7 @@ __global__ void cut_short(const __grid_constant__ Launch launch) {
     Photon *photon = &launch.parked[walk.slot];
     if (photon->draw == 0 || photon->phase >= PHASE_LEAVE) return;
     *stay_of(photon) = photon->stay;
+    *due_count() = MOST_DUES; /* Then it defers none. */
     const uint64_t seen = (uint64_t)photon_identity(walk.features, photon) + 1;
     if (launch.watched[walk.slot] == seen) photon_cut_short(walk, photon);
     launch.watched[walk.slot] = seen;

@@ -57,10 +57,11 @@ TETMC_FN void detector_tally_summary(Walk walk, const Detector *detector, const 
                                media[region].absorber.track_scale, 0.0f};
         if (path.amount != 0.0f) tally_reading(walk, photon, row, path);
     }
-    for (uint32_t i = 0; i < 2 * detector->frequency_count; i++) {
+    for (uint32_t i = 0; i < detector->frequency_count; i++) {
         const Phasor wave =
-            phasor_at(photon->clock * scene->frequencies[detector->frequency_start + i / 2], weight);
-        tally_weight(walk, photon, row, first[DETECTED_MODULATION] + i, i % 2 ? wave.sine : wave.cosine);
+            phasor_at(photon->clock * scene->frequencies[detector->frequency_start + i], weight);
+        tally_weight(walk, photon, row, first[DETECTED_MODULATION] + 2 * i, wave.cosine);
+        tally_weight(walk, photon, row, first[DETECTED_MODULATION] + 2 * i + 1, wave.sine);
     }
 }
 

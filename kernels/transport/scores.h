@@ -12,7 +12,7 @@
 #include "transport/tally.h"
 
 TETMC_FN RegionScores *region_scores(Walk walk, uint32_t region) {
-    return &walk.tally->scores[(size_t)region * walk.tally->slot_count + walk.slot];
+    return &walk.tally->scores[(size_t)walk.slot * walk.scene->region_count + region];
 }
 
 TETMC_FN float path_score(const Medium *medium, float path) {
@@ -39,26 +39,56 @@ typedef struct {
     float unfelt;
 } Addition;
 
-TETMC_FN void tally_derivatives(Walk walk, const Photon *photon, uint64_t *row, Addition addition) {
-    const TallyLayout *layout = &walk.tally->layout;
-    const Medium *own = &walk.scene->media[photon->medium];
-    const uint32_t properties = layout->properties, regions = walk.scene->region_count;
-    const uint32_t per_region = (properties & 1) + (properties >> 1 & 1) + (properties >> 2);
-    const float relief = path_score(own, addition.unfelt);
-    uint64_t *cells = row + layout->first_derivative + addition.cell * layout->derivatives;
-    TETMC_ROLLED
-    for (uint32_t region = 0; region < regions; region++, cells += per_region) {
-        const RegionScores scores = *region_scores(walk, region);
-        if (scores.mua == 0.0f && scores.mus == 0.0f) continue;
-        const float by_mua =
-            mad(addition.amount, scores.mua, region == (uint32_t)own->region ? -relief : 0.0f);
-        uint64_t *cell = cells;
-        if (properties & 1 << BY_MUA) tally_add(walk, photon, STORE_SUMMARY, cell++, by_mua, addition.scale);
-        if (properties & 1 << BY_MUS)
-            tally_add(walk, photon, STORE_SUMMARY, cell++, addition.amount * scores.mus, addition.scale);
-        if (properties & 1 << BY_G)
-            tally_add(walk, photon, STORE_SUMMARY, cell, addition.amount * scores.g, addition.scale);
+TETMC_FN void pay_one(const TallyView *tally, Due due, uint32_t region, uint32_t property, float score,
+                      float offset) {
+    const uint32_t properties = tally->layout.properties;
+    if (!(properties >> property & 1)) return;
+    const uint32_t cell =
+        due.first + region * count_ones(properties) + count_ones(properties & ((1u << property) - 1));
+    const float units = mad(due.units, score, property == BY_MUA && region == due.region ? due.relief : 0.0f);
+    tally_add_rounded(tally, STORE_SUMMARY, tally->stores[STORE_SUMMARY] + cell, units, 1.0f, offset);
+}
+
+TETMC_RARE void pay_due(const TallyView *tally, Due due, const RegionScores *scores, uint32_t regions,
+                        float offset) {
+    for (uint32_t region = 0; region < regions; region++) {
+        if (scores[region].mua == 0.0f && scores[region].mus == 0.0f) continue;
+        pay_one(tally, due, region, BY_MUA, scores[region].mua, offset);
+        pay_one(tally, due, region, BY_MUS, scores[region].mus, offset);
+        pay_one(tally, due, region, BY_G, scores[region].g, offset);
     }
+}
+
+#ifdef __CUDACC__
+static __device__ __forceinline__ uint8_t *due_count() {
+    __shared__ uint8_t counts[WALK_BLOCK_THREADS];
+    return &counts[threadIdx.x];
+}
+#endif
+
+/* One lane of a GPU would take long over so many cells. It lists what it owes, for its whole warp to pay
+ * before its scores change. */
+TETMC_FN bool defer_due(Walk walk, Due due) {
+#ifdef __CUDA_ARCH__
+    uint8_t *count = due_count();
+    if (*count >= MOST_DUES) return false;
+    walk.tally->dues[(size_t)walk.slot * MOST_DUES + (*count)++] = due;
+    return true;
+#else
+    return (void)walk, (void)due, false;
+#endif
+}
+
+TETMC_FN void tally_derivatives(Walk walk, const Photon *photon, const uint64_t *row, Addition addition) {
+    const TallyView *tally = walk.tally;
+    const Medium *own = &walk.scene->media[photon->medium];
+    const uint64_t first = (uint64_t)(row - tally->stores[STORE_SUMMARY]) + tally->layout.first_derivative +
+                           addition.cell * tally->layout.derivatives;
+    const Due due = {(uint32_t)first, addition.amount * addition.scale, (uint32_t)own->region,
+                     -path_score(own, addition.unfelt) * addition.scale};
+    if (!defer_due(walk, due))
+        pay_due(tally, due, region_scores(walk, 0), walk.scene->region_count,
+                rounding_offset(walk.scene, photon));
 }
 
 TETMC_FN void tally_reading(Walk walk, const Photon *photon, uint64_t *row, Addition addition) {

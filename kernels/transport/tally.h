@@ -20,15 +20,15 @@ TETMC_FN uint64_t to_signed_units(const SceneView *scene, const Photon *photon, 
     return (uint64_t)(int64_t)copysignf(mad(fabsf(amount), scale, rounding_offset(scene, photon)), amount);
 }
 
-TETMC_FN void tally_light_tier(Walk walk, StoreId store, uint32_t tier) {
-    uint32_t *lit = &walk.tally->lit_tiers[store][tier];
+TETMC_FN void tally_light_tier(const TallyView *tally, StoreId store, uint32_t tier) {
+    uint32_t *lit = &tally->lit_tiers[store][tier];
     if (!shared_flag(lit)) shared_raise(lit);
 }
 
 /* Adds an amount of either sign to the first tier of a cell in which it makes enough units. */
-TETMC_FN void tally_add(Walk walk, const Photon *photon, StoreId store, uint64_t *cell, float amount,
-                        float scale) {
-    const StoreLayout *layout = &walk.tally->layout.stores[store];
+TETMC_FN void tally_add_rounded(const TallyView *tally, StoreId store, uint64_t *cell, float amount,
+                                float scale, float offset) {
+    const StoreLayout *layout = &tally->layout.stores[store];
     float size = fabsf(amount);
     if (size * scale < TIER_LEAST_UNITS) {
         if (size == 0.0f) return;
@@ -37,11 +37,16 @@ TETMC_FN void tally_add(Walk walk, const Photon *photon, StoreId store, uint64_t
         const uint32_t wanted = short_by / TIER_BITS + 1,
                        tier = wanted < layout->tiers ? wanted : layout->tiers - 1;
         size *= float_from_bits((127 + TIER_BITS * tier) << 23);
-        tally_light_tier(walk, store, tier);
+        tally_light_tier(tally, store, tier);
         cell += tier * store_tier_length(layout);
     }
-    const uint64_t units = to_units(walk.scene, photon, size, scale);
+    const uint64_t units = (uint64_t)(int64_t)mad(size, scale, offset);
     shared_add(cell, amount < 0.0f ? 0 - units : units);
+}
+
+TETMC_FN void tally_add(Walk walk, const Photon *photon, StoreId store, uint64_t *cell, float amount,
+                        float scale) {
+    tally_add_rounded(walk.tally, store, cell, amount, scale, rounding_offset(walk.scene, photon));
 }
 
 /* The deeper tiers of the maps are large, so only faint photons touch them. */
@@ -125,7 +130,7 @@ TETMC_FN void tally_choose_tier(Walk walk, Photon *photon) {
     photon->absorber.track_scale = scale * gain;
     photon->voxel_scale *= gain;
     if (!tier) return;
-    tally_light_tier(walk, STORE_MAPS, tier);
+    tally_light_tier(walk.tally, STORE_MAPS, tier);
     /* The copies of the first gate have no tiers. */
     photon->tet_cells = map_row(walk, photon) + walk.tally->layout.first[TALLY_FLUENCE] +
                         (uint64_t)gate * walk.scene->mesh.tet_count + tier * store_tier_length(maps);

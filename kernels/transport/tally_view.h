@@ -32,6 +32,16 @@ typedef struct __attribute__((aligned(16))) {
     float mua, mus, g, transfer;
 } RegionScores;
 
+/* What a photon has added to a cell of the summary, and still owes to that cell's derivatives. */
+typedef struct __attribute__((aligned(16))) {
+    uint32_t first; /* Of those derivatives, in the store. */
+    float units;
+    uint32_t region; /* The derivative by this one's mua gets `relief` more. */
+    float relief;
+} Due;
+
+enum { MOST_DUES = 32 };
+
 /* Records that walk again. */
 typedef struct {
     const Record *records;
@@ -61,7 +71,8 @@ typedef struct {
     uint32_t copy_count;
     uint32_t slot_count;      /* Photons in flight at once. */
     RegionTotal *totals;      /* [region][slot] */
-    RegionScores *scores;     /* [region][slot] */
+    RegionScores *scores;     /* [slot][region] */
+    Due *dues;                /* [slot][MOST_DUES], on a GPU. */
     float *companion_weights; /* [companion][slot] */
     uint32_t *families;       /* [slot][word] */
     FamilyLayout family_layout;

@@ -12,6 +12,9 @@ double harvest_bytes(const TallyTable *table) {
 }
 
 const char *harvest_remedy(const TallyTable *table) {
+    const StoreLayout *stores = table->layout.stores;
+    if (table->layout.derivatives && store_bytes(&stores[STORE_SUMMARY]) > store_bytes(&stores[STORE_MAPS]))
+        return "ask for fewer run.derivatives, or lower the detectors' time_bins and rings";
     if (job_tally(table, TALLY_GRID_FLUENCE)->length)
         return "raise grid.spacing, or lower time.gates or run.batches";
     if (table->count > JOB_TALLIES)
@@ -21,6 +24,10 @@ const char *harvest_remedy(const TallyTable *table) {
 }
 
 tetmc_status harvest_require_memory(const TallyTable *table, const Settings *settings, tetmc_error *err) {
+    /* A Due has 32 bits for its cell. */
+    if (table->layout.derivatives && store_tier_length(&table->layout.stores[STORE_SUMMARY]) > UINT32_MAX)
+        return BAD_INPUT(err, section_place(&settings->run.section, "derivatives"), harvest_remedy(table),
+                         "the derivatives would take over 32 GB");
     return memory_require(harvest_bytes(table), IN_FILE(settings->run.section.at.file), "the job",
                           harvest_remedy(table), err);
 }

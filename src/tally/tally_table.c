@@ -94,9 +94,8 @@ static uint32_t tiers_of(const TallyRequest *request, StoreId store, double cell
 
 bool tally_has_specks(const TallyRequest *request) {
     const Settings *settings = request->settings;
-    /* The unit of track is then as coarse as in a clear medium, which is too coarse for faint photons. */
-    if (request->wants & (TALLY_ARRAYS | ANY_MOMENTS) && settings->per_tet.mua &&
-        (settings->run.importance || settings->run.roulette < 1e-5))
+    /* The unit of track is then as coarse as in a clear medium, which is too coarse for aimed photons. */
+    if (request->wants & (TALLY_ARRAYS | ANY_MOMENTS) && settings->per_tet.mua && settings->run.importance)
         return true;
     for (int i = 0; request->wants & (TALLY_ARRAYS | ANY_MOMENTS) && i < request->mesh->region_count; i++) {
         const MeshRegion *region = &request->mesh->regions[i];

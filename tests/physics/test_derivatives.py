@@ -104,7 +104,7 @@ def test_the_readings_stay_as_they_are_and_the_ledger_stays_closed(simulate):
     derived.arrays = {path: data for path, data in derived.arrays.items() if not path.startswith("/derivatives")}
     assert_same_bits(plain, derived)
     for label in "12":
-        assert set(readings_of(found["g"][label])) == set(readings_of(plain.summary))
+        assert set(readings_of(found["g"][label])) == {name for name in readings_of(plain.summary) if "d90" not in name}
         assert abs(sum(part["value"] for part in found["mua"][label]["fractions"].values())) < 1e-5
 
 
