@@ -87,7 +87,8 @@ __device__ __forceinline__ bool serve_events(const Launch &launch, Walk walk, Ph
     } else if (INSTANCE & FEATURES_RARE && photon.phase == PHASE_LEAVE) {
         Photon aside;
         save_photon<INSTANCE>(aside, photon);
-        leave_aside<INSTANCE & FEATURES_EXTRA ? ~0 : ~FEATURES_EXTRA>(launch, &aside, max(root, WHOLE_TREE));
+        leave_aside<INSTANCE & FEATURES_EXTRA ? INSTANCE : ~FEATURES_EXTRA>(launch, &aside,
+                                                                            max(root, WHOLE_TREE));
         load_photon<INSTANCE>(photon, aside);
         is_blocked = photon.phase == PHASE_LEAVE;
     }

@@ -49,8 +49,8 @@ TETMC_FN float photon_other_cosine(const SceneView *scene, int32_t features, con
 TETMC_HOT void photon_score_scatter(int32_t features, Photon *photon, float cosine, uint32_t word) {
     const Term only = {false, uniform_signed(word)};
     const Term term = features & FEATURE_TWO_TERMS ? pick_term(photon->g2_share, only.t) : only;
-    photon->g_score += term.is_second ? 0.0f : hg_score(photon->g, term.t);
-    photon->transfer += 1.0f - cosine;
+    photon->g_score += term.is_second ? photon->g * (1.0f / 3) : hg_score(photon->g, term.t);
+    if (features & FEATURE_DETECTORS) photon->transfer += 1.0f - cosine;
 }
 
 /* Two words serve a scatter: their high bits give the flight and the cosine, their low bytes the azimuth. */

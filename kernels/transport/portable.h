@@ -84,6 +84,7 @@ TETMC_HOT void keep_least(float *least, int32_t *its_tag, float value, int32_t t
         : "+f"(*least), "+r"(*its_tag)
         : "f"(value), "r"(tag), "f"(guard));
 }
+TETMC_FN int64_t floor_to_integer(float x) { return __float2ll_rd(x); }
 TETMC_FN uint32_t count_ones(uint32_t word) { return __popc(word); }
 TETMC_FN int trailing_zeros(uint32_t word) { return __ffs((int)word) - 1; }
 TETMC_FN uint64_t shared_add(uint64_t *cell, uint64_t amount) {
@@ -147,6 +148,7 @@ TETMC_HOT void keep_least(float *least, int32_t *its_tag, float value, int32_t t
     *its_tag = taken ? tag : *its_tag;
 }
 
+TETMC_FN int64_t floor_to_integer(float x) { return (int64_t)floorf(x); }
 TETMC_FN uint32_t count_ones(uint32_t word) { return (uint32_t)__builtin_popcount(word); }
 TETMC_FN int trailing_zeros(uint32_t word) { return __builtin_ctz(word); }
 

@@ -11,8 +11,9 @@ TETMC_HOT float hg_cosine(float g, float t) {
     return mad(0.5f * g, mad(-s, s, 1.0f), s);
 }
 
-/* The derivative by g of the logarithm of the density at that cosine, times 1 - g². */
-TETMC_HOT float hg_score(float g, float t) { return mad(mad(1.5f * g, t, 3.0f), t, -0.5f * g); }
+/* The derivative by g of the logarithm of the density at that cosine is this, less its mean g / 3, times
+ * 1.5 / (1 - g²). */
+TETMC_HOT float hg_score(float g, float t) { return t * mad(g, t, 2.0f); }
 
 /* Of two such terms, the same t picks one and, stretched, the angle within it. With a `share` of 0 that is
  * exactly the first. */

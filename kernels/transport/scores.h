@@ -22,10 +22,10 @@ TETMC_FN float path_score(const Medium *medium, float path) {
 /* Adds what the photon has gathered in a stay of this path to its region's scores. */
 TETMC_FN void scores_end_stay(Walk walk, const Photon *photon, const Medium *medium, float path) {
     RegionScores *kept = region_scores(walk, (uint32_t)medium->region), scores = *kept;
-    const float expected = path * (float)TETMC_LN2 / medium->half_path;
+    const float expected = path * (float)TETMC_LN2 * reciprocal(photon->half_path);
     scores.mua += path_score(medium, path);
     scores.mus += ((float)photon->scatters - expected) * SCORE_SCALE;
-    scores.g += photon->g_score * SCORE_SCALE;
+    scores.g += mad(photon->g * (-1.0f / 3), (float)photon->scatters, photon->g_score) * (1.5f * SCORE_SCALE);
     scores.transfer += photon->transfer;
     *kept = scores;
 }
@@ -39,23 +39,31 @@ typedef struct {
     float unfelt;
 } Addition;
 
-TETMC_FN void pay_one(const TallyView *tally, Due due, uint32_t region, uint32_t property, float score,
+/* Where a region's derivative by a property lies among those of a cell. */
+TETMC_FN uint32_t derivative_place(uint32_t properties, uint32_t region, uint32_t property) {
+    return region * count_ones(properties) + count_ones(properties & ((1u << property) - 1));
+}
+
+/* `cells` is the summary's store, from the derivative's place on. The region is NO_RELIEF but for mua. */
+#define NO_RELIEF UINT32_MAX
+TETMC_FN void pay_one(const TallyView *tally, uint64_t *cells, Due due, uint32_t region, float score,
                       float offset) {
-    const uint32_t properties = tally->layout.properties;
-    if (!(properties >> property & 1)) return;
-    const uint32_t cell =
-        due.first + region * count_ones(properties) + count_ones(properties & ((1u << property) - 1));
-    const float units = mad(due.units, score, property == BY_MUA && region == due.region ? due.relief : 0.0f);
-    tally_add_rounded(tally, STORE_SUMMARY, tally->stores[STORE_SUMMARY] + cell, units, 1.0f, offset);
+    const float units = mad(due.units, score, region == due.region ? due.relief : 0.0f);
+    if (__builtin_expect(fabsf(units) >= TIER_LEAST_UNITS, 1))
+        shared_add(cells + due.first, (uint64_t)floor_to_integer(units + offset));
+    else
+        tally_add_rounded(tally, STORE_SUMMARY, cells + due.first, units, 1.0f, offset);
 }
 
 TETMC_RARE void pay_due(const TallyView *tally, Due due, const RegionScores *scores, uint32_t regions,
                         float offset) {
+    const uint32_t properties = tally->layout.properties;
     for (uint32_t region = 0; region < regions; region++) {
         if (scores[region].mua == 0.0f && scores[region].mus == 0.0f) continue;
-        pay_one(tally, due, region, BY_MUA, scores[region].mua, offset);
-        pay_one(tally, due, region, BY_MUS, scores[region].mus, offset);
-        pay_one(tally, due, region, BY_G, scores[region].g, offset);
+        uint64_t *cells = tally->stores[STORE_SUMMARY] + derivative_place(properties, region, 0);
+        if (properties & 1 << BY_MUA) pay_one(tally, cells++, due, region, scores[region].mua, offset);
+        if (properties & 1 << BY_MUS) pay_one(tally, cells++, due, NO_RELIEF, scores[region].mus, offset);
+        if (properties & 1 << BY_G) pay_one(tally, cells, due, NO_RELIEF, scores[region].g, offset);
     }
 }
 
@@ -82,9 +90,10 @@ TETMC_FN bool defer_due(Walk walk, Due due) {
 TETMC_FN void tally_derivatives(Walk walk, const Photon *photon, const uint64_t *row, Addition addition) {
     const TallyView *tally = walk.tally;
     const Medium *own = &walk.scene->media[photon->medium];
-    const uint64_t first = (uint64_t)(row - tally->stores[STORE_SUMMARY]) + tally->layout.first_derivative +
-                           addition.cell * tally->layout.derivatives;
-    const Due due = {(uint32_t)first, addition.amount * addition.scale, (uint32_t)own->region,
+    const uint32_t first = (uint32_t)(row - tally->stores[STORE_SUMMARY]) +
+                           (uint32_t)tally->layout.first_derivative +
+                           (uint32_t)addition.cell * tally->layout.derivatives;
+    const Due due = {first, addition.amount * addition.scale, (uint32_t)own->region,
                      -path_score(own, addition.unfelt) * addition.scale};
     if (!defer_due(walk, due))
         pay_due(tally, due, region_scores(walk, 0), walk.scene->region_count,

@@ -95,7 +95,7 @@ static __attribute__((noinline)) void score_pass(int32_t features, Packet *restr
     for (int lane = 0; lane < CPU_LANES; lane++) {                                                           \
         Photon photon = lane_photon(packet, lane);                                                           \
         const bool chosen = photon.phase == PHASE_SCATTER;                                                   \
-        photon_score_scatter(phase_function, &photon, cosines[lane], words[lane]);                           \
+        photon_score_scatter(FEATURE_DETECTORS | (phase_function), &photon, cosines[lane], words[lane]);     \
         PHOTON_SCORE_FIELDS(STORE_IF_CHOSEN)                                                                 \
     }
     if (features & FEATURE_TWO_TERMS) {
