@@ -17,11 +17,12 @@ from bench.programs import Programs
 
 # Each section, and the cases that it takes unless --cases names others or the folder has none of them.
 SECTIONS = {
-    "rates": (sections.rates, []),
+    "rates": (sections.rates, ["cube", "layers", "skin"]),
     "process": (sections.process, ["head", "layers"]),
     "grid": (sections.grid, ["sphshells", "head", "layers"]),
     "detectors": (sections.detectors, ["head", "layers"]),
     "features": (sections.features, ["head", "layers"]),
+    "extras": (sections.extras, ["head", "layers", "probe", "skin", "strata"]),
     "aimed": (aimed.aimed_detectors, ["head_probe", "probe"]),
     "map": (aimed.aimed_map, ["head", "layers"]),
     "to-error": (aimed.time_to_error, ["head_probe", "probe"]),

@@ -211,7 +211,7 @@ static void lay_out_job(Arena &arena, Gpu *gpu, const GpuJob &job) {
     arena.reserve(tally.copies, map_rows * tally.copy_count * scene.mesh.tet_count);
     arena.reserve(tally.totals, lengths.detectors ? slots * scene.region_count : 0);
     arena.reserve(tally.scores, scene.features & FEATURE_SCORES ? slots * scene.region_count : 0);
-    arena.reserve(tally.dues, tally.layout.derivatives ? slots * MOST_DUES : 0);
+    arena.reserve(tally.dues, tally.layout.derivatives ? slots * DUES_PER_SLOT : 0);
     arena.reserve(tally.companion_weights, scene.features & FEATURE_COMPANIONS ? slots * MAX_COMPANIONS : 0);
     arena.reserve(tally.records, record_capacity);
     arena.reserve(tally.record_visits, record_capacity * scene.region_count);

@@ -70,6 +70,9 @@ __device__ __noinline__ void leave_aside(const Launch &launch, Photon *photon, u
  * whether the records have no room for the photon. */
 template <int32_t INSTANCE>
 __device__ __forceinline__ bool serve_events(const Launch &launch, Walk walk, Photon &photon) {
+    const bool derives = walk.features & FEATURE_SCORES && walk.tally->layout.derivatives;
+    /* The dues that are left are those of photons just launched, which had no scores. */
+    if (derives) forget_dues();
     uint32_t root = WHOLE_TREE;
     if (walk.features & FEATURE_REENTRY && __any_sync(WHOLE_WARP, photon.phase == PHASE_LEAVE)) {
         root = root_of_returns(launch.scene.mesh, walk.features, photon);
@@ -79,7 +82,6 @@ __device__ __forceinline__ bool serve_events(const Launch &launch, Walk walk, Ph
         photon_enter_tet(walk.scene, &photon, photon.tet);
     }
     const bool waits = photon.phase >= PHASE_BORDER && photon.phase != PHASE_RETIRED;
-    const bool derives = walk.features & FEATURE_SCORES && walk.tally->layout.derivatives;
     if (!(INSTANCE & FEATURE_SCORES) && !waits) return false;
     bool is_blocked = false;
     if (waits && photon.phase < PHASE_LEAVE) {
@@ -92,10 +94,8 @@ __device__ __forceinline__ bool serve_events(const Launch &launch, Walk walk, Ph
         load_photon<INSTANCE>(photon, aside);
         is_blocked = photon.phase == PHASE_LEAVE;
     }
-    if (derives) pay_dues(walk, photon);
+    if (derives) pay_dues(walk);
     if (photon.phase == PHASE_ENDED && !family_take_next(walk, &photon)) take_ticket(launch, walk, photon);
-    /* A photon that has just been launched has no scores, and so owes nothing. */
-    if (derives) *due_count() = 0;
     photon_enter_tet(walk.scene, &photon, photon.tet);
     return is_blocked;
 }
@@ -123,7 +123,6 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __gr
 
     *stay_of(&photon) = photon.stay;
     photon.stay = Stay();
-    if (INSTANCE & FEATURE_SCORES) *due_count() = 0;
 
     const bool takes_visits = tally_takes_visits(walk.tally, features);
     int idle_passes = 0;
@@ -174,9 +173,9 @@ __global__ void cut_short(const __grid_constant__ Launch launch) {
     const Walk walk = {&launch.scene, &launch.tally, launch.features,
                        blockIdx.x * BLOCK_THREADS + threadIdx.x};
     Photon *photon = &launch.parked[walk.slot];
+    forget_dues(DUES_PER_WARP); /* With its list full, a lane pays at once. */
     if (photon->draw == 0 || photon->phase >= PHASE_LEAVE) return;
     *stay_of(photon) = photon->stay;
-    *due_count() = MOST_DUES; /* Then it defers none. */
     const uint64_t seen = (uint64_t)photon_identity(walk.features, photon) + 1;
     if (launch.watched[walk.slot] == seen) photon_cut_short(walk, photon);
     launch.watched[walk.slot] = seen;

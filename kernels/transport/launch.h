@@ -67,6 +67,8 @@ TETMC_FN void photon_launch(Walk walk, Photon *photon, Halves number, Start star
             for (uint32_t region = 0; region < scene->region_count; region++)
                 *region_total(walk, region) = none;
         const RegionScores no_scores = {0.0f, 0.0f, 0.0f, 0.0f};
+        if (walk.features & FEATURE_SCORES && walk.tally->layout.second_summary_tier)
+            tally_light_tier(walk.tally, STORE_SUMMARY, 1);
         if (walk.features & FEATURE_SCORES)
             for (uint32_t region = 0; region < scene->region_count; region++)
                 *region_scores(walk, region) = no_scores;

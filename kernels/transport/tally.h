@@ -4,9 +4,12 @@
 
 #include "transport/flight.h"
 
+TETMC_FN uint32_t rounding_turn(const SceneView *scene, const Photon *photon) {
+    return (photon->number.low + scene->key.rounds[0].low) * 0x9E3779B1u;
+}
+
 TETMC_FN float rounding_offset(const SceneView *scene, const Photon *photon) {
-    const uint32_t turn = (photon->number.low + scene->key.rounds[0].low) * 0x9E3779B1u;
-    return float_from_bits(turn >> 9 | 0x3F800000u) - 1.0f;
+    return float_from_bits(rounding_turn(scene, photon) >> 9 | 0x3F800000u) - 1.0f;
 }
 
 /* Rounds down after adding an offset that is uniform over the photons, so the mean is kept however small. For

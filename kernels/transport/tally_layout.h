@@ -58,6 +58,7 @@ typedef struct {
      * [region][property] for the properties that have a bit here. */
     uint64_t first_derivative;
     uint32_t derivatives, properties;
+    uint32_t second_summary_tier; /* With derivatives: its first cell, or 0 if there is none. */
 } TallyLayout;
 
 TETMC_FN uint64_t store_tier_length(const StoreLayout *store) {

@@ -36,11 +36,12 @@ typedef struct __attribute__((aligned(16))) {
 typedef struct __attribute__((aligned(16))) {
     uint32_t first; /* Of those derivatives, in the store. */
     float units;
-    uint32_t region; /* The derivative by this one's mua gets `relief` more. */
-    float relief;
+    float relief; /* What the derivative by the mua of the photon's region gets besides. */
+    uint32_t
+        tags; /* From the top: 20 bits of the photon's rounding offset, 7 of its region and 5 of its lane. */
 } Due;
 
-enum { MOST_DUES = 32 };
+enum { DUES_PER_SLOT = 16, MOST_DERIVED_REGIONS = 128 };
 
 /* Records that walk again. */
 typedef struct {
@@ -72,7 +73,7 @@ typedef struct {
     uint32_t slot_count;      /* Photons in flight at once. */
     RegionTotal *totals;      /* [region][slot] */
     RegionScores *scores;     /* [slot][region] */
-    Due *dues;                /* [slot][MOST_DUES], on a GPU. */
+    Due *dues;                /* DUES_PER_SLOT for each slot, on a GPU. */
     float *companion_weights; /* [companion][slot] */
     uint32_t *families;       /* [slot][word] */
     FamilyLayout family_layout;

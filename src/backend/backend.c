@@ -43,7 +43,7 @@ double backend_gpu_job_bytes(const Scene *scene) {
         (scene->has_jacobians ? 2 : 1) * sizeof(Photon) + MAX_COMPANIONS * sizeof(float) +
         (view->features & FEATURE_DETECTORS ? (double)view->region_count * sizeof(RegionTotal) : 0) +
         (view->features & FEATURE_SCORES
-             ? (double)view->region_count * sizeof(RegionScores) + MOST_DUES * sizeof(Due)
+             ? (double)view->region_count * sizeof(RegionScores) + DUES_PER_SLOT * sizeof(Due)
              : 0);
     const double tables =
         (double)(scene->lengths.thresholds + scene->lengths.targets + scene->lengths.horizons) *

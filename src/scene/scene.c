@@ -9,9 +9,6 @@
 /* Roulette is played below this weight even when it is off, as a float holds little less. */
 #define FAINTEST_WEIGHT 1e-30
 
-/* The summary grows with the square of their number. */
-enum { MOST_DERIVED_REGIONS = 128 };
-
 tetmc_status upright_of(const Section *section, Vector given, Vector axis, Vector *up, tetmc_error *err) {
     const Vector fallback = fabs(axis.y) > 1 - 1e-9 ? vector(0, 0, 1) : vector(0, 1, 0);
     const Vector wanted = section_has(section, "up") ? vector_unit(given) : fallback;

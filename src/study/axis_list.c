@@ -30,7 +30,13 @@ static void complete_value(ListReader *reader, const char *start, size_t length,
 static tetmc_status add_range(ListReader *reader, const char *item, size_t length, tetmc_error *err) {
     const Option *option = axis_option(reader->axis.columns);
     Range range;
-    TRY(range_parse((GivenValue){option->key, item, reader->at}, length, option->quantity, &range, err));
+    /* The unit may be meant for another key, as mW/cm is for a `power`. */
+    const KeyPath *key = &reader->axis.columns->path;
+    char first[LONGEST_ITEM];
+    complete_value(reader, item, strcspn(item, ":"), first);
+    const Quantity quantity =
+        section_spec(key->kind)->options[option_for_value(key->kind, key->option, first)].quantity;
+    TRY(range_parse((GivenValue){option->key, item, reader->at}, length, quantity, &range, err));
     if (option->kind == KIND_SEED && fmax(range.from[0], range.to[0]) > 1e15)
         return BAD_INPUT(err, reader->at, "list larger seeds one by one",
                          "a range of seeds must end by 1e15");
@@ -40,7 +46,7 @@ static tetmc_status add_range(ListReader *reader, const char *item, size_t lengt
         char text[MOST_COMPONENTS * sizeof(NumberText) + 16], *end = text;
         for (int i = 0; i < range.components; i++)
             end = stpcpy(stpcpy(end, range_value(&range, i, (double)step, whole).text), " ");
-        stpcpy(end, quantity_unit_name(option->quantity, 1));
+        stpcpy(end, quantity_unit_name(quantity, 1));
         TRY(axis_add_cell(&reader->axis, reader->base, text_trim(text), reader->at, ".", err));
     }
     return TETMC_OK;

@@ -24,10 +24,10 @@ const char *harvest_remedy(const TallyTable *table) {
 }
 
 tetmc_status harvest_require_memory(const TallyTable *table, const Settings *settings, tetmc_error *err) {
-    /* A Due has 32 bits for its cell. */
-    if (table->layout.derivatives && store_tier_length(&table->layout.stores[STORE_SUMMARY]) > UINT32_MAX)
+    /* A Due has 32 bits for a cell of the first two tiers. */
+    if (table->layout.derivatives && store_tier_length(&table->layout.stores[STORE_SUMMARY]) > INT32_MAX)
         return BAD_INPUT(err, section_place(&settings->run.section, "derivatives"), harvest_remedy(table),
-                         "the derivatives would take over 32 GB");
+                         "the derivatives would take over 16 GB");
     return memory_require(harvest_bytes(table), IN_FILE(settings->run.section.at.file), "the job",
                           harvest_remedy(table), err);
 }

@@ -131,6 +131,8 @@ tetmc_status tally_table_create(const TallyRequest *request, TallyTable *table, 
             (StoreLayout){tiers_of(request, store, (double)length * batches * table->lights), batches,
                           request->points * table->lights, length};
     }
+    if (table->layout.derivatives && table->layout.stores[STORE_SUMMARY].tiers > 1)
+        table->layout.second_summary_tier = (uint32_t)store_tier_length(&table->layout.stores[STORE_SUMMARY]);
     if (table->layout.stores[STORE_MAPS].tiers > 1) table->layout.faint_weight = 1 / TIER_GAIN;
     for (JobTally id = 0; id < JOB_TALLIES; id++) table->layout.first[id] = job_tally(table, id)->first;
 

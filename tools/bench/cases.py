@@ -34,6 +34,12 @@ class Case:
         return Path(self._parsed["mesh"]["file"]).name
 
     @property
+    def tet_count(self) -> int:
+        """Of a TetGen mesh."""
+        with (self.config.parent / f"{self._parsed['mesh']['file']}.ele").open() as elements:
+            return int(elements.readline().split()[0])
+
+    @property
     def power(self) -> float:
         """In W, if it is given so."""
         return float(self.section("source")[1].get("power", "1"))
@@ -70,11 +76,13 @@ class Block:
 
 
 HEAD_LAYERS = ((0, 0.019, 7.8, 0.89, 1.37), (10, 0.004, 0.009, 0.89, 1.37), (12, 0.02, 9, 0.89, 1.37))
+STRATA = tuple((0.25 * i, 0.05 + 0.02 * (i % 3), 30, 0.9, 1.36 + 0.04 * (i % 2)) for i in range(8))
 GENERATED = (
     Block("cube", 30, 2.0, ((0, 0.005, 1, 0.01, 1),), gates=50),
     Block("layers", 40, 2.0, HEAD_LAYERS, gates=10),
     Block("probe", 40, 2.0, HEAD_LAYERS, detectors=(20, 30)),
     Block("skin", 10, 0.1, ((0, 1.7, 38, 0.9, 1.37), (0.1, 0.05, 36, 0.9, 1.37), (0.6, 23, 9.4, 0.9, 1.37))),
+    Block("strata", 24, 0.25, STRATA),
 )
 
 

@@ -219,6 +219,23 @@ def features(bench: Bench) -> None:
         row(case.name, rate(plain), *(number(1 - each.rate / plain.rate, ".1%") for each in others))
 
 
+def extras(bench: Bench) -> None:
+    """the cost of derivatives, properties by tet and modulated light"""
+    programs, photons = bench.programs, bench.photons
+    heading(f"Time with one feature on, over that without, {photons:g} photons", "Case", "Plain", "Derivatives", "By tet", "A frequency")
+    for case in bench.cases:
+        # Every tet but the first keeps its region's value, so the photons do the same work.
+        values = programs.scratch / "mua.txt"
+        values.write_text("0.01\n" + "nan\n" * (case.tet_count - 1))
+        plain, *others = programs.repeat(
+            programs.tetmc(case, photons),
+            programs.tetmc(case, photons, "run.derivatives=mua mus g"),
+            programs.tetmc(case, photons, f"per_tet.mua={values}"),
+            programs.tetmc(case, photons, "time.frequencies=100 MHz"),
+        )
+        row(case.name, rate(plain), *(number(plain.rate / each.rate, ".2f") for each in others))
+
+
 def sweeps(bench: Bench) -> None:
     """1,000 small points, and 32 values of mua, over one run"""
     programs, photons = bench.programs, bench.photons
