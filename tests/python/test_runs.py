@@ -85,6 +85,17 @@ def test_arrays_stand_in_for_the_files_of_tables_and_patterns(tmp_path):
     assert np.array_equal(fluence(phase, np.asfortranarray(image / 255)), from_files)
 
 
+def test_properties_by_tet_are_flat_arrays(tmp_path):
+    mua = np.linspace(0.01, 0.2, len(BODY.tets))
+    np.savetxt(tmp_path / "mua.txt", mua)
+    expected = findings(run(set={"per_tet.mua": tmp_path / "mua.txt"}))
+    result = run({**PLAIN, "per_tet": {"mua": mua}})
+    assert findings(result) == findings(run(set={"per_tet.mua": mua.tolist()})) == expected != findings(run())
+    assert np.array_equal(result.job["per_tet"]["mua"], mua) and findings(run(result.job)) == expected
+    with pytest.raises(package.InputError, match="383"):
+        run(set={"per_tet.mua": mua[1:]})
+
+
 def test_an_array_outlives_its_result_and_cannot_be_changed():
     values = run()["fluence"].value[3:]
     kept = values.copy()

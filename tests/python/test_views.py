@@ -143,6 +143,20 @@ def test_maps_images_and_curves_are_drawn_with_their_values_and_units(result):
         ax.figure.canvas.draw()
 
 
+def test_a_correlation_curve_is_drawn_against_its_lags():
+    moving = {
+        "region.1": {"brownian": 1e-6},
+        "run": {"wavelength": 785},
+        "detector.probe": {"lags": "1 10 100 us"},
+    }
+    result = run(merged(RICH, moving))
+    ax = result.plot("detectors/probe/g1")
+    assert np.array_equal(
+        ax.lines[0].get_data(), [result[f"detectors/probe/{name}"].value for name in ("lags", "g1")]
+    )
+    assert (ax.get_xscale(), ax.get_yscale()) == ("log", "linear")
+
+
 def test_a_result_shows_its_summary(result):
     absorbed = result.reading("fractions.absorbed")
     line = next(line for line in repr(result).splitlines() if line.startswith("  absorbed"))

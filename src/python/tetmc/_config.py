@@ -26,6 +26,7 @@ free_config = destructor("tetmc_config_free")
 
 # What messages call a dictionary.
 NAME = "the job"
+_PER_TET = re.compile(r"per_tet\.mu(a|sp?)", re.IGNORECASE)
 _SECTION, _KEY, _VALUE = re.compile(r"[^\]\r\n]+"), re.compile(r"\w+"), re.compile(r"[^\r\n]*")
 
 
@@ -45,7 +46,10 @@ def value_text(value: Any, name: str) -> str:
     return repr(float(numbers)) if isinstance(numbers, float | np.floating) else value_text(numbers, name)
 
 
-def _is_table(value: Any) -> bool:
+def _is_table(key: str, value: Any) -> bool:
+    """Whether numbers stand in for the key's file. Only those for each tet may be a flat list."""
+    if _PER_TET.fullmatch(key):
+        return isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0
     if isinstance(value, list | tuple):
         return any(isinstance(row, list | tuple) or getattr(row, "ndim", 0) for row in value)
     return getattr(value, "ndim", 0) > 1
@@ -70,7 +74,7 @@ class IniText:
             self._add(section, f"[{section}]", _SECTION.fullmatch(section))
             for key, value in entries(keys, f"the section `{section}`"):
                 place = f"{section}.{key}"
-                if _is_table(value):
+                if _is_table(place, value):
                     self.tables[place], value = value, "0"
                 text = value_text(value, place).replace('"', '""')
                 self._add(place, f'{key} = "{text}"', _KEY.fullmatch(key) and _VALUE.fullmatch(text))
@@ -99,8 +103,9 @@ class IniText:
 
 def set_keys(config: Handle, changes: Changes) -> None:
     for key, value in entries(changes, "`set`"):
-        if _is_table(value):
-            table = doubles(value, key, (None, None))
+        if _is_table(key, value):
+            table = doubles(value, key)
+            table = doubles(table[:, None] if table.ndim == 1 else table, key, (None, None))
             _set_table(config, encode(key, "a key"), table.ctypes.data, *table.shape)
         else:
             _set(config, encode(key, "a key"), encode(value_text(value, key), key))
@@ -129,11 +134,12 @@ def config_json(config: Handle) -> str:
 
 
 def config_dict(config: Handle) -> dict[str, dict[str, Any]]:
-    sections = json.loads(config_json(config))
-    return {
-        section: {key: np.array(value, float) if _is_table(value) else value for key, value in keys.items()}
-        for section, keys in sections.items()
-    }
+    sections: dict[str, dict[str, Any]] = json.loads(config_json(config))
+    for section, keys in sections.items():
+        for key, value in keys.items():
+            if _is_table(f"{section}.{key}", value):
+                keys[key] = np.ravel(value) if section == "per_tet" else np.array(value, float)
+    return sections
 
 
 def read_job(path: PathLike) -> dict[str, dict[str, Any]]:

@@ -17,7 +17,11 @@ if TYPE_CHECKING:
     from ._slice import Slice
 
 # For each kind of a detector's curve: the array of its bins' edges or of its points, and what those are.
-_CURVES = {"time_of_flight": ("time_edges", "time"), "reflectance": ("ring_edges", "radius")}
+_CURVES = {
+    "time_of_flight": ("time_edges", "time"),
+    "reflectance": ("ring_edges", "radius"),
+    "g1": ("lags", "lag"),
+}
 _MOST_DECADES = 8
 
 
@@ -137,7 +141,9 @@ def _plot_curve(
     places = result[f"detectors/{array.name.split('/')[-2]}/{source}"]
     x = places.value if len(places.value) == len(array.value) else (places.value[1:] + places.value[:-1]) / 2
     ax.errorbar(x, array.value, array.error, **{"label": array.name, "marker": ".", **style})
-    if log or (log is None and array.value.min() >= 0 and array.value.max() > 0):
+    if kind == "g1":
+        ax.set_xscale("log", nonpositive="mask")
+    if log or (log is None and kind != "g1" and array.value.min() >= 0 and array.value.max() > 0):
         ax.set_yscale("log", nonpositive="mask")
     ax.set(xlabel=f"{meaning} ({places.units})", ylabel=_caption(array))
 

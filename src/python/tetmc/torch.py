@@ -80,7 +80,7 @@ def _plain(key: str, value: Any, tensors: dict[str, Any]) -> Any:
     if value.requires_grad and value.numel() != 1:
         raise InputError("a run gives derivatives only by single numbers", "detach this tensor", key)
     tensors[key] = value
-    return value.item() if value.numel() == 1 else value.tolist()
+    return value.item() if value.numel() == 1 else value.detach().cpu().numpy()
 
 
 def run(job: Job, mesh: Mesh | None = None, *, set: Changes | None = None, **options: Any) -> Readings:
