@@ -142,6 +142,9 @@ def sweep(
             if done.value < _size(points):
                 raise RunError(f"the sweep was interrupted after {done.value} of {_size(points)} points")
             printed = session.share(b"".join(lines))
-    frame = pandas.read_csv(io.BytesIO(printed), float_precision="round_trip", encoding_errors="replace")
+    # Before 3.1, pandas reads a number's last digit wrongly unless it is asked not to.
+    is_old = [int(part) for part in pandas.__version__.split(".")[:2]] < [3, 1]
+    exactly = {"float_precision": "round_trip"} if is_old else {}
+    frame = pandas.read_csv(io.BytesIO(printed), encoding_errors="replace", **exactly)
     # The mark that keeps a spreadsheet from taking text for a formula.
     return frame.replace(r"^'(?=[-+=@\t\r])", "", regex=True)
