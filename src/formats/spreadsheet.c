@@ -127,6 +127,7 @@ tetmc_status spreadsheet_open_text(Spreadsheet *sheet, const char *text, const c
 }
 
 static bool is_bare_numbers(const char *cell) {
+    if (strcasecmp(cell, "nan") == 0) return true;
     return isdigit((unsigned char)cell[strspn(cell, "+-.")]) && !quantity_first_unit(cell);
 }
 

@@ -23,7 +23,8 @@ static void review_detector(const tetmc_summary *summary, const char *name, Name
     json_t *readings = NULL;
     if (list_if_unreliable(summary->tree, name, "", unreliable)) return;
     json_object_foreach(json_object_get(summary->tree, "sources"), source, readings) {
-        if (list_if_unreliable(readings, name, source, unreliable)) return;
+        const bool is_on = json_number_value(json_object_get(readings, "power")) > 0;
+        if (is_on && list_if_unreliable(readings, name, source, unreliable)) return;
     }
 }
 

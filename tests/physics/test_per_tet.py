@@ -102,6 +102,7 @@ def test_a_volume_is_averaged_over_each_tet_and_its_gaps_keep_the_regions_values
 def test_it_resumes_merges_and_sweeps(simulate):
     mesh, config = phantom(3000)
     mua = np.where(mesh.regions == 1, np.random.default_rng(1).uniform(0, 0.1, len(mesh.tets)), np.nan)
+    mua[:3] = np.nan  # These must not be taken for a title.
     config = merged(config, listed(simulate, mua=mua), {"run": {"precision": "1e-6", "precision_of": "dose"}})
     whole, other, half = simulate(mesh, config), simulate(mesh, config, "--seed", 2), simulate(mesh, config, "-n", 999)
     job = half.path.with_suffix(".ini")
