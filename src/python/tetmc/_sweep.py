@@ -4,6 +4,7 @@ import csv
 import ctypes
 import io
 import os
+import tempfile
 from collections.abc import Iterable, Mapping
 from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_void_p
 from typing import Any
@@ -70,7 +71,7 @@ def _add_rows(points: Handle, table: Any) -> str:
             _add_table(points, encode(table, "`table`"), listener.log())
         return os.path.abspath(table)
     text = table_text(table, "`table`")
-    with open(os.memfd_create("table"), "wb") as file:
+    with tempfile.TemporaryFile() as file:
         file.write(encode(text, "`table`"))
         file.flush()
         path = f"/dev/fd/{file.fileno()}"
