@@ -49,4 +49,11 @@ static inline double relative_error(Estimate estimate) {
     return estimate.value == 0 ? 0 : estimate.error / fabs(estimate.value);
 }
 
+/* In degrees, from a wave's amplitude and its error across it. The light of one photon has no spread of
+ * phases, so that of fewer than about two gets at least a quarter turn. */
+static inline double phase_error(Estimate amplitude, double across) {
+    const double error = across / amplitude.value * DEGREES_PER_RADIAN;
+    return relative_error(amplitude) > 0.7 ? fmax(error, 90) : error;
+}
+
 #endif

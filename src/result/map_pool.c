@@ -44,7 +44,7 @@ static void pool_wave(const Map amplitudes[2], const Map phases[2], size_t i, do
         across = hypot(across, hypot(parts[k].error * sin(turn), sideways * cos(turn)));
     }
     put(amplitudes[0], i, (Estimate){length, along});
-    put(phases[0], i, (Estimate){degrees_of_delay(x, y), across / length * DEGREES_PER_RADIAN});
+    put(phases[0], i, (Estimate){degrees_of_delay(x, y), phase_error((Estimate){length, along}, across)});
 }
 
 void map_pool(const Reading *reading, ArraySet *set, ArraySet *other, const char *group, double share) {

@@ -84,7 +84,7 @@ static void map_wave_tile(const Mapper *mapper, size_t first, size_t count, cons
         mapper->values[index] = (float)(means[i] * mapper->power * places[i].factor);
         mapper->errors[index] = (float)(errors[i] / means[i]);
         mapper->phase_errors[index] = (float)relative_error(
-            (Estimate){mapper->phases[index], errors[i + 1] / means[i] * DEGREES_PER_RADIAN});
+            (Estimate){mapper->phases[index], phase_error((Estimate){means[i], errors[i]}, errors[i + 1])});
     }
 }
 

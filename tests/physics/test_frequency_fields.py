@@ -102,6 +102,14 @@ def test_the_maps_errors_are_honest_and_survive_a_merge(simulate):
         assert field(both, path, 2) == pytest.approx((field(first, path, 2) + field(second, path, 2)) / 2, rel=1e-4, abs=1e-9)
 
 
+def test_a_phase_from_one_photon_is_not_exact(simulate):
+    mesh, config = phantom(20)
+    result = simulate(mesh, merged(config, WAVES))
+    phases = result.map(f"{MAPS[1]}_phase.1")
+    lone = result[f"{MAPS[1]}_rel_error"] > 0.85
+    assert lone.sum() > 5 and np.all(phases.error[lone] > 89)
+
+
 def test_a_delayed_source_cancels_another(simulate):
     mesh, config = phantom(20_000)
     late = {"source.late": {**config["source"], "delay": "1.25 ns"}, "run": {"separate_sources": True}}
