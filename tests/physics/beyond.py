@@ -9,7 +9,9 @@ from support import Config, Estimate, Mesh, assert_agrees, merged
 from .bodies import slab
 from .slab_solver import Layer
 
-CASES = {case["name"]: case for case in json.loads(Path(__file__).with_name("beyond.json").read_text())["cases"]}
+CASES = {
+    case["name"]: case for case in json.loads(Path(__file__).with_name("beyond.json").read_text())["cases"]
+}
 
 
 def names_of(kind: str) -> list[str]:
@@ -23,7 +25,9 @@ def slab_of(name: str, depths=None) -> tuple[Mesh, Config]:
     ends = np.cumsum([layer["thickness"] for layer in given])
     depths = np.array([0, *ends] if depths is None else depths, dtype=float)
     layers = [
-        Layer(thickness, *(given[np.searchsorted(ends, top, "right")][key] for key in ("mua", "mus", "g", "n")))
+        Layer(
+            thickness, *(given[np.searchsorted(ends, top, "right")][key] for key in ("mua", "mus", "g", "n"))
+        )
         for top, thickness in zip(depths, np.diff(depths), strict=False)
     ]
     mesh, config = slab(layers, geometry["min_half_width"])

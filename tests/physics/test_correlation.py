@@ -32,8 +32,16 @@ def test_slabs_agree_with_adding_doubling(simulate, name):
     motion = {f"region.{i}": {"brownian": layer["brownian_mm2_per_s"]} for i, layer in enumerate(layers, 1)}
     # After the last lag only light that never scattered is correlated, and the reference leaves that out.
     lags = {"lags": [*case["lags_s"], 1000, "s"], "radius": 500}
-    faces = {f"detector.{face}": {"position": (0, 0, z), **lags} for face, z in (("r", 0), ("t", mesh.nodes[:, 2].max()))}
-    result = simulate(mesh, merged(config, motion, faces, {"run": {"wavelength": case["wavelength_nm"]}}), "-n", simulate.photons(3e5))
+    faces = {
+        f"detector.{face}": {"position": (0, 0, z), **lags}
+        for face, z in (("r", 0), ("t", mesh.nodes[:, 2].max()))
+    }
+    result = simulate(
+        mesh,
+        merged(config, motion, faces, {"run": {"wavelength": case["wavelength_nm"]}}),
+        "-n",
+        simulate.photons(3e5),
+    )
     for face in "rt":
         g1 = result.map(f"/detectors/{face}/g1")
         # Of these slabs, only the thin one lets through more than 1e-9 unscattered.
@@ -47,8 +55,13 @@ def test_slabs_agree_with_adding_doubling(simulate, name):
 def test_saved_photons_give_the_curve(simulate):
     result = simulate(*moving(20_000, save_photons=True))
     lags, photons = result["/detectors/far/lags"], result.photons("far")
-    assert lags == pytest.approx(np.logspace(-6, -2, 9)) and result.attributes["/detectors/far/lags"]["units"] == b"s"
-    rates = photons["momentum_transfer"] @ (2 * (2 * np.pi * np.array([1.37, 1.5]) / 785e-6) ** 2 * [1e-6, 5e-6])
+    assert (
+        lags == pytest.approx(np.logspace(-6, -2, 9))
+        and result.attributes["/detectors/far/lags"]["units"] == b"s"
+    )
+    rates = photons["momentum_transfer"] @ (
+        2 * (2 * np.pi * np.array([1.37, 1.5]) / 785e-6) ** 2 * [1e-6, 5e-6]
+    )
     expected = np.average(np.exp(-np.outer(lags, rates)), axis=1, weights=photons["weight"])
     assert result["/detectors/far/g1"] == pytest.approx(expected, rel=1e-4)
     assert expected[0] > 0.99 and expected[-1] < 0.02
@@ -72,7 +85,10 @@ def test_a_single_scatter_transfers_one_less_its_cosine(simulate, tmp_path):
 def test_an_aimed_run_gives_the_same_curve_and_the_errors_are_honest(simulate):
     mesh, config = moving(20_000, radius=1)
     config = merged(config, {"region.1": {"mus": 4, "mua": 0.1}})
-    runs = [simulate(mesh, config, "--seed", seed, "-n", 100_000).map("/detectors/far/g1")[:6] for seed in range(10)]
+    runs = [
+        simulate(mesh, config, "--seed", seed, "-n", 100_000).map("/detectors/far/g1")[:6]
+        for seed in range(10)
+    ]
     plain = mean_of([run.value for run in runs])
     stated = np.sqrt(np.mean([run.error**2 for run in runs], axis=0) / len(runs))
     # With 9 degrees of freedom, a spread is this far from its true value once in 16,000 times.
@@ -84,7 +100,11 @@ def test_an_aimed_run_gives_the_same_curve_and_the_errors_are_honest(simulate):
 
 def test_it_resumes_and_merges(simulate):
     mesh, config = moving(4000, save_photons=True)
-    whole, other, half = simulate(mesh, config), simulate(mesh, config, "--seed", 2), simulate(mesh, config, "-n", 999)
+    whole, other, half = (
+        simulate(mesh, config),
+        simulate(mesh, config, "--seed", 2),
+        simulate(mesh, config, "-n", 999),
+    )
     simulate.run(half.path.with_suffix(".ini"), "--device", simulate.device, "--resume")
     assert_same_bits(whole, Result(half.path))
     simulate.run("merge", whole.path, other.path, "-o", "both.hdf")

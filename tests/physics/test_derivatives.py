@@ -24,14 +24,19 @@ def readings_of(node, name=""):
     if isinstance(node, dict) and "error" in node:
         return {name: Estimate(node["value"], node["error"])}
     children = node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ()
-    return {k: v for key, child in children for k, v in readings_of(child, f"{name}.{key}".lstrip(".")).items()}
+    return {
+        k: v for key, child in children for k, v in readings_of(child, f"{name}.{key}".lstrip(".")).items()
+    }
 
 
 def vector_of(result: Result, names, by="") -> Estimate:
     """The named readings and the bins of the curves, or their derivatives by such as "mua.2"."""
     prefix = f"derivatives.{by}." if by else ""
     parts = [result.quantities(prefix + "{}", names)]
-    parts += [result.map(f"/{prefix.replace('.', '/')}detectors/top/{curve}") for curve in ("time_of_flight", "reflectance")]
+    parts += [
+        result.map(f"/{prefix.replace('.', '/')}detectors/top/{curve}")
+        for curve in ("time_of_flight", "reflectance")
+    ]
     return Estimate(np.concatenate([p.value for p in parts]), np.concatenate([p.error for p in parts]))
 
 
@@ -64,7 +69,10 @@ def test_a_clear_slab_has_the_derivatives_of_beers_law(simulate, mua):
     }.items():
         # The absorption's derivative is a difference of two numbers of about 1 / mua.
         assert_agrees(result.quantity(f"derivatives.mua.{name}"), expected, slack=2e-7)
-    assert result.summary["derivatives"]["mus"]["2"]["fractions"]["absorbed"] == {"value": None, "error": None}
+    assert result.summary["derivatives"]["mus"]["2"]["fractions"]["absorbed"] == {
+        "value": None,
+        "error": None,
+    }
 
 
 @numeric
@@ -83,11 +91,18 @@ def test_every_reading_changes_as_its_derivative_says(simulate, by, step, more):
     config = merged(config, WATCHED, more)
     key, label = by.split(".")
     result = simulate(mesh, merged(config, ALL))
-    names = [name for name in readings_of(result.summary["derivatives"][key][label]) if "roulette" not in name]
+    names = [
+        name for name in readings_of(result.summary["derivatives"][key][label]) if "roulette" not in name
+    ]
     assert len(names) == 26
     given = config[f"region.{label}"][key]
     above, below = (
-        vector_of(simulate(mesh, merged(config, {f"region.{label}": {key: given + sign * step}}), "--seed", 5 + sign), names)
+        vector_of(
+            simulate(
+                mesh, merged(config, {f"region.{label}": {key: given + sign * step}}), "--seed", 5 + sign
+            ),
+            names,
+        )
         for sign in (1, -1)
     )
     slopes = (above - below) / (2 * step)
@@ -101,10 +116,14 @@ def test_the_readings_stay_as_they_are_and_the_ledger_stays_closed(simulate):
     mesh, config = phantom(5000)
     plain, derived = simulate(mesh, merged(config, WATCHED)), simulate(mesh, merged(config, WATCHED, ALL))
     found = derived.summary.pop("derivatives")
-    derived.arrays = {path: data for path, data in derived.arrays.items() if not path.startswith("/derivatives")}
+    derived.arrays = {
+        path: data for path, data in derived.arrays.items() if not path.startswith("/derivatives")
+    }
     assert_same_bits(plain, derived)
     for label in "12":
-        assert set(readings_of(found["g"][label])) == {name for name in readings_of(plain.summary) if "d90" not in name}
+        assert set(readings_of(found["g"][label])) == {
+            name for name in readings_of(plain.summary) if "d90" not in name
+        }
         assert abs(sum(part["value"] for part in found["mua"][label]["fractions"].values())) < 1e-5
 
 
@@ -132,7 +151,9 @@ def test_the_errors_match_the_spread_over_seeds(simulate):
         "g.2.detectors.top.frequencies.1.phase",
         "g.1.detectors.top.frequencies.0.amplitude",
     ):
-        values, errors = (np.array([float(row[f"derivatives.{name}{end}"]) for row in rows]) for end in ("", ".error"))
+        values, errors = (
+            np.array([float(row[f"derivatives.{name}{end}"]) for row in rows]) for end in ("", ".error")
+        )
         assert_standard_normal((values - values.mean()) / errors)
 
 
@@ -146,9 +167,19 @@ def test_an_aimed_run_gives_the_same_derivatives(simulate):
         "detector.far": {"position": (0, 0, 10), "radius": 3},
     }
     plain = simulate(mesh, merged(config, ALL), "-n", simulate.photons(1e6, gpu_factor=20))
-    aimed = simulate(mesh, merged(config, ALL, {"run": {"importance": "detectors", "seed": 2}}), "-n", simulate.photons(1e5, gpu_factor=20))
+    aimed = simulate(
+        mesh,
+        merged(config, ALL, {"run": {"importance": "detectors", "seed": 2}}),
+        "-n",
+        simulate.photons(1e5, gpu_factor=20),
+    )
     assert "plain walk" not in aimed.warnings
-    names = [f"{by}.{label}.detectors.far.{what}" for by in ("mua", "mus", "g") for label in "12" for what in ("power", "mean_time")]
+    names = [
+        f"{by}.{label}.detectors.far.{what}"
+        for by in ("mua", "mus", "g")
+        for label in "12"
+        for what in ("power", "mean_time")
+    ]
     assert_agrees(aimed.quantities("derivatives.{}", names), plain.quantities("derivatives.{}", names))
     slopes = aimed.quantities("derivatives.{}", names[::2])
     assert np.all(slopes.error < 0.2 * np.abs(slopes.value))
@@ -157,13 +188,17 @@ def test_an_aimed_run_gives_the_same_derivatives(simulate):
 def test_sources_apart_have_their_own(simulate):
     mesh, config = slab([Layer(2, 0.3, 0, 0, 1)], 5)
     slanted = {"source.slanted": pencil((0, 0, 0), (3, 0, 4), power=1e-3), "run": {"separate_sources": True}}
-    result = simulate(mesh, merged(config, ALL, slanted, {"detector.top": {"position": (0, 0, 2), "radius": 3}}), "-n", 2000)
+    result = simulate(
+        mesh, merged(config, ALL, slanted, {"detector.top": {"position": (0, 0, 2), "radius": 3}}), "-n", 2000
+    )
     for source, path in (("source", 2), ("slanted", 2.5)):
         slope = result.quantity(f"derivatives.mua.1.sources.{source}.escaped_by_side.zmax")
         assert_agrees(slope, -path * np.exp(-0.3 * path))
         curve = result[f"/derivatives/mua/1/detectors/top/time_of_flight.{source}"]
         assert np.flatnonzero(curve) == int(path / LIGHT_SPEED / 0.05)
-        assert curve.sum() == pytest.approx(-path * result[f"/detectors/top/time_of_flight.{source}"].sum(), rel=1e-5)
+        assert curve.sum() == pytest.approx(
+            -path * result[f"/detectors/top/time_of_flight.{source}"].sum(), rel=1e-5
+        )
 
 
 def test_what_a_run_cannot_tell_is_null_and_what_no_light_reached_is_not_exact(simulate, tmp_path):

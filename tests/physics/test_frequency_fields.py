@@ -15,13 +15,17 @@ WAVES = {"time": {"frequencies": "0 0.4 5 GHz"}, "grid": {"spacing": 2.5}}
 
 def field(result: Result, path: str, wave: int, suffix: str = ""):
     """Complex, with the delay as its angle."""
-    amplitude, phase = (result[f"{path}_{part}.{wave}{suffix}"].astype(float) for part in ("amplitude", "phase"))
+    amplitude, phase = (
+        result[f"{path}_{part}.{wave}{suffix}"].astype(float) for part in ("amplitude", "phase")
+    )
     return amplitude * np.exp(1j * np.radians(phase))
 
 
 def region_field(result: Result, label, wave: int) -> complex:
     """Its integral over the region."""
-    amplitude, phase = (result.quantity(f"regions.{label}.frequencies.{wave}.{part}").value for part in ("amplitude", "phase"))
+    amplitude, phase = (
+        result.quantity(f"regions.{label}.frequencies.{wave}.{part}").value for part in ("amplitude", "phase")
+    )
     return result.summary["regions"][str(label)]["volume"] * amplitude * np.exp(1j * np.radians(phase))
 
 
@@ -31,7 +35,10 @@ def test_slabs_agree_with_adding_doubling(simulate, name):
     case = beyond.CASES[name]
     mesh, config = beyond.slab_of(name, case["bins"])
     listed = {"frequencies": [*case["frequencies_ghz"], "GHz"]}
-    faces = {f"detector.{face}": {"position": (0, 0, z), "radius": 500, **listed} for face, z in (("r", 0), ("t", case["bins"][-1]))}
+    faces = {
+        f"detector.{face}": {"position": (0, 0, z), "radius": 500, **listed}
+        for face, z in (("r", 0), ("t", case["bins"][-1]))
+    }
     result = simulate(mesh, merged(config, faces, {"time": listed}), "-n", simulate.photons(2e5))
     waves, labels = range(len(case["frequencies_ghz"])), range(1, len(case["bins"]))
     volumes = np.array([result.summary["regions"][str(label)]["volume"] for label in labels])
@@ -58,11 +65,19 @@ def test_a_beam_in_a_clear_slab_is_integrated_exactly(simulate, mua, gigahertz):
     expected = arriving * np.expm1(3 * rate) / rate
     inside = result["/VTKHDF/CellData/region"] == 2
     assert region_field(result, 2, 0) == pytest.approx(expected, **close)
-    assert (field(result, MAPS[0], 0) * result["/VTKHDF/CellData/volume"])[inside].sum() == pytest.approx(expected, **close)
-    assert (field(result, MAPS[1], 0) * result.triangle_areas).sum() == pytest.approx(arriving * np.exp(3 * rate), **close)
+    assert (field(result, MAPS[0], 0) * result["/VTKHDF/CellData/volume"])[inside].sum() == pytest.approx(
+        expected, **close
+    )
+    assert (field(result, MAPS[1], 0) * result.triangle_areas).sum() == pytest.approx(
+        arriving * np.exp(3 * rate), **close
+    )
 
 
-@pytest.mark.parametrize("more", [{}, {"per_tet": {"mua": "mua.txt"}}, {"run": {"importance": "region.2"}}], ids=["plain", "per tet", "aimed"])
+@pytest.mark.parametrize(
+    "more",
+    [{}, {"per_tet": {"mua": "mua.txt"}}, {"run": {"importance": "region.2"}}],
+    ids=["plain", "per tet", "aimed"],
+)
 def test_the_maps_add_up_to_the_regions_and_the_detector(simulate, more):
     if SANITIZED and "run" in more:
         pytest.skip("pilots are slow under the sanitizers")
@@ -77,11 +92,15 @@ def test_the_maps_add_up_to_the_regions_and_the_detector(simulate, more):
     for wave in (1, 2):
         tets = field(result, MAPS[0], wave) * result["/VTKHDF/CellData/volume"]
         for label in (1, 2):
-            assert tets[mesh.regions == label].sum() == pytest.approx(region_field(result, label, wave), rel=1e-4)
+            assert tets[mesh.regions == label].sum() == pytest.approx(
+                region_field(result, label, wave), rel=1e-4
+            )
         assert field(result, MAPS[2], wave).sum() * 2.5**3 == pytest.approx(tets.sum(), rel=1e-4)
         left = (field(result, MAPS[1], wave) * result.triangle_areas)[on_top].sum()
         seen = result.summary["detectors"]["top"]["frequencies"][wave]
-        assert left == pytest.approx(seen["amplitude"]["value"] * np.exp(1j * np.radians(seen["phase"]["value"])), rel=1e-4)
+        assert left == pytest.approx(
+            seen["amplitude"]["value"] * np.exp(1j * np.radians(seen["phase"]["value"])), rel=1e-4
+        )
 
 
 def test_the_maps_errors_are_honest_and_survive_a_merge(simulate):
@@ -99,7 +118,9 @@ def test_the_maps_errors_are_honest_and_survive_a_merge(simulate):
         assert_standard_normal(difference.value / difference.error)
         assert pooled.error[lit] == pytest.approx(difference.error / 2, rel=0.1)
     for path in MAPS:
-        assert field(both, path, 2) == pytest.approx((field(first, path, 2) + field(second, path, 2)) / 2, rel=1e-4, abs=1e-9)
+        assert field(both, path, 2) == pytest.approx(
+            (field(first, path, 2) + field(second, path, 2)) / 2, rel=1e-4, abs=1e-9
+        )
 
 
 def test_a_phase_from_one_photon_is_not_exact(simulate):
@@ -136,7 +157,9 @@ def test_a_run_resumes(simulate, keep):
 def test_points_that_share_a_walk_have_their_own_waves(simulate):
     mesh, config = slab([Layer(3, 0.1, 0, 0, 1)], 5)
     job = simulate.prepare(mesh, merged(config, {"time": {"frequencies": "20 GHz"}}))
-    table = simulate.run(job, "--device", simulate.device, "-n", 100, "--sweep", "region.1.mua=0.1,0.7").stdout
+    table = simulate.run(
+        job, "--device", simulate.device, "-n", 100, "--sweep", "region.1.mua=0.1,0.7"
+    ).stdout
     heads, *rows = (line.split(",") for line in table.splitlines())
     for row in rows:
         rate = 2j * np.pi * 20 / LIGHT_SPEED - float(row[0])
@@ -146,15 +169,21 @@ def test_points_that_share_a_walk_have_their_own_waves(simulate):
 
 def test_the_waves_have_derivatives(simulate):
     mesh, config = slab([Layer(1, 0.2, 0, 0, 1), Layer(3, 0.3, 0, 0, 1)], 5)
-    result = simulate(mesh, merged(config, {"time": {"frequencies": "1 20 GHz"}, "run": {"derivatives": "mua"}}), "-n", 100)
+    result = simulate(
+        mesh, merged(config, {"time": {"frequencies": "1 20 GHz"}, "run": {"derivatives": "mua"}}), "-n", 100
+    )
     for wave, gigahertz in enumerate((1, 20)):
         rate = 2j * np.pi * gigahertz / LIGHT_SPEED - 0.3
         slope = 1 / rate - 3 * np.exp(3 * rate) / np.expm1(3 * rate)  # Of the field's logarithm.
         name = f"regions.2.frequencies.{wave}"
         amplitude = result.quantity(f"{name}.amplitude").value
         for by, expected in (("1", -1 + 0j), ("2", slope)):
-            assert result.quantity(f"derivatives.mua.{by}.{name}.amplitude").value == pytest.approx(amplitude * expected.real, rel=1e-4)
-            assert result.quantity(f"derivatives.mua.{by}.{name}.phase").value == pytest.approx(np.degrees(expected.imag), rel=1e-4, abs=1e-4)
+            assert result.quantity(f"derivatives.mua.{by}.{name}.amplitude").value == pytest.approx(
+                amplitude * expected.real, rel=1e-4
+            )
+            assert result.quantity(f"derivatives.mua.{by}.{name}.phase").value == pytest.approx(
+                np.degrees(expected.imag), rel=1e-4, abs=1e-4
+            )
 
 
 def test_a_delay_past_the_end_is_refused(simulate_cpu):

@@ -2,7 +2,18 @@
 
 import numpy as np
 import pytest
-from support import SANITIZED, Mesh, Result, assert_agrees, assert_ledger_closes, assert_same_bits, cube, medium, merged, pencil
+from support import (
+    SANITIZED,
+    Mesh,
+    Result,
+    assert_agrees,
+    assert_ledger_closes,
+    assert_same_bits,
+    cube,
+    medium,
+    merged,
+    pencil,
+)
 
 from .bodies import core_label, phantom
 
@@ -31,17 +42,29 @@ def test_tets_with_their_own_values_behave_as_regions_with_them(simulate, aim):
     whole = cube(4)
     kinds = random.integers(0, 4, len(whole.tets))
     muas, muses = np.array([0, 0.05, 0.2, 0.6]), np.array([3, 0, 8, 1])
-    common = {"source": pencil((0.3, -0.4, -1)), **FAR, "run": {"photons": simulate.photons(1e4 if SANITIZED else 2e5, gpu_factor=20)}}
+    common = {
+        "source": pencil((0.3, -0.4, -1)),
+        **FAR,
+        "run": {"photons": simulate.photons(1e4 if SANITIZED else 2e5, gpu_factor=20)},
+    }
     regions = {f"region.{i + 1}": medium(muas[i], muses[i], 0.5, 1.4) for i in range(4)}
     expected = simulate(Mesh(whole.nodes, whole.tets, kinds + 1), merged(common, regions), "--seed", 2)
     own = listed(simulate, mua=muas[kinds], mus=muses[kinds])
     own["run"] = {"importance": aim, "photons": common["run"]["photons"] // (1 if aim == "off" else 4)}
     result = simulate(whole, merged(common, {"region.1": medium(7, 7, 0.5, 1.4)}, own))
     assert_ledger_closes(result)
-    names = ["fractions.absorbed", "escaped_by_side.zmin", "escaped_by_side.xmax", "detectors.far.power", "detectors.far.mean_time"]
+    names = [
+        "fractions.absorbed",
+        "escaped_by_side.zmin",
+        "escaped_by_side.xmax",
+        "detectors.far.power",
+        "detectors.far.mean_time",
+    ]
     assert_agrees(result.quantities("{}", names), expected.quantities("{}", names))
     volumes = result[CELLS + "volume"]
-    assert (result[CELLS + "absorbed"] * volumes).sum() == pytest.approx(result.quantity("fractions.absorbed").value, rel=1e-5)
+    assert (result[CELLS + "absorbed"] * volumes).sum() == pytest.approx(
+        result.quantity("fractions.absorbed").value, rel=1e-5
+    )
     assert (result[CELLS + "fluence"] * volumes).sum() == pytest.approx(result.paths.value[0], rel=1e-5)
     assert result.summary["regions"]["1"]["mua"] is None
 
@@ -64,11 +87,18 @@ def test_the_jacobian_predicts_what_a_changed_tet_does(simulate):
 def test_an_aimed_photon_is_replayed_on_its_own_path(simulate):
     mesh, config = phantom(5000)
     random = np.random.default_rng(5)
-    own = listed(simulate, mua=random.uniform(0.1, 0.3, len(mesh.tets)), mus=random.uniform(1, 6, len(mesh.tets)))
-    result = simulate(mesh, merged(config, FAR, own, {"detector.far": {"jacobian": "mua"}, "run": {"importance": "detectors"}}))
+    own = listed(
+        simulate, mua=random.uniform(0.1, 0.3, len(mesh.tets)), mus=random.uniform(1, 6, len(mesh.tets))
+    )
+    result = simulate(
+        mesh,
+        merged(config, FAR, own, {"detector.far": {"jacobian": "mua"}, "run": {"importance": "detectors"}}),
+    )
     assert result.summary["lost_photons"] == 0 and "plain walk" not in result.warnings
     paths = result.quantities("detectors.far.mean_path.{}", "12").value.sum()
-    assert -result[CELLS + "jacobian_mua.far"].sum() == pytest.approx(paths * result.quantity("detectors.far.power").value, rel=1e-4)
+    assert -result[CELLS + "jacobian_mua.far"].sum() == pytest.approx(
+        paths * result.quantity("detectors.far.power").value, rel=1e-4
+    )
 
 
 def test_a_list_a_result_and_a_volume_give_the_same_run(simulate):
@@ -76,13 +106,19 @@ def test_a_list_a_result_and_a_volume_give_the_same_run(simulate):
     voxels = np.random.default_rng(7).integers(1, 9, (4, 4, 4)) / 8
     index = np.floor((mesh.nodes[mesh.tets].mean(axis=1) - (-5, -5, 0)) / 2.5).astype(int)
     values = voxels[tuple(index.T)]
-    first = simulate(mesh, merged(config, listed(simulate, mua=values, musp=values), {"per_tet": {"unit": "/cm"}}))
+    first = simulate(
+        mesh, merged(config, listed(simulate, mua=values, musp=values), {"per_tet": {"unit": "/cm"}})
+    )
     assert first[CELLS + "mua"] == pytest.approx(values / 10)
     assert first[CELLS + "mus"] == pytest.approx(values / 10 / np.where(mesh.regions == 1, 0.4, 0.2))
     save_volume(simulate.folder / "map.nii.gz", voxels)
-    from_volume = simulate(mesh, merged(config, {"per_tet": {"mua": "map.nii.gz", "musp": "map.nii.gz", "unit": "1/cm"}}))
+    from_volume = simulate(
+        mesh, merged(config, {"per_tet": {"mua": "map.nii.gz", "musp": "map.nii.gz", "unit": "1/cm"}})
+    )
     assert_same_bits(first, from_volume)
-    from_result = simulate(mesh, merged(config, {"per_tet": {"mua": first.path.name, "mus": first.path.name}}))
+    from_result = simulate(
+        mesh, merged(config, {"per_tet": {"mua": first.path.name, "mus": first.path.name}})
+    )
     assert np.array_equal(from_result[CELLS + "fluence"], first[CELLS + "fluence"])
 
 
@@ -95,7 +131,9 @@ def test_a_volume_is_averaged_over_each_tet_and_its_gaps_keep_the_regions_values
     middles = mesh.nodes[mesh.tets].mean(axis=1)
     covered = middles[:, 0] < 0
     assert result[CELLS + "mua"][covered] == pytest.approx(0.01 * middles[covered, 2], abs=1e-4)
-    assert result[CELLS + "mua"][~covered] == pytest.approx(np.where(core_label(middles) == 2, 0.1, 0.03)[~covered])
+    assert result[CELLS + "mua"][~covered] == pytest.approx(
+        np.where(core_label(middles) == 2, 0.1, 0.03)[~covered]
+    )
     assert "no value for 192 of the 384 tets" in result.warnings
 
 
@@ -104,11 +142,20 @@ def test_it_resumes_merges_and_sweeps(simulate):
     mua = np.where(mesh.regions == 1, np.random.default_rng(1).uniform(0, 0.1, len(mesh.tets)), np.nan)
     mua[:3] = np.nan  # These must not be taken for a title.
     config = merged(config, listed(simulate, mua=mua), {"run": {"precision": "1e-6", "precision_of": "dose"}})
-    whole, other, half = simulate(mesh, config), simulate(mesh, config, "--seed", 2), simulate(mesh, config, "-n", 999)
+    whole, other, half = (
+        simulate(mesh, config),
+        simulate(mesh, config, "--seed", 2),
+        simulate(mesh, config, "-n", 999),
+    )
     job = half.path.with_suffix(".ini")
     simulate.run(job, "--device", simulate.device, "--resume")
     assert_same_bits(whole, Result(half.path))
-    heads, *rows = (line.split(",") for line in simulate.run(job, "--device", simulate.device, "--sweep", "region.2.mua=0.1,0").stdout.splitlines())
+    heads, *rows = (
+        line.split(",")
+        for line in simulate.run(
+            job, "--device", simulate.device, "--sweep", "region.2.mua=0.1,0"
+        ).stdout.splitlines()
+    )
     absorbed = [float(row[heads.index("regions.2.absorbed")]) for row in rows]
     assert absorbed == pytest.approx([whole.quantity("regions.2.absorbed").value, 0], rel=1e-6, abs=1e-9)
     listed(simulate, mua=2 * mua)
@@ -117,7 +164,9 @@ def test_it_resumes_merges_and_sweeps(simulate):
     simulate.run("merge", whole.path, other.path, "-o", "both.hdf")
     both = Result(simulate.folder / "both.hdf")
     assert_ledger_closes(both)
-    assert both[CELLS + "absorbed"] == pytest.approx((whole[CELLS + "absorbed"] + other[CELLS + "absorbed"]) / 2, rel=1e-5)
+    assert both[CELLS + "absorbed"] == pytest.approx(
+        (whole[CELLS + "absorbed"] + other[CELLS + "absorbed"]) / 2, rel=1e-5
+    )
     assert 0 < both.summary["precision"]["reached"] < whole.summary["precision"]["reached"]
 
 

@@ -222,7 +222,14 @@ def features(bench: Bench) -> None:
 def extras(bench: Bench) -> None:
     """the cost of derivatives, properties by tet and modulated light"""
     programs, photons = bench.programs, bench.photons
-    heading(f"Time with one feature on, over that without, {photons:g} photons", "Case", "Plain", "Derivatives", "By tet", "A frequency")
+    heading(
+        f"Time with one feature on, over that without, {photons:g} photons",
+        "Case",
+        "Plain",
+        "Derivatives",
+        "By tet",
+        "A frequency",
+    )
     for case in bench.cases:
         # Every tet but the first keeps its region's value, so the photons do the same work.
         values = programs.scratch / "mua.txt"
