@@ -98,6 +98,13 @@ static void print_job(json_t *report) {
         print_placement("source", name, entry);
     json_object_foreach(json_object_get(report, "detectors"), name, entry)
         print_placement("detector", name, entry);
+    size_t index = 0;
+    double shortest = INFINITY, longest = 0;
+    json_array_foreach(json_object_get(report, "channels"), index, entry) {
+        shortest = fmin(shortest, number(entry, "separation"));
+        longest = fmax(longest, number(entry, "separation"));
+    }
+    if (index) printf("channels   %zu, of %.3g to %.3g mm\n", index, shortest, longest);
     printf("memory     %.1f MB on the host, %.1f MB on a GPU\n", number(memory, "host") / 1e6,
            number(memory, "gpu") / 1e6);
 }

@@ -10,9 +10,11 @@ static int export_main(int argc, char **argv) {
     return cli_finish(tetmc_volume_export(given.input, given.array, given.output, &cli_log, &err), &err);
 }
 
-const Command command_export = {"export", "RESULT.hdf -o OUT.nii[.gz] [--array NAME]",
-                                "Write a result's voxel grid as NIfTI, aligned with the scan",
-                                "  -o, --output FILE   the NIfTI file\n"
-                                "  --array NAME        fluence (default), fluence_rel_error, fluence_gated,\n"
-                                "                      fluence_gated_rel_error, region, fluence.SOURCE ...\n",
-                                export_main};
+const Command command_export = {
+    "export", "RESULT.hdf -o OUT.nii[.gz]|OUT.hdf [--array NAME]",
+    "Write a result's voxel grid as NIfTI, or a probe's row for ParaView",
+    "  -o, --output FILE   the NIfTI file, aligned with the scan; or, for a probe's row, HDF5\n"
+    "  --array NAME        fluence (default), fluence_rel_error, fluence_gated,\n"
+    "                      fluence_gated_rel_error, region, fluence.SOURCE,\n"
+    "                      jacobian_mua.SOURCE.DETECTOR ...\n",
+    export_main};

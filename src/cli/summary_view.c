@@ -1,5 +1,7 @@
 #include "cli/summary_view.h"
 
+#include "cli/channel_table.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -198,6 +200,10 @@ static void print_findings(const json_t *part) {
 
 static void print_for_people(const json_t *summary) {
     print_run(summary);
+    if (json_object_get(summary, "channels")) {
+        channel_table_print(summary);
+        return;
+    }
     print_findings(summary);
     const char *name = NULL;
     json_t *source = NULL;

@@ -162,13 +162,14 @@ static tetmc_status complete_name(const tetmc_config *config, GivenValue given, 
     bool several = false, has_lone = false;
     for (size_t i = 0; i < config->count; i++) {
         const Statement *statement = config->statements[i];
-        if (statement->kind != path->kind) continue;
+        several = several || (statement->kind == SECTION_probe && path->kind != SECTION_region);
+        if (statement->kind != path->kind || statement_is_for_all(statement)) continue;
         has_lone = has_lone || is_in_section(statement, path->kind, kind);
         several = several || (only && !is_in_section(statement, path->kind, only));
         only = statement->name;
     }
     if (several && !has_lone)
-        return BAD_INPUT(err, given.at, "put its name after the first dot",
+        return BAD_INPUT(err, given.at, "put its name after the first dot, or * for all",
                          "`%s` does not say which %s it means", given.key, kind);
     snprintf(path->name, sizeof path->name, "%s", only && !has_lone ? only : kind);
     return TETMC_OK;
@@ -224,6 +225,18 @@ tetmc_status config_set(tetmc_config *config, const char *key, const char *value
     const tetmc_status status = config_override(config, statement, err);
     statement_release(statement);
     return status;
+}
+
+tetmc_status config_imply(tetmc_config *config, const KeyPath *path, GivenValue given, tetmc_error *err) {
+    const Statement *last = config->count ? config->statements[config->count - 1] : NULL;
+    const size_t first = config->count;
+    KeyPath header = *path;
+    header.option = SECTION_HEADER;
+    if (!last || !last->is_implied || !is_in_section(last, path->kind, path->name))
+        TRY(append(config, &header, (GivenValue){.at = given.at}, ".", false, err));
+    TRY(append(config, path, given, ".", false, err));
+    for (size_t i = first; i < config->count; i++) config->statements[i]->is_implied = true;
+    return TETMC_OK;
 }
 
 tetmc_status config_copy(const tetmc_config *config, tetmc_config **copy, tetmc_error *err) {

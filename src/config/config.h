@@ -14,9 +14,10 @@
 typedef struct {
     atomic_long references;
     SectionKind kind;
-    char *name;     /* Of the section; null for a kind that has none. */
-    int option;     /* Its index, or SECTION_HEADER. */
-    bool overrides; /* From config_set, so it replaces what came before. */
+    char *name;      /* Of the section; null for a kind that has none. */
+    int option;      /* Its index, or SECTION_HEADER. */
+    bool overrides;  /* From config_set, so it replaces what came before. */
+    bool is_implied; /* By a [probe]. */
     char *file;
     long line;
     char *text;        /* What a TEXT or PATH value points to. */
@@ -33,6 +34,18 @@ struct tetmc_config {
 
 static inline Location statement_place(const Statement *statement) {
     return (Location){statement->file, statement->line};
+}
+
+static inline bool statement_is_for_all(const Statement *statement) {
+    return statement->name && strcmp(statement->name, EVERY_SECTION) == 0;
+}
+
+/* Statements take effect by rank, and may overrule those of a lower one. */
+typedef enum { RANK_IMPLIED, RANK_FOR_ALL, RANK_OWN, RANKS } StatementRank;
+
+static inline StatementRank statement_rank(const Statement *statement) {
+    if (statement->is_implied) return RANK_IMPLIED;
+    return statement_is_for_all(statement) && !statement->overrides ? RANK_FOR_ALL : RANK_OWN;
 }
 
 /* As tetmc_config.h describes them. */
@@ -52,6 +65,9 @@ tetmc_status statement_note_input(const Statement *statement, tetmc_error *err);
 tetmc_status statement_create_override(const tetmc_config *config, GivenValue given, const char *folder,
                                        Statement **statement, tetmc_error *err);
 tetmc_status config_override(tetmc_config *config, Statement *statement, tetmc_error *err);
+
+/* Adds an implied key, with a header for it. */
+tetmc_status config_imply(tetmc_config *config, const KeyPath *path, GivenValue given, tetmc_error *err);
 
 /* Gives a region's `phase_function` or `absorber`, or a source's `image`, as numbers, which are copied. */
 tetmc_status config_set_table(tetmc_config *config, const char *key, NumberTable table, tetmc_error *err);

@@ -49,7 +49,8 @@ tetmc_status config_parse_section(const char *text, size_t length, Location at, 
     if (!*name && (dot || path->kind == SECTION_region))
         return BAD_INPUT(err, at, "add it, as in region.1 or source.laser", "the %s lacks its number or name",
                          kind);
-    if (!text_is_printable(name) || (path->kind != SECTION_region && !is_plain_name(name)))
+    if (!text_is_printable(name) ||
+        (path->kind != SECTION_region && !is_plain_name(name) && strcmp(name, EVERY_SECTION) != 0))
         return BAD_INPUT(err, at, "use letters, digits, _ and -, and save the file as UTF-8",
                          "`%s` cannot be the name of a %s", name, kind);
     long long label = 0;

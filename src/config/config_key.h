@@ -6,6 +6,9 @@
 
 enum { SECTION_HEADER = -1 };
 
+/* The name that stands for every region, source or detector. */
+#define EVERY_SECTION "*"
+
 /* A dotted key taken apart. */
 typedef struct {
     SectionKind kind;

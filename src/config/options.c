@@ -12,6 +12,8 @@ static const char *const words_SourceType[] = {"pencil", "isotropic", "disk",   
                                                "line",   "cylinder",  "volume",    NULL};
 static const char *const words_DetectorType[] = {"disk", "rings", "camera", NULL};
 static const char *const words_DerivativeFlags[] = {"mua", "mus", "g", NULL};
+static const char *const words_MatrixFlags[] = {"mua", "musp", NULL};
+static const char *const words_BasisChoice[] = {"tets", "nodes", "grid", NULL};
 static const char *const words_JacobianFlags[] = {"mua", "mus", NULL};
 
 /* An option's third argument names a list of words or a quantity, depending on its kind. */

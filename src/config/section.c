@@ -69,6 +69,11 @@ tetmc_status section_fault(const Section *section, const char *key, const char *
                      section_title(section).text, complaint);
 }
 
+void section_warn_unused(const Section *section, const char *key, const char *reason, const tetmc_log *log) {
+    if (section_has(section, key))
+        log_warn(log, "`%s` of [%s] has no effect %s", key, section_title(section).text, reason);
+}
+
 void section_drop(Section *section, OptionSet options) {
     SectionOrigins *origins = origins_of(section);
     const SectionSpec *spec = section_spec(origins->kind);
@@ -92,13 +97,17 @@ static OptionSet rivals_of(SectionKind kind, int option) {
     return set;
 }
 
+static bool overrules(const Statement *statement, const Statement *earlier) {
+    return statement->overrides || statement_rank(statement) > statement_rank(earlier);
+}
+
 static tetmc_status replace_rivals(Section *section, const Statement *statement, tetmc_error *err) {
     const SectionSpec *spec = section_spec(statement->kind);
     const OptionSet others = rivals_of(statement->kind, statement->option);
     if (!others) return TETMC_OK;
     for (int i = 0; i < spec->option_count; i++) {
         const Statement *rival = section->origins->given[i];
-        if (others & OPTION_BIT(i) && rival && (rival->overrides || !statement->overrides))
+        if (others & OPTION_BIT(i) && rival && (rival->overrides || !overrules(statement, rival)))
             return BAD_INPUT(err, statement_place(statement), "keep one of them",
                              "[%s] has both `%s` and `%s`", section_title(section).text, spec->options[i].key,
                              spec->options[statement->option].key);
@@ -109,14 +118,15 @@ static tetmc_status replace_rivals(Section *section, const Statement *statement,
 
 tetmc_status section_apply(Section *section, const Statement *statement, tetmc_error *err) {
     SectionOrigins *origins = origins_of(section);
-    if (!origins->header) {
+    if (!origins->header || (statement_rank(statement) == RANK_OWN && !statement->overrides &&
+                             statement_rank(origins->header) != RANK_OWN)) {
         origins->header = statement;
         section->at = statement_place(statement);
     }
     if (statement->option == SECTION_HEADER) return TETMC_OK;
     const Option *option = &section_spec(origins->kind)->options[statement->option];
     const Statement *earlier = origins->given[statement->option];
-    if (earlier && !statement->overrides)
+    if (earlier && !overrules(statement, earlier))
         return BAD_INPUT(err, statement_place(statement),
                          section_is_named(origins->kind) ? "keep one, or give each section a name of its own"
                                                          : "keep one",

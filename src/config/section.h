@@ -54,6 +54,11 @@ tetmc_status section_lacks(const Section *section, const char *what, tetmc_error
 tetmc_status section_fault(const Section *section, const char *key, const char *complaint, const char *remedy,
                            tetmc_error *err);
 
+/* "`key` of [section] has no effect reason", if it is given. */
+void section_warn_unused(const Section *section, const char *key, const char *reason, const tetmc_log *log);
+
+bool settings_use_wavelength(const Settings *settings);
+
 int settings_section_count(const Settings *settings, SectionKind kind);
 Section *settings_section(const Settings *settings, SectionKind kind, int index);
 

@@ -1,6 +1,7 @@
 /* Sorts a config's statements into sections. */
 #include "base/memory.h"
 #include "base/text.h"
+#include "config/probe_settings.h"
 #include "config/section.h"
 
 #include <string.h>
@@ -10,7 +11,7 @@ enum { MAX_REGION_SECTIONS = 8192 };
 typedef struct SettingsStorage {
     tetmc_config *config; /* A copy, which keeps the statements and their texts alive. */
     size_t used;
-    SectionOrigins origins[];
+    SectionOrigins *origins;
 } SettingsStorage;
 
 typedef struct {
@@ -33,7 +34,8 @@ Section *settings_section(const Settings *settings, SectionKind kind, int index)
         [SECTION_ambient] = &settings->ambient,   [SECTION_time] = &settings->time,
         [SECTION_dose] = &settings->dose,         [SECTION_grid] = &settings->grid,
         [SECTION_region] = settings->regions,     [SECTION_source] = settings->sources,
-        [SECTION_detector] = settings->detectors, [SECTION_per_tet] = &settings->per_tet};
+        [SECTION_detector] = settings->detectors, [SECTION_per_tet] = &settings->per_tet,
+        [SECTION_probe] = &settings->probe};
     return (Section *)((const char *)first[kind] + (size_t)index * section_spec(kind)->size);
 }
 
@@ -93,15 +95,21 @@ static tetmc_status add_mesh_regions(Resolver *resolver, tetmc_error *err) {
     return TETMC_OK;
 }
 
+/* There is room for a section for each header, though several may be of one. */
 static tetmc_status allocate(Resolver *resolver, tetmc_error *err) {
     Settings *settings = resolver->settings;
     const size_t limits[SECTION_KINDS] = {[SECTION_region] = MAX_REGION_SECTIONS,
                                           [SECTION_source] = MAX_SOURCES,
                                           [SECTION_detector] = MAX_DETECTORS};
     size_t counts[SECTION_KINDS] = {0};
+    TRY(ALLOCATE(settings->storage, 1, err));
+    TRY(config_copy(resolver->config, &settings->storage->config, err));
+    TRY(probe_expand(settings->storage->config, resolver->log, err));
+    resolver->config = settings->storage->config;
     for (size_t i = 0; i < resolver->config->count; i++) {
         const Statement *statement = resolver->config->statements[i];
-        if (statement->option != SECTION_HEADER || !statement->name) continue;
+        if (statement->option != SECTION_HEADER || !statement->name || statement_is_for_all(statement))
+            continue;
         if (++counts[statement->kind] > limits[statement->kind])
             return BAD_INPUT(err, statement_place(statement), "use fewer", "the config has more than %zu %ss",
                              limits[statement->kind], section_spec(statement->kind)->name);
@@ -109,10 +117,7 @@ static tetmc_status allocate(Resolver *resolver, tetmc_error *err) {
     if (resolver->mesh_region_count) counts[SECTION_region] = (size_t)resolver->mesh_region_count;
     const size_t total =
         SECTION_KINDS + counts[SECTION_region] + counts[SECTION_source] + counts[SECTION_detector];
-    settings->storage = calloc(1, sizeof(SettingsStorage) + total * sizeof(SectionOrigins));
-    if (!settings->storage) return OUT_OF_MEMORY(err);
-    TRY(config_copy(resolver->config, &settings->storage->config, err));
-    resolver->config = settings->storage->config;
+    TRY(ALLOCATE(settings->storage->origins, total, err));
     TRY(ALLOCATE(settings->regions, counts[SECTION_region], err));
     TRY(ALLOCATE(settings->sources, counts[SECTION_source], err));
     return ALLOCATE(settings->detectors, counts[SECTION_detector], err);
@@ -177,10 +182,36 @@ static Section *section_for(Resolver *resolver, const Statement *statement) {
     return statement->option == SECTION_HEADER ? add_section(resolver, kind, statement->name) : NULL;
 }
 
-static tetmc_status apply_statements(Resolver *resolver, tetmc_error *err) {
+/* A probe's optodes come first, and then the other sections in the order of their headers. */
+static void add_named_sections(Resolver *resolver) {
+    for (StatementRank rank = 0; rank < RANKS; rank++)
+        for (size_t i = 0; i < resolver->config->count; i++) {
+            const Statement *statement = resolver->config->statements[i];
+            if (statement->option == SECTION_HEADER && statement_rank(statement) == rank &&
+                !statement_is_for_all(statement))
+                section_for(resolver, statement);
+        }
+}
+
+static tetmc_status apply_to_all(const Resolver *resolver, const Statement *statement, tetmc_error *err) {
+    const int count = settings_section_count(resolver->settings, statement->kind);
+    if (!count && statement->overrides && statement->kind != SECTION_region)
+        return BAD_INPUT(err, statement_place(statement), "add one, or a [probe]", "the config has no %s",
+                         section_spec(statement->kind)->name);
+    for (int i = 0; i < count; i++)
+        TRY(section_apply(settings_section(resolver->settings, statement->kind, i), statement, err));
+    return TETMC_OK;
+}
+
+static tetmc_status apply_statements(Resolver *resolver, StatementRank rank, tetmc_error *err) {
     Section *section = NULL;
     for (size_t i = 0; i < resolver->config->count; i++) {
         const Statement *statement = resolver->config->statements[i];
+        if (statement_rank(statement) != rank) continue;
+        if (statement_is_for_all(statement)) {
+            TRY(apply_to_all(resolver, statement, err));
+            continue;
+        }
         if (statement->option == SECTION_HEADER || statement->overrides)
             section = section_for(resolver, statement);
         if (section)
@@ -200,12 +231,17 @@ tetmc_status settings_resolve(const tetmc_config *config, const RegionName *regi
     for (SectionKind kind = 0; kind < SECTION_KINDS; kind++)
         if (!section_is_named(kind)) add_section(&resolver, kind, section_spec(kind)->name);
     TRY(add_mesh_regions(&resolver, err));
-    TRY(apply_statements(&resolver, err));
+    add_named_sections(&resolver);
+    for (StatementRank rank = 0; rank < RANKS; rank++) TRY(apply_statements(&resolver, rank, err));
+    if (!settings->source_count && settings_have_probe(settings))
+        return section_lacks(&settings->probe.section, "`file`, and the config has no [source]", err);
     if (!settings->source_count)
         return BAD_INPUT(err, IN_FILE(config->name), "add one, with its `position` and `direction`",
                          "the config has no [source] section");
     return settings_check(settings, region_count > 0, resolver.log, err);
 }
+
+const tetmc_config *settings_config(const Settings *settings) { return settings->storage->config; }
 
 tetmc_status settings_note_inputs(const Settings *settings, tetmc_error *err) {
     return config_note_inputs(settings->storage->config, err);
@@ -215,6 +251,7 @@ void settings_free(Settings *settings) {
     SettingsStorage *storage = settings->storage;
     for (size_t i = 0; storage && i < storage->used; i++) free(storage->origins[i].text);
     if (storage) config_free(storage->config);
+    if (storage) free(storage->origins);
     free(storage);
     free(settings->regions);
     free(settings->sources);

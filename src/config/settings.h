@@ -28,6 +28,8 @@ typedef enum {
 typedef enum { DETECTOR_DISK, DETECTOR_RINGS, DETECTOR_CAMERA } DetectorType;
 typedef enum { DERIVATIVES_MUA = 1, DERIVATIVES_MUS = 2, DERIVATIVES_G = 4 } DerivativeFlags;
 typedef enum { JACOBIAN_MUA = 1, JACOBIAN_MUS = 2 } JacobianFlags;
+typedef enum { MATRIX_MUA = 1, MATRIX_MUSP = 2 } MatrixFlags;
+typedef enum { BASIS_TETS, BASIS_NODES, BASIS_GRID } BasisChoice;
 
 enum { MAX_LIST_LENGTH = 32, MAX_SERIES_LENGTH = 256, MAX_SOURCES = 1024, MAX_DETECTORS = 1024 };
 
@@ -88,10 +90,13 @@ typedef struct {
     DoseSettings dose;
     GridSettings grid;
     PerTetSettings per_tet;
+    ProbeSettings probe;
     RegionSettings *regions; /* One for each region of the mesh, in its order. */
     SourceSettings *sources; /* At least one, in the config's order. */
     DetectorSettings *detectors;
     int region_count, source_count, detector_count;
+    /* For the run of a probe's detector: what the only source sends in place of its own light. Borrowed. */
+    const struct DetectorRays *rays;
     struct SettingsStorage *storage;
 } Settings;
 
@@ -107,6 +112,9 @@ struct tetmc_config;
 tetmc_status settings_resolve(const struct tetmc_config *config, const RegionName *regions, int region_count,
                               const tetmc_log *log, Settings *settings, tetmc_error *err);
 void settings_free(Settings *settings);
+
+/* What they were resolved from, with all that a [probe] implies. */
+const struct tetmc_config *settings_config(const Settings *settings);
 
 /* Notes as inputs the files that the config came from, and those that it names (base/input_files.h). */
 tetmc_status settings_note_inputs(const Settings *settings, tetmc_error *err);

@@ -1,6 +1,7 @@
 /* The rules between keys, and the values that follow from others. */
 #include "base/memory.h"
 #include "base/text.h"
+#include "config/probe_settings.h"
 #include "config/section.h"
 
 #include <pthread.h>
@@ -43,14 +44,9 @@ static void compile_types(SectionKind kind, TypeKeys *types, size_t count, const
 }
 
 static void compile_all_types(void) {
-    compile_types(SECTION_source, source_keys, COUNT_OF(source_keys), "type power delay");
+    compile_types(SECTION_source, source_keys, COUNT_OF(source_keys), "type power delay detectors");
     compile_types(SECTION_detector, detector_keys, COUNT_OF(detector_keys),
                   "type direction snap na time_bins time_stop frequencies lags save_photons jacobian");
-}
-
-static void warn_unused(const Section *section, const char *key, const char *reason, const tetmc_log *log) {
-    if (section_has(section, key))
-        log_warn(log, "`%s` of [%s] has no effect %s", key, section_title(section).text, reason);
 }
 
 /* A key of another type suggests that the type is not the one meant, unless the type was overridden. */
@@ -77,7 +73,7 @@ static tetmc_status check_type(Section *section, const TypeKeys *types, int type
         if (!harmless)
             return section_fault(section, key, text,
                                  sets_power ? "give `power` in W" : "remove it or change `type`", err);
-        warn_unused(section, key, text, log);
+        section_warn_unused(section, key, text, log);
     }
     section_drop(section, ~types[type].allowed);
     return TETMC_OK;
@@ -193,12 +189,14 @@ static tetmc_status check_precision_target(Settings *settings, bool with_mesh, t
         snprintf(spelt, sizeof spelt, "region.%s", target + 7);
         return section_derive_text(run, "precision_of", spelt, err);
     }
-    static const char *const words[] = {"absorbed", "dose"};
+    static const char *const words[] = {"absorbed", "dose", "detectors"};
+    if (strcasecmp(target, "detectors") == 0 && !settings->detector_count)
+        return section_fault(run, "precision_of", "needs detectors", "add a [detector]", err);
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (strcasecmp(target, words[i]) == 0) return section_derive_text(run, "precision_of", words[i], err);
     if (strncasecmp(target, "detector.", 9) != 0)
         return section_fault(run, "precision_of", "is not a known quantity",
-                             "use absorbed, dose, detector.NAME or region.NAME", err);
+                             "use absorbed, dose, detectors, detector.NAME or region.NAME", err);
     Suggestion suggestion = {.typed = target + 9};
     for (int i = 0; i < settings->detector_count; i++) {
         const char *name = settings->detectors[i].section.name;
@@ -238,7 +236,7 @@ static tetmc_status check_per_tet(const Settings *settings, tetmc_error *err) {
     return TETMC_OK;
 }
 
-static bool uses_wavelength(const Settings *settings) {
+bool settings_use_wavelength(const Settings *settings) {
     if (first_with_lags(settings)) return true;
     for (int i = 0; i < settings->region_count; i++)
         if (settings->regions[i].section.origins->computed) return true;
@@ -254,12 +252,12 @@ static tetmc_status check_run(Settings *settings, bool with_mesh, const tetmc_lo
     if (run->precision >= 1)
         return section_fault(&run->section, "precision", "is 100%", "write 1% or 0.01 for one percent", err);
     if (section_has(&run->section, "precision_of")) TRY(check_precision_target(settings, with_mesh, err));
-    if (!uses_wavelength(settings))
-        warn_unused(&run->section, "wavelength",
-                    "unless a region is given as tissue, or a detector has `lags`", log);
-    if (run->precision == 0) warn_unused(&run->section, "precision_of", "without `precision`", log);
+    if (!settings_use_wavelength(settings))
+        section_warn_unused(&run->section, "wavelength",
+                            "unless a region is given as tissue, or a detector has `lags`", log);
+    if (run->precision == 0) section_warn_unused(&run->section, "precision_of", "without `precision`", log);
     if (strcmp(run->precision_of, "dose") != 0)
-        warn_unused(&run->section, "precision_share", "without `precision_of = dose`", log);
+        section_warn_unused(&run->section, "precision_share", "without `precision_of = dose`", log);
     return TETMC_OK;
 }
 
@@ -289,6 +287,7 @@ tetmc_status settings_check(Settings *settings, bool with_mesh, const tetmc_log 
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, compile_all_types);
     fill_sides(&settings->ambient);
+    TRY(probe_choose_wavelength(settings, err));
     TRY(check_grid(&settings->grid, err));
     /* Without the mesh's names it is not known which sections describe the same region. */
     for (int i = 0; i < settings->region_count && with_mesh; i++) {
@@ -302,6 +301,7 @@ tetmc_status settings_check(Settings *settings, bool with_mesh, const tetmc_log 
     if (with_mesh) TRY(check_correlation(settings, err));
     TRY(check_per_tet(settings, err));
     TRY(settings_check_powers(settings, err));
-    TRY(settings_check_aim(settings, with_mesh, err));
-    return check_run(settings, with_mesh, log, err);
+    if (!settings_have_probe(settings)) TRY(settings_check_aim(settings, with_mesh, err));
+    TRY(check_run(settings, with_mesh, log, err));
+    return probe_check(settings, log, err);
 }

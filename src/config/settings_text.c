@@ -1,6 +1,7 @@
 /* Settings as text: whole, and where two differ. */
 #include "base/text.h"
 #include "config/ini_file.h"
+#include "config/probe_settings.h"
 #include "config/section.h"
 
 #include <string.h>
@@ -28,6 +29,8 @@ static void print_computed(const Option *option, const Statement *given, const v
 
 static void print_section(const Section *section, FILE *stream) {
     const SectionSpec *spec = section_spec(section->origins->kind);
+    const OptionSet spent =
+        section->origins->kind == SECTION_probe ? section_options(SECTION_probe, PROBE_FILE_KEYS) : 0;
     bool started = false;
     for (int i = 0; i < spec->option_count; i++) {
         const Option *option = &spec->options[i];
@@ -43,7 +46,7 @@ static void print_section(const Section *section, FILE *stream) {
         }
         const bool comment = !given && counts_when_given(option) &&
                              option_equal(option, field, option_field(option, spec->defaults));
-        fprintf(stream, "%s%s = ", comment ? "; " : "", option->key);
+        fprintf(stream, "%s%s = ", comment || spent & OPTION_BIT(i) ? "; " : "", option->key);
         option_print(option, field, stream);
         fputs(comment ? " (the default)\n" : "\n", stream);
     }

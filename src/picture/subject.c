@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "mesh/mesh_arrays.h"
 #include "volume/derived_file.h"
+#include "volume/probe_map.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -158,7 +159,7 @@ static tetmc_status read_result(VoxelSource *source, const tetmc_slice_options *
         snprintf(gated, sizeof gated, "fluence_gated%.240s", array + 7);
         array = gated;
     }
-    if (options->grid || !arrays_find(set, MESH_CORNERS_PATH))
+    if (options->grid || !arrays_find(set, MESH_CORNERS_PATH) || probe_map_is_on_grid(set, array))
         TRY(read_voxels(source, array, options->regions, subject, err));
     else if (options->regions)
         return BAD_INPUT(err, IN_FILE(options->regions), "add --grid",
@@ -168,6 +169,7 @@ static tetmc_status read_result(VoxelSource *source, const tetmc_slice_options *
 
     subject->has_source = read_first_vector(set, "/sources/position", &subject->source);
     read_first_vector(set, "/sources/direction", &subject->beam);
+    probe_map_channel(set, array, &subject->source, &subject->beam, &subject->way);
     for (size_t i = 0; i < subject->region_count; i++) {
         SubjectRegion *region = &subject->regions[i];
         result_read_note(set, MESH_REGIONS_PATH, mesh_name_attribute(region->label).text, region->name,
@@ -187,8 +189,12 @@ tetmc_status subject_read(const char *path, const tetmc_slice_options *options, 
     const tetmc_status status = source.is_nifti
                                     ? read_voxels(&source, options->array, options->regions, subject, err)
                                     : read_result(&source, options, subject, err);
-    /* Light is counted in watts or joules; errors, labels and other programs' volumes are not. */
-    subject->is_tally = subject->quantity.units[0] == 'W' || subject->quantity.units[0] == 'J';
+    /* Light is counted in watts or joules; errors, labels and other programs' volumes are not. A probe's
+     * sensitivity falls off as light does. */
+    const char unit = subject->quantity.units[0];
+    subject->is_tally =
+        unit == 'W' || unit == 'J' ||
+        (unit != '1' && strncmp(subject->quantity.name, "jacobian_", strlen("jacobian_")) == 0);
     return voxel_source_close(&source, status);
 }
 

@@ -30,7 +30,8 @@ typedef struct {
     size_t region_count;
 
     bool has_source;
-    Vector source, beam; /* The first source's position and direction. */
+    Vector source, beam; /* The first source's position and direction, or that of a probe's channel. */
+    Vector way;          /* From there to the channel's detector; else zero. */
 } Subject;
 
 /* `subject` goes to subject_free, also after a failure. */

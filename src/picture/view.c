@@ -27,13 +27,16 @@ void view_name_direction(Vector direction, char *text, size_t size) {
         snprintf(text, size, "(%.3g, %.3g, %.3g)·r", direction.x, direction.y, direction.z);
 }
 
-/* As near to y as the beam allows, or to another axis if that is nearer. One layer of voxels is seen face on.
+/* As near to y as the beam allows, or to another axis if that is nearer. A probe's channel lies in the plane.
+ * One layer of voxels is seen face on.
  */
 static Vector default_normal(const Subject *subject) {
     for (int k = 2; k >= 0 && !subject->tets; k--)
         if (subject->lattice.size[k] == 1) return vector_unit(lattice_gradient(&subject->lattice, k));
     const Vector beam = subject->beam;
     if (vector_length(beam) == 0.0) return unit_axis(1);
+    const Vector across = vector_cross(beam, subject->way);
+    if (vector_length(across) > 1e-3 * vector_length(subject->way)) return vector_unit(across);
     int least = 1;
     for (int k = 0; k < 3; k += 2)
         if (fabs(beam.axis[k]) < fabs(beam.axis[least]) - 1e-9) least = k;

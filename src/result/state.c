@@ -38,12 +38,16 @@ static uint64_t read_number(ArraySet *set, const char *name) {
     return number;
 }
 
-void state_add(const Outcome *outcome, bool keeps_batches, ArraySet *set) {
+void state_add_identity(const Outcome *outcome, ArraySet *set) {
     arrays_put(set, "/state/streams", TETMC_UINT64, h5_table(outcome->stream_count, 2), outcome->streams,
                "1");
     put_number(set, "mesh_digest", outcome->mesh->digest);
     put_number(set, "scene_digest", outcome->scene_digest);
     put_number(set, "first_mapped", outcome->first_mapped);
+}
+
+void state_add(const Outcome *outcome, bool keeps_batches, ArraySet *set) {
+    state_add_identity(outcome, set);
     char *table = stored_layout_text(outcome->table);
     arrays_put_text(set, STATE_TABLE_PATH, table);
     free(table);

@@ -10,6 +10,9 @@
 /* The set borrows the harvest's stores. */
 void state_add(const Outcome *outcome, bool keeps_batches, ArraySet *set);
 
+/* Only the part that says which photons of which problem a result holds. */
+void state_add_identity(const Outcome *outcome, ArraySet *set);
+
 typedef struct {
     const Stream *streams; /* The set's. */
     size_t stream_count;

@@ -72,8 +72,7 @@ static double photon_power(const Reader *reader) {
     return reader->heaviest * reader->power / reader->batches.total;
 }
 
-/* Jansson's setters take null for any argument, so one failure is enough to turn a whole object into null. */
-static void set_or_drop(json_t **object, const char *key, json_t *value) {
+void set_or_drop(json_t **object, const char *key, json_t *value) {
     if ((key ? json_object_set_new(*object, key, value) : json_array_append_new(*object, value)) == 0) return;
     json_decref(*object);
     *object = NULL;
@@ -225,24 +224,22 @@ static json_t *importance_json(const Settings *settings) {
     return json_pack("{s:o, s:o}", "aimed_at", lists[1], "not_aimed_at", lists[0]);
 }
 
-static json_t *facts_json(const Reader *reader, const RunFacts *facts) {
-    const RunSettings *run = &reader->settings->run;
+json_t *facts_json(const RunSettings *run, const RunFacts *facts, PhotonCounts photons) {
     json_t *seed =
         run->seed > INT64_MAX ? json_sprintf("%" PRIu64, run->seed) : json_integer((json_int_t)run->seed);
-    const json_int_t cut = count_of(job_series(reader, TALLY_CUT_PHOTONS, 0));
     json_t *precision = NULL;
     if (run->precision > 0)
         precision = json_pack("{s:s, s:f, s:o}", "of", run->precision_of, "target", run->precision, "reached",
                               json_measured(facts->precision_reached));
     return json_pack(
         "{s:I, s:o, s:s, s:s, s:s, s:o*, s:o, s:{s:f, s:f, s:f, s:f, s:f}, s:I, s:o*}", "photons",
-        (json_int_t)outcome_photons(reader->outcome), "seed", seed, "device", facts->device, "device_name",
-        facts->device_name, "ended_by", facts->ended_by, "precision", precision, "photons_per_ms",
+        (json_int_t)photons.traced, "seed", seed, "device", facts->device, "device_name", facts->device_name,
+        "ended_by", facts->ended_by, "precision", precision, "photons_per_ms",
         json_measured(facts->photons_per_ms), "seconds", "load", facts->load_seconds, "pilot",
         facts->pilot_seconds, "transport", facts->transport_seconds, "write", facts->write_seconds, "total",
         facts->load_seconds + facts->pilot_seconds + facts->transport_seconds + facts->write_seconds,
-        "lost_photons", count_of(job_series(reader, TALLY_LOST_PHOTONS, 0)), "cut_photons",
-        cut ? json_integer(cut) : NULL);
+        "lost_photons", (json_int_t)photons.lost, "cut_photons",
+        photons.cut ? json_integer((json_int_t)photons.cut) : NULL);
 }
 
 tetmc_status summary_create(const Outcome *outcome, const Settings *settings, uint32_t point,
@@ -258,7 +255,10 @@ tetmc_status summary_create(const Outcome *outcome, const Settings *settings, ui
         reader.launched.sums[batch] = reader.batches.photons[batch];
     if (outcome->source_chances) reader.launched = job_series(&reader, TALLY_LAUNCHES, 0);
     TRY(ALLOCATE(*summary, 1, err));
-    json_t *tree = (*summary)->tree = facts_json(&reader, facts);
+    const PhotonCounts photons = {outcome_photons(outcome),
+                                  (uint64_t)count_of(job_series(&reader, TALLY_LOST_PHOTONS, 0)),
+                                  (uint64_t)count_of(job_series(&reader, TALLY_CUT_PHOTONS, 0))};
+    json_t *tree = (*summary)->tree = facts_json(&settings->run, facts, photons);
     if (json_object_update_new(tree, readings_json(&reader, reader.power)) == 0 &&
         (!settings->run.importance ||
          json_object_set_new(tree, "importance", importance_json(settings)) == 0) &&

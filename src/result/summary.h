@@ -40,5 +40,17 @@ void summary_free(tetmc_summary *summary);
 /* As JSON, in which NaN and infinity are null. */
 json_t *json_measured(double value);
 json_t *json_estimate(Estimate estimate);
+Estimate estimate_of_json(const json_t *estimate);
+
+/* Adds a member, or with a null key an element. Jansson's setters take null for any argument, so one failure
+ * is enough to turn a whole object into null. */
+void set_or_drop(json_t **object, const char *key, json_t *value);
+
+typedef struct {
+    uint64_t traced, lost, cut;
+} PhotonCounts;
+
+/* What every summary starts with. */
+json_t *facts_json(const RunSettings *run, const RunFacts *facts, PhotonCounts photons);
 
 #endif

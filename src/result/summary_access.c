@@ -46,6 +46,11 @@ static double number_or_nan(const json_t *node) {
     return json_is_number(node) ? json_number_value(node) : NAN;
 }
 
+Estimate estimate_of_json(const json_t *estimate) {
+    return (Estimate){number_or_nan(json_object_get(estimate, "value")),
+                      number_or_nan(json_object_get(estimate, "error"))};
+}
+
 bool summary_value(const tetmc_summary *summary, const char *name, double *value, double *error) {
     const json_t *node = summary->tree;
     while (node && name) node = member_named(node, &name);

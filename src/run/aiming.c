@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "run/target_rules.h"
-#include "run/team.h"
 
 #include <string.h>
 
@@ -15,6 +14,10 @@ typedef struct {
 } Schedule;
 
 static const Schedule on_cpus = {1 << 18, 1 << 12, 1 << 16, 4}, on_gpus = {1 << 19, 1 << 18, 1 << 24, 3};
+
+/* A probe has dozens of short runs, in which the usual pilots would take as long as the photons. */
+static const Schedule brief_on_cpus = {1 << 16, 1 << 11, 1 << 17, 4},
+                      brief_on_gpus = {1 << 17, 1 << 17, 1 << 24, 3};
 
 enum { STAGE_GROWTH = 4, PHOTONS_PER_PILOT_PHOTON = 6, MOST_EXPLORATIONS = 12, MOST_FIRST_ROUNDS = 4 };
 
@@ -165,6 +168,7 @@ static tetmc_status aim_at_readings(Aiming *aiming, uint64_t photons, bool is_la
     const uint64_t trial = aiming->stage_count ? photons / 2 : photons;
     Findings plain = {0}, aimed = {0};
     if (!grid->ends[grid->aim_count - 1] || (aiming->is_settled && !aiming->targets.weights)) return TETMC_OK;
+    aiming->is_settled |= aiming->is_brief;
     if (!aiming->is_settled)
         TRY(pilot_fly(pilots,
                       (Flight){.photons = trial,
@@ -220,11 +224,12 @@ static tetmc_status begin_stage(Aiming *aiming, Tracer *job, const Schedule *sch
 }
 
 tetmc_status aiming_advance(Aiming *aiming, Tracer *job, Scene *scene, tetmc_error *err) {
-    uint64_t gpus = strcmp(job->engine->backend->kind, "cpu") != 0;
-    TRY(team_sum(&job->engine->team, &gpus, 1, err));
+    const bool gpus = aiming->is_on_gpus;
+    const Schedule *schedule =
+        aiming->is_brief ? (gpus ? &brief_on_gpus : &brief_on_cpus) : (gpus ? &on_gpus : &on_cpus);
     tracer_start_pilots(job);
     while (aiming->next_stage <= job->done && !aiming->pilots.stopped)
-        TRY(begin_stage(aiming, job, gpus ? &on_gpus : &on_cpus, err));
+        TRY(begin_stage(aiming, job, schedule, err));
     /* Half-made targets are of no use, and the job is about to end. */
     if (aiming->pilots.stopped) aiming->next_stage = UINT64_MAX;
     scene_aim(scene, &aiming->pilots.grid,

@@ -9,8 +9,10 @@
 
 #include "run/pilot.h"
 
-/* A zeroed one is before its first stage. */
+/* One that has only its first two members is before its first stage. */
 typedef struct {
+    bool is_on_gpus; /* On any rank. */
+    bool is_brief;   /* Its pilots are smaller, and take it for granted that aiming pays. */
     Pilots pilots;
     int stage_count, round_count; /* Begun so far. */
     uint64_t next_stage;          /* The photon with which the next begins. */

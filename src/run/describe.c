@@ -1,8 +1,9 @@
 /* Where a job's sources and detectors land, and the memory that it needs. */
 #include "base/memory.h"
 #include "config/options.h"
+#include "config/probe_settings.h"
 #include "result/summary.h"
-#include "run/job.h"
+#include "run/probe_run.h"
 
 enum { SURVEY_SAMPLES = 4096 };
 
@@ -36,15 +37,29 @@ static json_t *detector_json(const Scene *scene, int index) {
                      place->distance, "moved", place->moved, "triangles", (json_int_t)place->triangle_count);
 }
 
-static double host_bytes(const Scene *scene) {
+static double mesh_bytes(const Scene *scene) {
     const Mesh *mesh = scene->geometry->mesh;
     const double tet =
         sizeof *mesh->tets + sizeof *mesh->neighbours + sizeof *mesh->tet_region + sizeof(int32_t);
-    return tet * mesh->tet_count + (double)sizeof(Vector) * mesh->node_count + geometry_bytes(mesh) +
-           harvest_bytes(&scene->table);
+    return tet * mesh->tet_count + (double)sizeof(Vector) * mesh->node_count + geometry_bytes(mesh);
 }
 
-static char *scene_json(const Scene *scene) {
+static json_t *channels_json(const Probe *probe) {
+    const Settings *settings = probe->scene.settings;
+    json_t *channels = json_array();
+    for (const Channel *each = probe->layout.channels; each < probe->layout.channels + probe->layout.count;
+         each++)
+        set_or_drop(&channels, NULL,
+                    json_pack("{s:s, s:s, s:f}", "source", settings->sources[each->source].section.name,
+                              "detector", settings->detectors[each->detector].section.name, "separation",
+                              each->separation));
+    return channels;
+}
+
+/* `probe` is null for a job without one. */
+static char *scene_json(const Scene *scene, const Probe *probe) {
+    const ProbeMemory memory =
+        probe ? probe->memory : (ProbeMemory){harvest_bytes(&scene->table), backend_gpu_bytes(scene)};
     const Settings *settings = scene->settings;
     json_t *sources = json_object(), *detectors = json_object();
     int failures = 0;
@@ -55,34 +70,55 @@ static char *scene_json(const Scene *scene) {
         failures -=
             json_object_set_new(detectors, settings->detectors[i].section.name, detector_json(scene, i));
     json_t *tree = json_pack("{s:o, s:o, s:{s:f, s:f}}", "sources", sources, "detectors", detectors, "memory",
-                             "host", ceil(host_bytes(scene)), "gpu", ceil(backend_gpu_bytes(scene)));
+                             "host", ceil(mesh_bytes(scene) + memory.host), "gpu", ceil(memory.gpu));
+    if (probe) set_or_drop(&tree, "channels", channels_json(probe));
     char *text = failures ? NULL : json_dumps(tree, JSON_INDENT(2));
     json_decref(tree);
     return text;
 }
 
 /* Only a warning, since a job is often checked on another machine than will run it. */
-static void warn_of_memory(const Scene *scene, const tetmc_log *log) {
+static void warn_of_memory(tetmc_status status, const tetmc_error *refusal, const tetmc_log *log) {
+    if (status != TETMC_OK) log_warn(log, "%s, so it cannot run here; %s", refusal->cause, refusal->remedy);
+}
+
+static tetmc_status describe_scene(Geometry *geometry, const Settings *settings, const tetmc_log *log,
+                                   char **json, tetmc_error *err) {
+    const SceneRequest request = {
+        .points = &settings, .point_count = 1, .walk_count = 1, .maps = TALLY_ARRAYS};
+    Scene scene;
     tetmc_error refusal;
-    if (harvest_require_memory(&scene->table, scene->settings, &refusal) != TETMC_OK)
-        log_warn(log, "%s, so it cannot run here; %s", refusal.cause, refusal.remedy);
+    const tetmc_status status = scene_create(geometry, &request, log, &scene, err);
+    if (status == TETMC_OK)
+        warn_of_memory(harvest_require_memory(&scene.table, settings, &refusal), &refusal, log);
+    if (status == TETMC_OK) *json = scene_json(&scene, NULL);
+    scene_free(&scene);
+    return status;
+}
+
+static tetmc_status describe_probe(Geometry *geometry, const Settings *settings, const tetmc_log *log,
+                                   char **json, tetmc_error *err) {
+    Probe probe;
+    tetmc_error refusal;
+    const tetmc_status status = probe_create(geometry, settings, log, &probe, err);
+    if (status == TETMC_OK)
+        warn_of_memory(legs_require_memory(settings, probe.memory, &refusal), &refusal, log);
+    if (status == TETMC_OK) *json = scene_json(&probe.scene, &probe);
+    probe_free(&probe);
+    return status;
 }
 
 tetmc_status job_describe(const tetmc_mesh *mesh, const tetmc_config *config, const tetmc_log *log,
                           char **json, tetmc_error *err) {
     Settings settings;
     Geometry geometry = {0};
-    Scene scene = {0};
-    const Settings *point = &settings;
     *json = NULL;
     tetmc_status status = settings_for_mesh(config, mesh, log, &settings, err);
     if (status == TETMC_OK) status = geometry_create(mesh, &geometry, err);
     if (status == TETMC_OK)
-        status = scene_create(&geometry, &(SceneRequest){&point, 1, NULL, 1, true, 0}, log, &scene, err);
-    if (status == TETMC_OK) warn_of_memory(&scene, log);
-    if (status == TETMC_OK) *json = scene_json(&scene);
+        status = (settings_have_probe(&settings) ? describe_probe : describe_scene)(&geometry, &settings, log,
+                                                                                    json, err);
     if (status == TETMC_OK && !*json) status = OUT_OF_MEMORY(err);
-    scene_free(&scene);
     geometry_free(&geometry);
     settings_free(&settings);
     return status;

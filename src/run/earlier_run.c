@@ -43,9 +43,10 @@ static bool is_among(const char *key, const char *const *keys, size_t count) {
 static bool refuse_difference(void *user, const char *key, const char *before, const char *now) {
     /* These say when to stop and what to keep. The mesh and the other files are compared by their content. */
     static const char *const harmless[] = {
-        "run.photons",    "run.precision",    "run.precision_of", "run.precision_share", "run.time_limit",
-        "run.checkpoint", "run.keep_batches", "dose.exposure",    "mesh.file",           "mesh.unit",
-        "mesh.weld",      "mesh.labels",      "dose.threshold"};
+        "run.photons",     "run.precision",    "run.precision_of", "run.precision_share", "run.time_limit",
+        "run.checkpoint",  "run.keep_batches", "dose.exposure",    "mesh.file",           "mesh.unit",
+        "mesh.weld",       "mesh.labels",      "dose.threshold",   "probe.file",          "probe.unit",
+        "probe.transform", "probe.max_snap"};
     static const char *const paths[] = {".phase_function", ".image",     ".like",
                                         ".absorber",       ".absorber2", ".absorber3"};
     static const char *const per_run[] = {"run.seed", "run.batches"};
@@ -87,4 +88,13 @@ tetmc_status earlier_run_check(ArraySet *file, const State *state, const Outcome
     return BAD_INPUT(
         err, comparison.at, comparison.remedy,
         "the file of a `phase_function`, an `image`, `grid.like` or [per_tet] has changed since this run");
+}
+
+tetmc_status earlier_run_check_resumable(ArraySet *file, State *state, const Outcome *outcome,
+                                         tetmc_error *err) {
+    TRY(state_read(file, state, err));
+    if (state->stream_count > 1)
+        return BAD_INPUT(err, IN_FILE(file->file.file.path), "run with another seed, and merge that too",
+                         "a merged result cannot be resumed");
+    return earlier_run_check(file, state, outcome, EARLIER_TO_RESUME, err);
 }

@@ -13,4 +13,8 @@ tetmc_status earlier_run_settings(ArraySet *file, const Mesh *mesh, Settings *se
 tetmc_status earlier_run_check(ArraySet *file, const State *state, const Outcome *outcome, EarlierUse use,
                                tetmc_error *err);
 
+/* Reads the state too, and refuses a merged result. */
+tetmc_status earlier_run_check_resumable(ArraySet *file, State *state, const Outcome *outcome,
+                                         tetmc_error *err);
+
 #endif

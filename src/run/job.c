@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 
+#include "config/probe_settings.h"
 #include "formats/array_file.h"
 #include "result/assembly.h"
 #include "result/dose_summary.h"
@@ -11,22 +12,21 @@
 #include "run/earlier_run.h"
 #include "run/job_files.h"
 #include "run/precision.h"
+#include "run/probe_run.h"
 #include "run/team.h"
 
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 /* With run.keep_batches = auto. */
 #define SMALL_BATCHES_BYTES (16 * MEGABYTE)
-
-static const char *const INTERRUPT = "interrupt";
 
 typedef struct {
     tetmc_engine *engine;
     const RunSettings *run;
     JobPlan plan;
-    bool leads; /* Rank 0, which has the files and, after a gather, the tallies. */
+    const tetmc_log *log; /* May be null. */
+    bool leads;           /* Rank 0, which has the files and, after a gather, the tallies. */
     char checkpoint[PATH_MAX];
     Scene scene;
     Harvest harvest;
@@ -44,10 +44,6 @@ typedef struct {
 static tetmc_status take_up(Job *job, const State *state, tetmc_error *err) {
     ArraySet *file = &job->earlier.result.arrays;
     const Location at = IN_FILE(file->file.file.path);
-    if (state->stream_count > 1)
-        return BAD_INPUT(err, at, "run with another seed, and merge that too",
-                         "a merged result cannot be resumed");
-    TRY(earlier_run_check(file, state, &job->outcome, EARLIER_TO_RESUME, err));
     job->resumed = state->streams[0].photons;
     if (job->resumed > (uint64_t)job->run->photons)
         return BAD_INPUT(err, at, "ask for more photons in all",
@@ -63,19 +59,12 @@ static tetmc_status take_up(Job *job, const State *state, tetmc_error *err) {
     return arrays_detach(file, err);
 }
 
-/* A checkpoint is removed when its run ends, so one that exists is newer than the output. */
 static tetmc_status resume(Job *job, tetmc_error *err) {
-    const bool has_checkpoint = access(job->checkpoint, F_OK) == 0;
-    if (!job->plan.resume) {
-        if (has_checkpoint)
-            log_warn(&job->engine->options.log, "starting afresh; --resume would continue from %s",
-                     job->checkpoint);
-        return TETMC_OK;
-    }
-    if (!has_checkpoint && access(job->plan.output, F_OK) != 0) return TETMC_OK;
-    TRY(result_open(&job->earlier.result, has_checkpoint ? job->checkpoint : job->plan.output, err));
+    const char *path = job_files_to_resume(job->plan.output, job->checkpoint, job->plan.resume, job->log);
+    if (!path) return TETMC_OK;
     State state;
-    TRY(state_read(&job->earlier.result.arrays, &state, err));
+    TRY(result_open(&job->earlier.result, path, err));
+    TRY(earlier_run_check_resumable(&job->earlier.result.arrays, &state, &job->outcome, err));
     return take_up(job, &state, err);
 }
 
@@ -103,7 +92,7 @@ static tetmc_status prepare(Job *job, const Settings *settings, tetmc_error *err
                                           : arrays               ? TALLY_ARRAYS
                                           : job->plan.linearised ? TALLY_CURVES
                                                                  : 0};
-    TRY(scene_create(&engine->geometry, &request, &engine->options.log, &job->scene, err));
+    TRY(scene_create(&engine->geometry, &request, job->log, &job->scene, err));
     TRY(harvest_create(&job->scene.table, settings, &job->harvest, err));
     job->stream.seed = job->run->seed;
     job->outcome = outcome_of_run(&job->scene, &job->harvest, &job->stream);
@@ -114,6 +103,10 @@ static tetmc_status prepare(Job *job, const Settings *settings, tetmc_error *err
     job->tracer.done = job->resumed;
     if (!job->run->importance) job->aiming.next_stage = UINT64_MAX;
     TRY(tracer_begin(&job->tracer, err));
+    uint64_t gpus = strcmp(engine->backend->kind, "cpu") != 0;
+    TRY(team_sum(&engine->team, &gpus, 1, err));
+    job->aiming.is_on_gpus = gpus > 0;
+    job->aiming.is_brief = job->plan.is_leg;
     job->facts.device = engine->backend->kind;
     job->facts.device_name = engine->backend->name;
     return TETMC_OK;
@@ -170,7 +163,7 @@ static tetmc_status begin_stage(Job *job, tetmc_error *err) {
 static const char *reason_to_end(const Job *job) {
     const Tracer *tracer = &job->tracer;
     if (tracer->done == (uint64_t)job->run->photons) return "photons";
-    if (tracer->interrupted) return INTERRUPT;
+    if (tracer->interrupted) return JOB_INTERRUPT;
     return tracer->done && tracer_is_out_of_time(tracer) ? "time_limit" : NULL;
 }
 
@@ -181,11 +174,15 @@ static tetmc_status trace(Job *job, tetmc_error *err) {
     const uint64_t most = (uint64_t)run->photons;
     Tracer *tracer = &job->tracer;
     double last_checkpoint = 0, needed = INFINITY; /* Photons that the precision is likely to take. */
+    uint64_t check = job->plan.is_leg ? precision_first_leap(job->aiming.is_on_gpus)
+                                      : precision_next_check(settings, tracer->done);
     for (;;) {
-        if (run->precision > 0 && tracer->done == precision_next_check(settings, tracer->done)) {
+        if (run->precision > 0 && tracer->done == check) {
             TRY(gather(job, precision_needs_maps(settings), err));
             needed = (double)tracer->done * pow(job->facts.precision_reached / run->precision, 2);
             if (job->facts.precision_reached <= run->precision) job->facts.ended_by = "precision";
+            check =
+                job->plan.is_leg ? precision_leap(check, needed) : precision_next_check(settings, check + 1);
         }
         if (!job->facts.ended_by && !reason_to_end(job) && tracer->done >= job->aiming.next_stage)
             TRY(begin_stage(job, err));
@@ -196,8 +193,7 @@ static tetmc_status trace(Job *job, tetmc_error *err) {
             last_checkpoint = tracer->seconds;
         }
         uint64_t goal = job->aiming.next_stage < most ? job->aiming.next_stage : most;
-        const uint64_t check = run->precision > 0 ? precision_next_check(settings, tracer->done + 1) : most;
-        if (check < goal) goal = check;
+        if (run->precision > 0 && check < goal) goal = check;
         const double progress =
             fmax((double)tracer->done / needed,
                  run->time_limit > 0 ? (tracer->seconds + tracer->pilot_seconds) / run->time_limit : 0);
@@ -216,7 +212,7 @@ static bool keeps_batches(const Job *job) {
 }
 
 static void warn_of_aiming(const Job *job) {
-    const tetmc_log *log = &job->engine->options.log;
+    const tetmc_log *log = job->log;
     if (!job->aiming.stage_count) return;
     if (job->aiming.pilots.stopped && job->aiming.stage_count == 1)
         log_warn(log, "the run had to stop before its pilots had found the targets, so it was not aimed; "
@@ -235,7 +231,7 @@ static tetmc_status conclude(Job *job, Result *result, tetmc_error *err) {
     const JobPlan *plan = &job->plan;
     TRY(summary_create(&job->outcome, job->scene.settings, 0, &job->facts, &result->summary, err));
     TRY(dose_summarise(&job->outcome, NULL, result->summary, err));
-    TRY(outcome_review(&job->outcome, result->summary, &job->engine->options.log, err));
+    TRY(outcome_review(&job->outcome, result->summary, job->log, err));
     warn_of_aiming(job);
     if (plan->linearised)
         TRY(linearised_create(&job->outcome, job->scene.settings, 0, true, plan->linearised, err));
@@ -243,12 +239,8 @@ static tetmc_status conclude(Job *job, Result *result, tetmc_error *err) {
     if (!plan->output && !plan->keeps_arrays) return TETMC_OK;
     TRY(complete_result(job, keeps_batches(job), (SavePlan){plan->output, .with_views = true, .timed = true},
                         result, err));
-    if (plan->output) unlink(job->checkpoint);
-    if (plan->keeps_arrays)
-        TRY(job_files_keep_inputs(job->scene.settings, job->outcome.mesh, &result->inputs, err));
-    if (plan->keeps_arrays) return result_publish(result, err);
-    arrays_free(&result->arrays);
-    return TETMC_OK;
+    return job_files_finish(job->scene.settings, job->outcome.mesh, plan->output ? job->checkpoint : NULL,
+                            plan->keeps_arrays, result, err);
 }
 
 static tetmc_status run_steps(Job *job, const Settings *settings, Result *result, tetmc_error *err) {
@@ -259,16 +251,18 @@ static tetmc_status run_steps(Job *job, const Settings *settings, Result *result
     TRY(trace(job, err));
     if (job->tracer.done == 0) return TETMC_OK;
     TRY(gather(job, true, err));
-    if (job->tracer.has_cut) job->facts.ended_by = job->tracer.interrupted ? INTERRUPT : "time_limit";
+    if (job->tracer.has_cut) job->facts.ended_by = job->tracer.interrupted ? JOB_INTERRUPT : "time_limit";
     if (job->leads) TRY(conclude(job, result, err));
     return team_share_summary(&job->engine->team, &result->summary, err);
 }
 
 tetmc_status job_run(tetmc_engine *engine, const Settings *settings, JobPlan plan, Result *result,
                      tetmc_error *err) {
+    if (settings_have_probe(settings)) return probe_run(engine, settings, plan, result, err);
     Job job = {.engine = engine,
                .run = &settings->run,
                .plan = plan,
+               .log = plan.is_leg ? NULL : &engine->options.log,
                .leads = engine->team.rank == 0,
                .facts.load_seconds = plan.load_seconds};
     job.tracer = (Tracer){.engine = engine,
@@ -286,8 +280,12 @@ tetmc_status job_run(tetmc_engine *engine, const Settings *settings, JobPlan pla
     return status;
 }
 
+bool job_ended_by(const tetmc_summary *summary, const char *reason) {
+    return strcmp(json_string_value(json_object_get(summary->tree, "ended_by")), reason) == 0;
+}
+
 bool job_was_interrupted(const tetmc_summary *summary) {
-    return !summary || strcmp(json_string_value(json_object_get(summary->tree, "ended_by")), INTERRUPT) == 0;
+    return !summary || job_ended_by(summary, JOB_INTERRUPT);
 }
 
 tetmc_status job_run_config(tetmc_engine *engine, const Mesh *mesh, const tetmc_config *config, JobPlan plan,

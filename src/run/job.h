@@ -18,6 +18,9 @@ typedef struct {
     /* If not null, is shown on rank 0 what a run has found, once it has its summary. */
     tetmc_status (*inspect)(void *user, const Outcome *outcome, tetmc_error *err);
     void *user;
+    /* One of a probe's many short runs. It gives no warnings, and as it is never resumed, it checks its
+     * precision only where that is likely to be reached. */
+    bool is_leg;
 } JobPlan;
 
 /* On the engine's mesh. A failure leaves the result empty. So does a stop before the first photon, which
@@ -32,6 +35,10 @@ tetmc_status job_run_config(tetmc_engine *engine, const Mesh *mesh, const tetmc_
 /* As tetmc_job_describe. */
 tetmc_status job_describe(const Mesh *mesh, const tetmc_config *config, const tetmc_log *log, char **json,
                           tetmc_error *err);
+
+#define JOB_INTERRUPT "interrupt"
+
+bool job_ended_by(const tetmc_summary *summary, const char *reason);
 
 /* Whether the summary is of a run that its progress callback stopped. */
 bool job_was_interrupted(const tetmc_summary *summary);

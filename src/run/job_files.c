@@ -4,16 +4,33 @@
 #include "formats/result_views.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 static tetmc_status note_inputs(const Settings *settings, const Mesh *mesh, tetmc_error *err) {
     TRY(settings_note_inputs(settings, err));
     return input_files_note_all(&mesh->files, err);
 }
 
-tetmc_status job_files_keep_inputs(const Settings *settings, const Mesh *mesh, FileList *kept,
-                                   tetmc_error *err) {
+/* A checkpoint is removed when its run ends, so one that exists is newer than the output. */
+const char *job_files_to_resume(const char *output, const char *checkpoint, bool resume,
+                                const tetmc_log *log) {
+    const bool has_checkpoint = access(checkpoint, F_OK) == 0;
+    if (resume) return has_checkpoint ? checkpoint : access(output, F_OK) == 0 ? output : NULL;
+    if (has_checkpoint) log_warn(log, "starting afresh; --resume would continue from %s", checkpoint);
+    return NULL;
+}
+
+/* A result that keeps its arrays may be saved in a later call, so it remembers the inputs. */
+tetmc_status job_files_finish(const Settings *settings, const Mesh *mesh, const char *checkpoint,
+                              bool keeps_arrays, Result *result, tetmc_error *err) {
+    if (checkpoint) unlink(checkpoint);
+    if (!keeps_arrays) {
+        arrays_free(&result->arrays);
+        return TETMC_OK;
+    }
     TRY(note_inputs(settings, mesh, err));
-    return input_files_keep(kept, err);
+    TRY(input_files_keep(&result->inputs, err));
+    return result_publish(result, err);
 }
 
 static void checkpoint_path(const char *output, char path[PATH_MAX]) {

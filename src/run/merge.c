@@ -1,11 +1,13 @@
 #include "run/merge.h"
 
 #include "base/memory.h"
+#include "config/probe_settings.h"
 #include "formats/array_file.h"
 #include "formats/result_views.h"
 #include "formats/vtkhdf.h"
 #include "result/assembly.h"
 #include "result/dose_summary.h"
+#include "result/probe_findings.h"
 #include "result/readings.h"
 #include "result/review.h"
 #include "run/earlier_run.h"
@@ -26,6 +28,7 @@ typedef struct {
     Outcome outcome;
     RunFacts facts;
     double source_chances[MAX_SOURCES];
+    ProbeFindings probe; /* In place of the harvest, for a job with a [probe]. */
 } Merge;
 
 static tetmc_status set_up(Merge *merge, const char *path, tetmc_error *err) {
@@ -85,10 +88,12 @@ static tetmc_status add_run(Merge *merge, Result *run, tetmc_error *err) {
     TRY(state_read(arrays, &state, err));
     TRY(earlier_run_check(arrays, &state, outcome, EARLIER_TO_MERGE, err));
     TRY(add_streams(outcome, &state, IN_FILE(arrays->file.file.path), err));
-    TRY(state_add_store(arrays, &merge->table, STORE_SUMMARY, &merge->harvest, err));
     if (summary_value(run->summary, "seconds.transport", &seconds, NULL))
         merge->facts.transport_seconds += seconds;
     if (summary_value(run->summary, "seconds.pilot", &seconds, NULL)) merge->facts.pilot_seconds += seconds;
+    if (settings_have_probe(&merge->settings))
+        return probe_findings_merge(&merge->settings, run, &merge->probe, err);
+    TRY(state_add_store(arrays, &merge->table, STORE_SUMMARY, &merge->harvest, err));
     const double share = (double)(outcome_photons(outcome) - before) / (double)outcome_photons(outcome);
     pool_source_chances(merge, arrays, share);
     if (arrays == merged) return arrays_status(merged, err);
@@ -120,6 +125,18 @@ static bool is_view_of_another(const char *path, const char *const *paths, size_
     return false;
 }
 
+static tetmc_status conclude_probe(Merge *merge, const char *output, const tetmc_log *log, tetmc_error *err) {
+    Result *result = &merge->result;
+    tetmc_summary *summary = NULL;
+    probe_arrays_add(&merge->probe, &result->arrays);
+    state_add_identity(&merge->outcome, &result->arrays);
+    TRY(probe_summary_create(&merge->probe, &merge->facts, &summary, err));
+    summary_free(result->summary);
+    result->summary = summary;
+    probe_review(&merge->probe, log);
+    return result_save(result, (SavePlan){output, .with_views = true, .timed = true}, err);
+}
+
 static tetmc_status conclude(Merge *merge, const char *output, const tetmc_log *log, tetmc_error *err) {
     Outcome *outcome = &merge->outcome;
     Result *result = &merge->result;
@@ -127,8 +144,9 @@ static tetmc_status conclude(Merge *merge, const char *output, const tetmc_log *
     arrays_remove(&result->arrays, "/state");
     TRY(arrays_detach(&result->arrays, err));
     arrays_restamp(&result->arrays);
-    TRY(result_complete(outcome, false, &result->arrays, err));
     merge->facts.photons_per_ms = (double)outcome_photons(outcome) / (1e3 * merge->facts.transport_seconds);
+    if (settings_have_probe(&merge->settings)) return conclude_probe(merge, output, log, err);
+    TRY(result_complete(outcome, false, &result->arrays, err));
     if (merge->settings.run.precision > 0)
         TRY(precision_reached(outcome, &result->arrays, &merge->facts.precision_reached, err));
     tetmc_summary *summary = NULL;
@@ -153,6 +171,7 @@ tetmc_status merge_files(const char *const *paths, size_t count, const char *out
                      : BAD_INPUT(err, NOWHERE, "name the result files", "there is nothing to merge");
     *summary = status == TETMC_OK ? result_take_summary(&merge.result) : NULL;
     result_release(&merge.result);
+    probe_findings_free(&merge.probe);
     free(merge.outcome.streams);
     harvest_free(&merge.harvest);
     tally_table_free(&merge.table);

@@ -20,6 +20,15 @@ uint64_t precision_next_check(const Settings *settings, uint64_t photons) {
     return check;
 }
 
+uint64_t precision_first_leap(bool is_on_gpus) { return is_on_gpus ? 1 << 18 : FIRST_CHECK; }
+
+/* A far goal is not well known, so the leap stops short of it. */
+uint64_t precision_leap(uint64_t photons, double needed) {
+    const double done = (double)photons;
+    if (!isfinite(needed)) return photons + photons / 2;
+    return (uint64_t)fmax(1.1 * done, fmin(needed > 2 * done ? 0.8 * needed : 1.03 * needed, 8 * done));
+}
+
 typedef struct {
     float error, absorbed;
 } TetDose;
@@ -72,6 +81,24 @@ static tetmc_status dose_error(const Outcome *outcome, double *reached, tetmc_er
 }
 
 /* Null for a detector that is not yet reliable. */
+static const json_t *reliable_power(const json_t *detector) {
+    return json_is_true(json_object_get(detector, "reliable")) ? json_object_get(detector, "power") : NULL;
+}
+
+static double error_of(const json_t *quantity) {
+    const Estimate estimate = estimate_of_json(quantity);
+    return estimate.value > 0 && estimate.error >= 0 ? estimate.error / estimate.value : INFINITY;
+}
+
+static double worst_detector_error(const json_t *summary) {
+    const char *name = NULL;
+    json_t *detector = NULL;
+    double worst = 0;
+    json_object_foreach(json_object_get(summary, "detectors"), name, detector) worst =
+        fmax(worst, error_of(reliable_power(detector)));
+    return worst;
+}
+
 static const json_t *chosen_quantity(const json_t *summary, const Settings *settings) {
     const char *of = settings->run.precision_of, *dot = strchr(of, '.');
     if (!dot) return json_object_get(json_object_get(summary, "fractions"), "absorbed");
@@ -79,8 +106,7 @@ static const json_t *chosen_quantity(const json_t *summary, const Settings *sett
         const char *label = settings->regions[settings_find_region(settings, dot + 1)].section.name;
         return json_object_get(json_object_get(json_object_get(summary, "regions"), label), "mean_fluence");
     }
-    const json_t *detector = json_object_get(json_object_get(summary, "detectors"), dot + 1);
-    return json_is_true(json_object_get(detector, "reliable")) ? json_object_get(detector, "power") : NULL;
+    return reliable_power(json_object_get(json_object_get(summary, "detectors"), dot + 1));
 }
 
 tetmc_status precision_reached(const Outcome *outcome, ArraySet *maps, double *reached, tetmc_error *err) {
@@ -91,10 +117,9 @@ tetmc_status precision_reached(const Outcome *outcome, ArraySet *maps, double *r
     tetmc_summary *summary = NULL;
     TRY(summary_create(outcome, settings, 0, &(RunFacts){.device = "", .device_name = "", .ended_by = ""},
                        &summary, err));
-    const json_t *quantity = chosen_quantity(summary->tree, settings),
-                 *error = json_object_get(quantity, "error");
-    const double value = json_number_value(json_object_get(quantity, "value"));
-    if (value > 0 && json_is_number(error)) *reached = json_number_value(error) / value;
+    *reached = strcmp(settings->run.precision_of, "detectors") == 0
+                   ? worst_detector_error(summary->tree)
+                   : error_of(chosen_quantity(summary->tree, settings));
     summary_free(summary);
     return TETMC_OK;
 }

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/name_list.h"
 #include "formats/grey_image.h"
+#include "scene/detector_rays.h"
 #include "scene/standoff.h"
 #include "transport/start.h"
 
@@ -18,6 +19,7 @@ typedef double (*Weight)(const Weighing *weighing, uint32_t item);
 
 static double source_power(const Weighing *w, uint32_t i) { return w->scene->settings->sources[i].power; }
 static double pixel_level(const Weighing *w, uint32_t i) { return w->levels[i]; }
+static double ray_etendue(const Weighing *w, uint32_t i) { return w->scene->settings->rays->etendues[i]; }
 static double triangle_area(const Weighing *w, uint32_t i) {
     return geometry_triangle_area(w->scene->geometry, i);
 }
@@ -188,6 +190,16 @@ static bool enters_by_chance(const SceneView *view, uint32_t row_start, const So
                .triangle >= 0;
 }
 
+static tetmc_status send_rays(Scene *scene, const DetectorRays *rays, Source *source, tetmc_error *err) {
+    scene->view.listed = rays->rays;
+    scene->lengths.listed = rays->count;
+    scene->view.starts_alike = false;
+    *source = (Source){
+        .position = source->position, .axis = source->axis, .shape = SHAPE_LISTED, .spread = SPREAD_BEAM};
+    return add_table(scene, ray_etendue, (Weighing){.scene = scene}, (uint32_t)rays->count, NOWHERE, source,
+                     err);
+}
+
 tetmc_status scene_add_sources(Scene *scene, const SceneRequest *request, tetmc_error *err) {
     SceneView *view = &scene->view;
     Source *sources = NULL, all = {0};
@@ -214,7 +226,7 @@ tetmc_status scene_add_sources(Scene *scene, const SceneRequest *request, tetmc_
             source->columns = sources[i].columns;
         }
     }
-    return TETMC_OK;
+    return scene->settings->rays ? send_rays(scene, scene->settings->rays, sources, err) : TETMC_OK;
 }
 
 /* A source that is on and tallied apart counts as at least this part of an equal share of the power. */

@@ -20,7 +20,8 @@ typedef struct {
 static bool looks_like_key(const char *cell) {
     const Heading heading = spreadsheet_heading(cell);
     const char *dot = strchr(heading.name, '.');
-    return dot && isalpha((unsigned char)*cell) && isalnum((unsigned char)dot[1]) &&
+    return dot && isalpha((unsigned char)*cell) &&
+           (isalnum((unsigned char)dot[1]) || dot[1] == *EVERY_SECTION) &&
            (!memchr(heading.name, ' ', (size_t)(dot - heading.name)) || strncasecmp(cell, "region ", 7) == 0);
 }
 

@@ -4,10 +4,12 @@
 #include "base/guest.h"
 #include "base/memory.h"
 #include "config/config.h"
+#include "config/probe_settings.h"
 #include "result/review.h"
 #include "run/job.h"
 #include "run/job_files.h"
 #include "run/precision.h"
+#include "run/probe_run.h"
 #include "run/team.h"
 #include "study/point_groups.h"
 
@@ -84,6 +86,8 @@ static SceneRequest request_of(Sweep *sweep, const Launch *launch) {
 }
 
 static tetmc_status check_request(const Sweep *sweep, const SceneRequest *request, tetmc_error *err) {
+    if (settings_have_probe(request->points[0]))
+        return probe_vet(&sweep->engine->geometry, request->points[0], err);
     Scene scene;
     tetmc_status status = scene_create(&sweep->engine->geometry, request, NULL, &scene, err);
     if (status == TETMC_OK) status = harvest_require_memory(&scene.table, scene.settings, err);

@@ -1,6 +1,7 @@
 #include "volume/volume_tools.h"
 
-#include "volume/voxel_map.h"
+#include "volume/derived_file.h"
+#include "volume/probe_map.h"
 
 /* Viewers take 0 for the background. */
 static void clear_background(VoxelMap *map, const tetmc_log *log) {
@@ -15,10 +16,30 @@ static void clear_background(VoxelMap *map, const tetmc_log *log) {
         if (labels[i] == map->outside) labels[i] = 0;
 }
 
+/* `name` gets that of the map, if the input is a probe's result and has such a one. */
+static bool asks_for_row(VoxelSource *source, const char *array, ArrayPath *name) {
+    *name = array_path("%s", array ? array : result_main_array(&source->result.arrays));
+    return probe_map_is_named(&source->result.arrays, name->text);
+}
+
+static tetmc_status export_row(const char *input, const char *array, const char *output, tetmc_error *err) {
+    VoxelSource source;
+    ArrayPath name;
+    TRY(derived_check_output(output, &input, 1, err));
+    TRY(voxel_source_open(&source, input, NULL, err));
+    return voxel_source_close(
+        &source, asks_for_row(&source, array, &name)
+                     ? probe_map_export(&source.result.arrays, name.text, output, err)
+                     : BAD_INPUT(err, IN_FILE(output), "end the name in .nii or .nii.gz",
+                                 "only a row of a probe's matrix, such as jacobian_mua.S1.D1, is "
+                                 "exported as HDF5"));
+}
+
 tetmc_status volume_export(const char *input, const char *array, const char *output, const tetmc_log *log,
                            tetmc_error *err) {
     if (volume_is_nifti_name(input))
         return BAD_INPUT(err, IN_FILE(input), "give a result file", "this is NIfTI already");
+    if (derived_is_hdf5(output)) return export_row(input, array, output, err);
     TRY(volume_check_output(output, err));
     VoxelSource source;
     TRY(voxel_source_open(&source, input, NULL, err));

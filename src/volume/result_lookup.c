@@ -1,5 +1,7 @@
 #include "volume/result_lookup.h"
 
+#include "volume/probe_map.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -12,6 +14,11 @@ static void list_arrays(const ArraySet *set, const char *const *groups, char *li
             snprintf(list + strlen(list), size - strlen(list), "%s%s", separator, name);
             separator = ", ";
         }
+    for (size_t i = 0; i < set->count; i++) {
+        const char *name = array_name_in(set->arrays[i], "/probe");
+        if (name && probe_map_is_named(set, name))
+            snprintf(list + strlen(list), size - strlen(list), "%s%s[.CHANNEL]", separator, name);
+    }
 }
 
 void result_read_note(const ArraySet *set, const char *path, const char *name, char *text, size_t size) {
@@ -21,6 +28,7 @@ void result_read_note(const ArraySet *set, const char *path, const char *name, c
 
 ArrayPath result_find_array(ArraySet *set, const char *const *groups, const char *holder, const char *name,
                             MapQuantity *quantity) {
+    probe_map_add(set, name);
     for (const char *const *group = groups; *group; group++) {
         const ArrayPath path = array_path("%s/%s", *group, name);
         const Array *array = arrays_find(set, path.text);
@@ -40,7 +48,7 @@ ArrayPath result_find_array(ArraySet *set, const char *const *groups, const char
 
 const char *result_main_array(const ArraySet *set) {
     const char *name = arrays_note(set, "/grid", "main_array");
-    return name && *name ? name : "fluence";
+    return name && *name ? name : probe_map_default(set) ? probe_map_default(set) : "fluence";
 }
 
 double result_gate_width(ArraySet *set) {

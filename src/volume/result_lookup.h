@@ -14,15 +14,15 @@ typedef struct {
     char smoothing[128]; /* Such as "box x1"; empty for raw data. */
 } MapQuantity;
 
-/* Looks for the array `name` in a null-ended list of groups. Its absence is bad input that names the arrays
- * which `holder` ("the grid") does have. */
+/* Looks for the array `name` in a null-ended list of groups, to which a row of a probe's matrix is added
+ * first. Its absence is bad input that names the arrays which `holder` ("the grid") does have. */
 ArrayPath result_find_array(ArraySet *set, const char *const *groups, const char *holder, const char *name,
                             MapQuantity *quantity);
 
 /* Empty if there is no such attribute. */
 void result_read_note(const ArraySet *set, const char *path, const char *name, char *text, size_t size);
 
-/* "fluence", unless the file is a smoothed grid. */
+/* "fluence", unless the file is a smoothed grid or a probe's. */
 const char *result_main_array(const ArraySet *set);
 
 /* The gates are equal and start at 0. In ns; 0 without gates. */

@@ -9,6 +9,7 @@ from ._library import version as __version__
 from ._mesh import Mesh, Region
 from ._plan import Plan, plan
 from ._pmmc import from_pmmc
+from ._probe import Probe
 from ._result import Reading, Result
 from ._run import check, merge, run
 from ._slice import Slice
@@ -22,6 +23,7 @@ __all__ = [
     "InputError",
     "Mesh",
     "Plan",
+    "Probe",
     "Reading",
     "Region",
     "Result",

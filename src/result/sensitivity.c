@@ -1,0 +1,234 @@
+#include "result/sensitivity.h"
+
+#include "base/memory.h"
+#include "config/probe_settings.h"
+
+#include <string.h>
+
+/* Those of a float's exponent. */
+enum { OCTAVES = 256 };
+
+/* The derivative of a reading, for one launched photon. Its noise is that of the forward run, and then that
+ * of the reverse one. */
+typedef struct {
+    double complex value;
+    double noise[2][2 * SUMMARY_BATCHES]; /* The real and the imaginary parts. */
+} Change;
+
+static void change_clear(Change *change, size_t batches) {
+    change->value = 0;
+    for (int part = 0; part < 2; part++) memset(change->noise[part], 0, 2 * batches * sizeof(double));
+}
+
+static size_t first_part(const OptodeField *field, size_t cell, int wave) {
+    return cell * field->parts + (wave ? (size_t)(2 * wave - 1) * MOMENT_COUNT : 0);
+}
+
+static void read_moments(const OptodeField *field, size_t cell, int wave, double complex *moments) {
+    const float *means = field->means + first_part(field, cell, wave);
+    for (int k = 0; k < MOMENT_COUNT; k++) moments[k] = CMPLX(means[k], wave ? means[MOMENT_COUNT + k] : 0);
+}
+
+/* What the second moment, between the two fluxes, adds to the product of the fluences. By Fick's law a
+ * gradient is -3 transport times the flux. That term is too large in a cell that light hardly crosses: for
+ * two exponentials over a slab, by 1 + 0.2 mueff² times the moment if they fall the same way, and with 0.6 if
+ * they are opposed. */
+static double gradient_weight(const TissueCell *cell) {
+    const double mean_spread = (cell->spread[0] + cell->spread[1] + cell->spread[2]) / 3.0;
+    return 9.0 * cell->transport * cell->transport /
+           (1 + 0.4 * 3 * cell->mua * cell->transport * mean_spread);
+}
+
+/* The change is linear in each field. These are its slopes by the moments of one, given those of the other.
+ */
+static void find_slopes(const ChannelLight *light, const TissueCell *cell, bool by_musp,
+                        const double complex *other, double complex *slopes) {
+    const double scale = light->etendue / (4 * TETMC_PI * cell->volume * cell->n_squared);
+    const double fick = by_musp ? 0 : gradient_weight(cell);
+    const double complex *flux = other + 1;
+    slopes[0] = by_musp ? 0 : -scale * other[0];
+    for (int k = 0; k < 3; k++) {
+        const int next = (k + 1) % 3, last = (k + 2) % 3;
+        const double complex spread = cell->spread[k] * flux[k] + cell->spread[3 + k] * flux[next] +
+                                      cell->spread[3 + last] * flux[last];
+        slopes[1 + k] = scale * (3 * flux[k] - fick * spread);
+    }
+}
+
+static void add_noise(const OptodeField *field, size_t index, double slope, double *restrict noise) {
+    const int8_t *own = field->noise + index * field->batches;
+    const double step = slope * field->steps[index];
+    for (size_t batch = 0; batch < field->batches; batch++) noise[batch] += step * own[batch];
+}
+
+static void add_field_noise(const OptodeField *field, size_t cell, int wave, const double complex *slopes,
+                            double *real, double *imaginary) {
+    const size_t first = first_part(field, cell, wave);
+    for (size_t k = 0; k < MOMENT_COUNT; k++) {
+        add_noise(field, first + k, creal(slopes[k]), real);
+        if (!wave) continue;
+        add_noise(field, first + k, cimag(slopes[k]), imaginary);
+        add_noise(field, first + MOMENT_COUNT + k, -cimag(slopes[k]), real);
+        add_noise(field, first + MOMENT_COUNT + k, creal(slopes[k]), imaginary);
+    }
+}
+
+/* Adds a cell's part to the change, and returns it. */
+static double complex add_cell(const ChannelLight *light, size_t cell, bool by_musp, int wave,
+                               Change *change) {
+    const OptodeField *forward = light->forward, *reverse = light->reverse;
+    const TissueCell *tissue = &light->basis->cells[cell];
+    if (tissue->volume == 0 || forward->means[cell * forward->parts] == 0 ||
+        reverse->means[cell * reverse->parts] == 0)
+        return 0;
+    double complex out[MOMENT_COUNT], back[MOMENT_COUNT], slopes[MOMENT_COUNT], part = 0;
+    read_moments(forward, cell, wave, out);
+    read_moments(reverse, cell, wave, back);
+    find_slopes(light, tissue, by_musp, back, slopes);
+    for (int k = 0; k < MOMENT_COUNT; k++) part += slopes[k] * out[k];
+    add_field_noise(forward, cell, wave, slopes, change->noise[0], change->noise[1]);
+    find_slopes(light, tissue, by_musp, out, slopes);
+    add_field_noise(reverse, cell, wave, slopes, change->noise[0] + forward->batches,
+                    change->noise[1] + forward->batches);
+    change->value += part;
+    return part;
+}
+
+/* The change of a reading's logarithm has that of the amplitude as its real part, and that of the phase as
+ * its imaginary one. The reading shares its photons with the forward field, so their noise partly cancels. */
+static void divide_change(const Change *change, const Phasor *reading, size_t batches, bool is_normalised,
+                          Estimate *amplitude, Estimate *phase) {
+    const double complex inverse = conj(reading->value) / pow(cabs(reading->value), 2),
+                         ratio = change->value * inverse;
+    double along = 0, across = 0;
+    for (size_t i = 0; i < 2 * batches; i++) {
+        const double complex own = i < batches ? reading->noise[i] * inverse : 0;
+        const double complex noise = CMPLX(change->noise[0][i], change->noise[1][i]) * inverse - ratio * own;
+        const double of_amplitude = creal(noise) + (is_normalised ? 0 : creal(ratio) * creal(own));
+        along += of_amplitude * of_amplitude;
+        across += cimag(noise) * cimag(noise);
+    }
+    const double size = is_normalised ? 1 : cabs(reading->value), degrees = 180 / TETMC_PI;
+    *amplitude = (Estimate){size * creal(ratio), size * sqrt(along)};
+    *phase = (Estimate){degrees * cimag(ratio), degrees * sqrt(across)};
+}
+
+static void fill_entry(const ChannelLight *light, MatrixRow *row, size_t entry) {
+    const MatrixBasis *basis = light->basis;
+    const bool is_normalised = light->settings->probe.normalised;
+    const size_t column = (size_t)row->columns[entry], matrices = probe_matrix_count(light->settings);
+    Estimate amplitude = {0, 0}, phase = {0, 0};
+    for (size_t i = 0; i < matrices; i++) {
+        const ProbeMatrix matrix = probe_matrix(light->settings, i);
+        if (!matrix.is_phase) { /* A phase follows its amplitude. */
+            Change change;
+            change_clear(&change, light->forward->batches);
+            for (size_t member = basis_first(basis, column); member < basis_first(basis, column + 1);
+                 member++)
+                add_cell(light, basis_cell(basis, member), matrix.by_musp, matrix.wave, &change);
+            divide_change(&change, &light->readings[matrix.wave], light->forward->batches, is_normalised,
+                          &amplitude, &phase);
+        }
+        const Estimate own = matrix.is_phase ? phase : amplitude;
+        row->values[entry * matrices + i] =
+            (float)(own.value * basis_share(basis) * (matrix.is_phase || is_normalised ? 1 : light->power));
+        row->errors[entry * matrices + i] = (float)relative_error(own);
+    }
+}
+
+/* The sizes by which entries are dropped: those of the steady matrix of mua, over the reading. */
+typedef struct {
+    Change *regions; /* The sum over each, and then that over all. */
+    float *cells;
+    double (*octaves)[OCTAVES]; /* Of each region: the sum of its columns, by their size. */
+    float *floors;              /* Of each region: the least size that is kept. */
+} Sizes;
+
+static void sum_regions(const ChannelLight *light, Sizes *sizes, Estimate *paths) {
+    const int regions = light->settings->region_count;
+    const size_t batches = light->forward->batches;
+    const double reading = creal(light->readings[0].value);
+    Change *all = &sizes->regions[regions];
+    for (size_t cell = 0; cell < light->basis->cell_count; cell++) {
+        Change *sum = &sizes->regions[light->basis->cells[cell].region];
+        const double part = fabs(creal(add_cell(light, cell, false, 0, sum)));
+        sizes->cells[cell] = reading > 0 ? (float)(part / reading) : 0;
+    }
+    for (int region = 0; region <= regions; region++) {
+        const Change *own = &sizes->regions[region];
+        divide_change(own, &light->readings[0], batches, true, &paths[region], &(Estimate){0});
+        paths[region].value = 0 - paths[region].value;
+        all->value += region < regions ? own->value : 0;
+        for (size_t i = 0; i < 2 * batches && region < regions; i++) all->noise[0][i] += own->noise[0][i];
+    }
+}
+
+/* A node between regions counts in the last. */
+static float column_size(const MatrixBasis *basis, const Sizes *sizes, size_t column, int32_t *region) {
+    float size = 0;
+    *region = 0;
+    for (size_t member = basis_first(basis, column); member < basis_first(basis, column + 1); member++) {
+        const size_t cell = basis_cell(basis, member);
+        size += sizes->cells[cell];
+        if (basis->cells[cell].region > *region) *region = basis->cells[cell].region;
+    }
+    return size;
+}
+
+/* Each region has a floor of its own, or the brain, with a thousandth of a short channel's sum, would vanish.
+ */
+static void find_floors(const ChannelLight *light, Sizes *sizes) {
+    for (size_t column = 0; column < light->basis->column_count; column++) {
+        int32_t region = 0;
+        const float size = column_size(light->basis, sizes, column, &region);
+        sizes->octaves[region][float_to_bits(size) >> 23 & (OCTAVES - 1)] += size;
+    }
+    for (int region = 0; region < light->settings->region_count; region++) {
+        const double *octaves = sizes->octaves[region];
+        double spare = 0;
+        uint32_t octave = 0;
+        for (int i = 0; i < OCTAVES; i++) spare += light->settings->probe.cutoff * octaves[i];
+        while (octave + 1 < OCTAVES && octaves[octave] <= spare) spare -= octaves[octave++];
+        sizes->floors[region] = float_from_bits(octave << 23);
+    }
+}
+
+/* Returns their number. `columns` may be null. */
+static size_t list_kept(const MatrixBasis *basis, const Sizes *sizes, int32_t *columns) {
+    size_t count = 0;
+    for (size_t column = 0; column < basis->column_count; column++) {
+        int32_t region = 0;
+        const float size = column_size(basis, sizes, column, &region);
+        if (!(size > 0 && size >= sizes->floors[region])) continue;
+        if (columns) columns[count] = (int32_t)column;
+        count++;
+    }
+    return count;
+}
+
+static tetmc_status fill_row(const ChannelLight *light, Sizes *sizes, MatrixRow *row, Estimate *paths,
+                             tetmc_error *err) {
+    const int regions = light->settings->region_count;
+    TRY(ALLOCATE(sizes->regions, regions + 1, err));
+    TRY(ALLOCATE(sizes->cells, light->basis->cell_count, err));
+    TRY(ALLOCATE(sizes->octaves, regions, err));
+    TRY(ALLOCATE(sizes->floors, regions, err));
+    sum_regions(light, sizes, paths);
+    find_floors(light, sizes);
+    TRY(matrix_row_create(list_kept(light->basis, sizes, NULL), probe_matrix_count(light->settings), row,
+                          err));
+    list_kept(light->basis, sizes, row->columns);
+    for (size_t entry = 0; entry < row->count; entry++) fill_entry(light, row, entry);
+    return TETMC_OK;
+}
+
+tetmc_status sensitivity_row(const ChannelLight *light, MatrixRow *row, Estimate *paths, tetmc_error *err) {
+    Sizes sizes = {0};
+    *row = (MatrixRow){0};
+    const tetmc_status status = fill_row(light, &sizes, row, paths, err);
+    free(sizes.regions);
+    free(sizes.cells);
+    free(sizes.octaves);
+    free(sizes.floors);
+    return status;
+}
