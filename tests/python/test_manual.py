@@ -23,9 +23,7 @@ def test_the_examples_run(tmp_path, monkeypatch):
             exec(example, names)
     plt.close("all")
     assert {"run.hdf", "rings.png", "fluence.nii.gz"} <= {path.name for path in tmp_path.iterdir()}
-    assert (
-        names["flux"].shape == (10, len(names["mesh"].tets)) and names["same"].digest == names["mesh"].digest
-    )
+    assert names["flux"].shape == (20, 20, 10, 10) and names["same"].digest == names["mesh"].digest
 
 
 def test_the_manual_names_every_function():

@@ -43,8 +43,9 @@ def test_arrays_of_any_ordinary_type_and_order_give_one_mesh(recast):
     assert np.array_equal(mesh.labels, BODY.regions)
 
 
-def test_labels_may_be_a_column_or_absent_and_lengths_have_a_unit():
+def test_labels_may_be_a_column_a_row_or_absent_and_lengths_have_a_unit():
     assert Mesh(BODY.nodes, BODY.tets, BODY.regions[:, None]).digest == body().digest
+    assert Mesh(BODY.nodes, BODY.tets, BODY.regions[None]).digest == body().digest
     assert Mesh(BODY.nodes, BODY.tets, unit="cm").regions == {1: (None, pytest.approx(1e6))}
 
 
@@ -101,3 +102,9 @@ def test_voxels_with_their_affine_give_the_mesh_of_their_file(tetmc, options, fl
 def test_a_mask_with_its_voxels_edges_starts_at_the_origin():
     mesh = Mesh.from_voxels(np.ones((2, 3, 4), bool), (1, 2, 0.5), smoothing=0)
     assert [*mesh.nodes.min(axis=0), *mesh.nodes.max(axis=0)] == [0, 0, 0, 2, 6, 2]
+
+
+def test_a_surfaces_unit_may_be_a_number(tmp_path):
+    path = tmp_path / "tet.off"
+    path.write_text("OFF\n4 4 0\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n3 0 2 1\n3 0 1 3\n3 0 3 2\n3 1 2 3\n")
+    assert Mesh.from_geometry(path, unit=6, size=6).regions[1].volume == pytest.approx(36)

@@ -71,11 +71,24 @@ def test_what_is_left_out_is_named_in_pmmcs_words():
     assert mesh.nodes.max() == 20 and job["detector.d1"]["radius"] == 2
 
 
+def test_it_has_pmmcs_defaults():
+    job, mesh = package.from_pmmc(CFG)
+    assert (
+        job["grid"] == {"spacing": [1, 1, 1]} and "grid" not in package.from_pmmc(CFG | {"method": "elem"})[0]
+    )
+    assert package.from_pmmc(CFG | {"srcparam2": [], "facenb": np.empty((0, 4)), "isreoriented": 1})[0] == job
+    labelled = {"elem": np.column_stack([BODY.tets + 1, BODY.regions]), "elemprop": np.ones(len(BODY.tets))}
+    assert package.from_pmmc(CFG | labelled)[1].digest == mesh.digest
+    with pytest.warns(package.TetmcWarning, match="e0 = '-' is not carried over"):
+        package.from_pmmc(CFG | {"e0": "-"})
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
         ({"elem": BODY.tets}, "of elem is not an element.*counted from 1"),
         ({"elemprop": [1, 2]}, "elemprop has the shape"),
+        ({"elemprop": None}, "lacks elemprop"),
         ({"tend": None}, "lacks tend"),
         ({"tend": -1}, "tend must be a time in seconds, after tstart"),
         ({"prop": PROP[:2]}, "label 2, for which there is no medium"),

@@ -159,3 +159,14 @@ def test_only_numpy_is_needed_and_an_absent_extra_is_named(tmp_path):
     """
     done = output_of(script(tmp_path, code), tmp_path, status=1)
     assert done.stdout == "[]\n" and "pip install meshio" in done.stderr
+
+
+def test_a_run_that_was_stopped_gives_no_warnings(recwarn, tmp_path):
+    def stop(done):
+        if done > 0:
+            raise TimeoutError
+
+    unlit = {"detector.d.position": (5, 5, 10), "detector.d.radius": 1e-3}
+    with pytest.raises(TimeoutError):
+        run(photons=1e12, set=unlit, progress=stop, output=tmp_path / "a.hdf")
+    assert not recwarn and not package.Result.load(tmp_path / "a.hdf").summary["detectors"]["d"]["reliable"]

@@ -119,6 +119,7 @@ def test_a_result_pickles_whole(summary_only, tmp_path):
     result = run(RICH, summary_only=summary_only)
     copied = pickle.loads(pickle.dumps(result))
     assert findings(copied) == findings(result) and copied.summary == result.summary
+    assert list(copied) == list(result)
     assert ("fluence" in copied) != summary_only
     if not summary_only:
         result.save(tmp_path / "a.hdf")
@@ -145,3 +146,20 @@ def test_warnings_are_pythons_and_point_at_the_caller():
 def test_a_warning_that_is_an_error_stops_the_run():
     with pytest.raises(package.TetmcWarning, match="no region 7"):
         run(merged(PLAIN, {"region.7": PLAIN["region.1"]}), photons=1e12)
+
+
+def test_an_array_computes_as_its_value_does():
+    fluence = run()["fluence"]
+    assert np.array_equal(2 * fluence + fluence, 3 * fluence.value) and fluence.shape == (len(BODY.tets),)
+    assert np.array_equal(fluence == fluence.value.max(), fluence.value == fluence.value.max())
+    assert findings(run(set={"per_tet.mua": fluence})) == findings(run(set={"per_tet.mua": fluence.value}))
+    with pytest.raises(TypeError):
+        fluence *= 2
+    assert pytest.importorskip("pandas").DataFrame({"a": fluence})["a"].tolist() == fluence.value.tolist()
+
+
+def test_messages_name_arguments_for_flags_and_leave_paths_alone(tmp_path):
+    path = tmp_path / "--seed.hdf"
+    run(photons=20, output=path)
+    with pytest.raises(package.InputError, match="/--seed.hdf: .*afresh without `resume`"):
+        run(photons=40, seed=2, output=path, resume=True)

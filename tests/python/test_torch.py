@@ -109,3 +109,18 @@ def test_what_has_no_derivative_is_refused(torch, differentiable):
         torch.autograd.grad(readings[REFLECTED], variable, create_graph=True)
     with torch.no_grad():
         assert "derivatives" not in differentiable(PLAIN, {"region.1.mua": variable}).result.summary
+
+
+def test_no_gradient_is_silently_wrong_or_left_out(torch, differentiable):
+    moving = merged(TISSUE, {"region.1": {"brownian": 1e-6}, "detector.d": RICH["detector.probe"]})
+    wavelength = torch.tensor(760.0, requires_grad=True)
+    changes = {"run.wavelength": wavelength, "detector.d.lags": "1 10 us", "run.derivatives": "g"}
+    readings = differentiable(moving, changes)
+    with pytest.raises(package.InputError, match="g1 has no derivative by the wavelength"):
+        readings["detectors/d/g1"]
+    assert readings["/detectors/d/time_of_flight"].requires_grad
+    assert readings.result.summary["derivatives"].keys() == {"mua", "g"}
+    with pytest.raises(TypeError, match="by name"):
+        list(readings)
+    with pytest.raises(package.InputError, match="^run.wavelength: .*in `set`"):
+        differentiable(TISSUE | {"run": {"wavelength": wavelength}}, {})

@@ -7,7 +7,7 @@ import pytest
 from support import merged
 from support.package import package
 
-from .jobs import BODY, RICH, body, run
+from .jobs import BODY, PLAIN, RICH, body, run
 
 plt.switch_backend("agg")
 
@@ -62,6 +62,24 @@ def test_a_mesh_goes_to_meshio_and_back(named, tmp_path):
         package.Mesh.from_meshio(mixed)
     with pytest.raises(package.InputError, match="hexahedron"):
         package.Mesh.from_meshio(meshio.Mesh(BODY.nodes, [*cells, ("hexahedron", [range(8)])]))
+
+
+def test_regions_that_meshio_keeps_elsewhere_are_not_lost(named):
+    meshio = pytest.importorskip("meshio")
+    cells, volumes = [("tetra", BODY.tets)], {"gmsh:geometrical": [BODY.regions]}
+    for ungrouped in (volumes, volumes | {"gmsh:physical": [0 * BODY.regions]}):
+        assert (
+            package.Mesh.from_meshio(meshio.Mesh(BODY.nodes, cells, cell_data=ungrouped)).digest
+            == named.digest
+        )
+    sets = {name: [np.flatnonzero(BODY.regions == label)] for label, name in ((1, "skin"), (2, "deep"))}
+    from_abaqus = meshio.Mesh(BODY.nodes, cells, cell_sets=sets)
+    with pytest.raises(package.InputError, match="skin.*may be regions.*cell_sets_to_data"):
+        package.Mesh.from_meshio(from_abaqus)
+    from_abaqus.cell_sets_to_data()
+    assert np.array_equal(
+        package.Mesh.from_meshio(from_abaqus, *from_abaqus.cell_data).labels, BODY.regions - 1
+    )
 
 
 def test_a_mesh_goes_to_pyvista_and_back(named):
@@ -165,3 +183,24 @@ def test_a_result_shows_its_summary(result):
     page = result._repr_html_()
     assert "2,000 photons" in page and "region 1 &lt;b&gt;$_$" in page and "detector probe" in page
     assert "±" in repr(run(photons=1, summary_only=True))
+
+
+def test_phases_are_drawn_on_a_linear_scale_and_signed_maps_about_zero(result):
+    modulated = run(set={"time.frequencies": "1 GHz"})
+    assert modulated.plot("fluence_phase.0").figure.axes[1].get_yscale() == "linear"
+    assert result.plot("jacobian_mua.probe", log=False).images[0].norm(0) == pytest.approx(0.5)
+
+
+def test_a_long_list_of_arrays_is_cut_short(result):
+    line = repr(result).splitlines()[-1]
+    assert " fluence," in line and line.endswith(f"and {len(list(result)) - 20} more in list(result)")
+
+
+@pytest.mark.filterwarnings("ignore::tetmc.TetmcWarning")
+def test_a_probes_result_shows_its_channels(tmp_path):
+    (tmp_path / "optodes.csv").write_text("name,type,x,y,z\ns,source,0,0,0\nd,detector,3,0,0\n")
+    probe = {"file": tmp_path / "optodes.csv", "radius": 1}
+    result = run({**PLAIN, "source": None, "probe": probe}, photons=300)
+    assert "channel s.d: power" in repr(result) and "channel s.d" in result._repr_html_()
+    pytest.importorskip("pyvista")
+    assert result.to_pyvista().active_scalars_name == "region"

@@ -1,12 +1,14 @@
 """A result's array, with its errors and units."""
 
 import ctypes
+from collections.abc import Iterator
 from ctypes import c_char_p, c_int, c_size_t, c_void_p
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import DTypeLike, NDArray
 
 from ._library import Handle, bind, decode
@@ -25,8 +27,8 @@ _DTYPES = dict(enumerate(["float32", "float64", "int32", "int64", "uint8", "uint
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Array:
-    """Read-only values in `units`. NumPy and indexing take it for its `value`."""
+class Array(NDArrayOperatorsMixin):
+    """Read-only values in `units`. NumPy, operators and indexing take its `value`, and give plain arrays."""
 
     name: str
     value: NDArray[Any]
@@ -38,11 +40,26 @@ class Array:
         """The standard errors, in the values' units; None if they are exact."""
         return None if self.relative_error is None else read_only(self.relative_error * np.abs(self.value))
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.value.shape
+
+    @property
+    def ndim(self) -> int:
+        return self.value.ndim
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self.value.dtype
+
     def __array__(self, dtype: DTypeLike = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.value, dtype) if copy else np.asarray(self.value, dtype)
 
     def __len__(self) -> int:
         return len(self.value)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.value)
 
     def __getitem__(self, index: Any) -> Any:
         return self.value[index]

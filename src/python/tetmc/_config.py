@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager
 from ctypes import byref, c_char_p, c_size_t, c_void_p
 from typing import Any
@@ -42,6 +42,8 @@ def value_text(value: Any, name: str) -> str:
         return " ".join(value_text(item, name) for item in value)
     if isinstance(value, np.ndarray) and value.dtype.kind == "U":
         return value_text(value.tolist(), name)
+    if value is None or isinstance(value, Mapping | Set):
+        raise wrong_type(name, value, "a number, text or a list of them")
     numbers = real_array(value, name).tolist()
     return repr(float(numbers)) if isinstance(numbers, float | np.floating) else value_text(numbers, name)
 

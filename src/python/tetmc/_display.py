@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 Row = tuple[str, str]
+_MOST_NAMES = 20
 
 
 def _estimate(reading: dict[str, Any], unit: str = "") -> str:
@@ -19,7 +20,15 @@ def _estimate(reading: dict[str, Any], unit: str = "") -> str:
     )
 
 
+def _power(title: str, detector: dict[str, Any]) -> Row:
+    doubt = "" if detector["reliable"] else " (too few photons)"
+    return f"{title}: power", _estimate(detector["power"], "W") + doubt
+
+
 def _rows(summary: dict[str, Any]) -> Iterator[Row]:
+    if "channels" in summary:
+        yield from (_power(f"channel {name}", channel) for name, channel in summary["channels"].items())
+        return
     for name, fraction in summary["fractions"].items():
         if fraction["value"]:
             yield name.replace("_", " "), _estimate(fraction)
@@ -31,8 +40,7 @@ def _rows(summary: dict[str, Any]) -> Iterator[Row]:
         yield f"{title}: absorbed", _estimate(region["absorbed"])
         yield f"{title}: mean fluence", _estimate(region["mean_fluence"], "W/mm²")
     for name, detector in summary.get("detectors", {}).items():
-        doubt = "" if detector["reliable"] else " (too few photons)"
-        yield f"detector {name}: power", _estimate(detector["power"], "W") + doubt
+        yield _power(f"detector {name}", detector)
 
 
 def _headline(summary: dict[str, Any]) -> str:
@@ -41,8 +49,14 @@ def _headline(summary: dict[str, Any]) -> str:
     return f"{summary['photons']:,} photons on {summary['device']} in {seconds:.3g} s{ending}"
 
 
+def brief_list(names: list[str]) -> str:
+    """Derivatives and separate sources make hundreds of arrays."""
+    more = len(names) - _MOST_NAMES
+    return ", ".join(names[:_MOST_NAMES]) + (f" and {more} more in list(result)" if more > 0 else "")
+
+
 def summary_text(summary: dict[str, Any], arrays: list[str]) -> str:
-    rows = [*_rows(summary), ("arrays", ", ".join(arrays) or "none")]
+    rows = [*_rows(summary), ("arrays", brief_list(arrays) or "none")]
     width = max(len(name) for name, _ in rows)
     return "\n".join([_headline(summary), *(f"  {name:{width}}  {text}" for name, text in rows)])
 

@@ -116,7 +116,8 @@ def open_session(
     try:
         engine = idle.pop()
     except IndexError:
-        engine = _Engine(*choice)
+        with Listener():
+            engine = _Engine(*choice)
     try:
         with Listener(shows_warnings=leads) as listener:
             engine.relay.serve(listener, report)

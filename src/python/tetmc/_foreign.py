@@ -51,10 +51,15 @@ def read_meshio(mesh: Any, labels: str | bool | None) -> MeshArrays:
     _refuse_solids([block.type for block in mesh.cells if block.dim == 3 and block.type not in _TETS])
     blocks = [index for index, block in enumerate(mesh.cells) if block.type in _TETS]
     _require_tets(len(blocks))
-    # Gmsh numbers its entities whether or not they have been grouped.
-    arrays = {name: parts for name, parts in mesh.cell_data.items() if name != "gmsh:geometrical" or labels}
-    parts = _choose_labels(arrays, labels)
-    regions = None if parts is None else np.concatenate([parts[index] for index in blocks])
+    arrays = {name: np.concatenate([parts[i] for i in blocks]) for name, parts in mesh.cell_data.items()}
+    if labels is None and not np.any(arrays.get("gmsh:physical")):
+        # As in a file, Gmsh's volumes are the regions where they have not been grouped.
+        arrays.pop("gmsh:physical", None)
+        labels = "gmsh:geometrical" if list(arrays) == ["gmsh:geometrical"] else None
+    if labels is None and not arrays and mesh.cell_sets:
+        remedy = "call its cell_sets_to_data() and name that array as `labels`, or give False for one region"
+        raise InputError(f"the cell sets {list(mesh.cell_sets)} may be regions", remedy)
+    regions = _choose_labels(arrays, labels)
     # A name's field data is its label and its dimension.
     fields = mesh.field_data.items() if labels in (None, *_USUAL_LABELS) else ()
     names = {int(pair[0]): name for name, pair in fields if np.shape(pair) == (2,) and pair[1] == 3}
@@ -124,7 +129,7 @@ def result_to_pyvista(result: Result, part: str) -> Any:
         made = write_pyvista(result.mesh)
         _add_arrays(made.cell_data, result, "", (made.n_cells,))
         _add_arrays(made.point_data, result, "nodes", (made.n_points,))
-        made.set_active_scalars("fluence", preference="cell")
+        made.set_active_scalars("fluence" if "fluence" in result else "region", preference="cell")
     elif part == "surface":
         nodes, triangles = result["surface/nodes"].value.copy(), result["surface/triangles"].value
         made = pyvista.PolyData.from_regular_faces(nodes, triangles.astype(np.int64))
@@ -135,7 +140,7 @@ def result_to_pyvista(result: Result, part: str) -> Any:
         made = pyvista.ImageData(dimensions=shape[::-1], spacing=spacing, origin=affine[:3, 3])
         made.direction_matrix = affine[:3, :3] / spacing
         _add_arrays(made.point_data, result, "grid", shape)
-        made.set_active_scalars("fluence")
+        made.set_active_scalars("fluence" if "grid/fluence" in result else "region")
     else:
         raise InputError(f"a result has no part {part!r}", 'give "mesh", "surface" or "grid"')
     return made

@@ -2,6 +2,7 @@
 
 import ctypes
 import inspect
+import re
 import signal
 import threading
 import warnings
@@ -17,6 +18,13 @@ Warn = CFUNCTYPE(None, c_void_p, c_char_p)
 
 # Those whose handlers commonly raise: Ctrl-C, a scheduler's notice, a timeout.
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2, signal.SIGALRM)
+_ARGUMENTS = {
+    r"--set (run\.only_photon)=(\d+) --no-output": r'set={"\1": \2}, summary_only=True',
+    "--device cpu": 'device="cpu"',
+    "--no-mpi": "mpi=False",
+    "--max-power": "`max_power`",
+    "--(unit|size|quality|thresholds|crop|coarsen|smoothing|resume|seed|set|use|cover|spare)": r"`\1`",
+}
 
 
 class Log(ctypes.Structure):
@@ -31,10 +39,17 @@ def warn(message: str) -> None:
     warnings.warn(message, TetmcWarning, stacklevel=level)
 
 
+def _as_arguments(message: str) -> str:
+    """Messages name the command's flags. Users' own text, such as a path, has no space before its dashes."""
+    for flag, argument in _ARGUMENTS.items():
+        message = re.sub(rf"(?<![^\s`]){flag}(?![\w-])", argument, message)
+    return message
+
+
 class Listener:
     """Surrounds a call. Its exit raises the first exception of a callback or a signal handler."""
 
-    def __init__(self, shows_warnings: bool = True, reword: Callable[[str], str] = str) -> None:
+    def __init__(self, shows_warnings: bool = True, reword: Callable[[str], str] = _as_arguments) -> None:
         """`reword` turns what messages call the command's flags into the names that Python has."""
         self._reword = reword
         self.failure: BaseException | None = None
@@ -52,7 +67,8 @@ class Listener:
         return self.failure is None
 
     def warn(self, message: bytes) -> None:
-        if self._shows_warnings and message not in self._warned:
+        # What was stopped gives no result for a warning to be about.
+        if self._shows_warnings and self.failure is None and message not in self._warned:
             self._warned.add(message)
             self.guard(warn, self._reword(decode(message)))
 

@@ -15,13 +15,13 @@ from ctypes import (
     c_uint64,
     c_void_p,
 )
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._config import Changes, Job, entries, open_config, value_text
+from ._config import Changes, Job, entries, open_config
 from ._errors import InputError, wrong_type
 from ._foreign import read_meshio, read_pyvista, write_meshio, write_pyvista
 from ._library import (
@@ -35,7 +35,7 @@ from ._library import (
     encode_optional,
 )
 from ._listener import Log
-from ._meshing import ElementSize, make_mesh, make_options, mesh_files, mesh_shapes, mesh_voxels
+from ._meshing import ElementSize, encode_unit, make_mesh, make_options, mesh_files, mesh_shapes, mesh_voxels
 from ._numbers import doubles, integers, read_only, real_array
 from ._plot import plot_regions
 from ._slice import Normal, Slice, cut_mesh, make_slice
@@ -76,8 +76,7 @@ class Region(NamedTuple):
 
 
 def _options(unit: str | float | None, weld: bool, labels: str | None = None) -> _Options:
-    unit_text = None if unit is None else encode(value_text(unit, "`unit`"), "`unit`")
-    return _Options(unit=unit_text, labels=encode_optional(labels, "`labels`"), weld=bool(weld))
+    return _Options(unit=encode_unit(unit), labels=encode_optional(labels, "`labels`"), weld=bool(weld))
 
 
 class Mesh:
@@ -99,8 +98,8 @@ class Mesh:
         tets: ArrayLike,
         labels: ArrayLike | None = None,
         names: Mapping[int, str] | None = None,
-        had_air: bool = False,
         *,
+        had_air: bool = False,
         unit: str | float | None = None,
         weld: bool = False,
     ) -> None:
@@ -108,10 +107,9 @@ class Mesh:
             raise InputError("a mesh never changes", "make a new one")
         xyz, corners = doubles(nodes, "`nodes`", (None, 3)), integers(tets, "`tets`", (None, 4))
         regions = np.ones(len(corners), np.int32) if labels is None else real_array(labels, "`labels`")
-        # A column, as MATLAB keeps a list.
-        regions = integers(
-            regions[:, 0] if regions.shape[1:] == (1,) else regions, "`labels`", (len(corners),)
-        )
+        # MATLAB keeps a list as a column or a row.
+        is_line = regions.ndim == 2 and 1 in regions.shape
+        regions = integers(regions.ravel() if is_line else regions, "`labels`", (len(corners),))
         if not isinstance(names := {} if names is None else names, Mapping):
             raise wrong_type("`names`", names, "a dictionary from labels to names")
         named = integers(list(names), "the labels of `names`", (None,))
@@ -221,7 +219,7 @@ class Mesh:
         pixels: int = 800,
     ) -> Slice:
         """Cuts a plane, as `Result.slice` does."""
-        return make_slice(cut_mesh, self._handle, normal, through, view, pixels)
+        return make_slice(cut_mesh, self._handle, (_tet_count(self._handle),), normal, through, view, pixels)
 
     def plot(
         self,
@@ -278,7 +276,7 @@ class Mesh:
         return int(mesh_digest(self._handle))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Mesh, (self.nodes, self.tets, self.labels, self.names, self.had_air)
+        return partial(Mesh, had_air=self.had_air), (self.nodes, self.tets, self.labels, self.names)
 
     def __repr__(self) -> str:
         regions = ", ".join(f"{label} {region.name or ''}".strip() for label, region in self.regions.items())
@@ -298,10 +296,10 @@ def mesh_for(config: Handle, mesh: Mesh | None, job: Job, changes: Changes | Non
     """The mesh that was given, or else the one that the config names."""
     if mesh is None:
         return make_mesh(_load, config)
-    section = job.get("mesh") if isinstance(job, Mapping) else None
-    unused = (
-        [f"mesh.{key}" for key, _ in entries(section, "`mesh`")] if section and "file" not in section else []
-    )
+    sections = entries(job, "the job") if isinstance(job, Mapping) else []
+    keys = [key.lower() for name, own in sections if name.lower() == "mesh" for key, _ in entries(own, name)]
+    # Beside a `file`, they describe that file.
+    unused = [] if "file" in keys else [f"mesh.{key}" for key in keys]
     unused += [key for key, _ in entries(changes or {}, "`set`") if key.lower().startswith("mesh.")]
     if unused:
         raise InputError("this key does not change a mesh that is given", "make the Mesh with it", unused[0])

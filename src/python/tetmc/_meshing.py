@@ -1,7 +1,6 @@
 """Makes meshes as `tetmc mesh` does, from files or from memory."""
 
 import ctypes
-import re
 from collections.abc import Callable, Mapping, Sequence
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int32, c_void_p
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._config import IniText, entries
+from ._config import IniText, entries, value_text
 from ._errors import InputError
 from ._library import Handle, PathLike, Sized, create, declare, destructor, encode, encode_optional
 from ._listener import Listener, Log
@@ -52,14 +51,14 @@ _generate = declare("tetmc_mesh_generate", POINTER(_Options), POINTER(_Geometry)
 free_mesh = destructor("tetmc_mesh_free")
 
 
-def _as_arguments(message: str) -> str:
-    return re.sub(r"--(unit|size|quality|thresholds|crop|coarsen|smoothing)\b", r"`\1`", message)
-
-
 def make_mesh(function: Callable[..., None], *arguments: object) -> Handle:
     """Calls a declared function whose last parameters are a log and a new mesh."""
-    with Listener(reword=_as_arguments) as listener:
+    with Listener() as listener:
         return create(function, free_mesh, *arguments, listener.log())
+
+
+def encode_unit(unit: str | float | None) -> bytes | None:
+    return None if unit is None else encode(value_text(unit, "`unit`"), "`unit`")
 
 
 def _set_sizes(options: _Options, size: ElementSize, quality: float | None) -> None:
@@ -78,14 +77,14 @@ def make_options(
     *,
     size: ElementSize = None,
     quality: float | None = None,
-    unit: str | None = None,
+    unit: str | float | None = None,
     thresholds: ArrayLike | None = None,
     crop: ArrayLike | None = None,
     coarsen: ArrayLike | None = None,
     smoothing: int | None = None,
 ) -> _Options:
     paths = (c_char_p * len(inputs))(*(encode(path, "a path") for path in inputs))
-    options = _Options(paths, len(paths), unit=encode_optional(unit, "`unit`"))
+    options = _Options(paths, len(paths), unit=encode_unit(unit))
     _set_sizes(options, size, quality)
     if thresholds is not None:
         levels = doubles(thresholds, "`thresholds`").ravel().tolist()

@@ -42,11 +42,15 @@ def _show_image(ax: Any, values: NDArray[Any], array: Array, log: bool | None, s
     colors = import_extra("matplotlib.colors")
     magnitudes = np.abs(values[np.isfinite(values) & (values != 0)])
     is_signed = bool((values < 0).any())
-    if (array.relative_error is not None if log is None else log) and magnitudes.size and "norm" not in style:
+    if log is None:
+        log = array.relative_error is not None and array.units != "deg"
+    if log and magnitudes.size and "norm" not in style:
         high = magnitudes.max()
         low = max(magnitudes.min(), high / 10**_MOST_DECADES)
         ends = {"vmin": style.pop("vmin", -high if is_signed else low), "vmax": style.pop("vmax", high)}
         style["norm"] = colors.SymLogNorm(low, **ends) if is_signed else colors.LogNorm(**ends)
+    elif is_signed and not {"norm", "vmin", "vmax"} & style.keys():
+        style["norm"] = colors.CenteredNorm()
     style = {"cmap": "RdBu_r" if is_signed else "inferno", "interpolation": "nearest", **style}
     ax.figure.colorbar(ax.imshow(values, **style), ax=ax, label=_caption(array))
 

@@ -55,7 +55,7 @@ _TABLES = ("node", "elem", "srcpos", "srcdir", "srcparam1", "srcparam2", "srcpat
 _HARMLESS = re.compile(
     "session|gpuid|workload|compute|nthread|nblocksize|autopilot|optlevel|compileropt|kernelfile|isatomic|flog"
     "|debuglevel|basisorder|isnormalized|issave2pt|issaveexit|issaveseed|maxdetphoton|maxjumpdebug|minenergy"
-    "|roulettesize|face|facenb|evol|nvol|srcnum"
+    "|roulettesize|face|facenb|evol|nvol|srcnum|isreoriented"
 )
 
 
@@ -90,28 +90,37 @@ def _field(key: str, value: Any) -> Any:
     if key in _TABLES:
         return _annotated(integers(value, key) if key == "elem" else doubles(value, key))
     if key == "detpos":
-        rows = np.atleast_2d(real_array(value, key))
-        spheres = _plain(doubles(rows, key, (None, 4)), key) if rows.size else []
+        spheres = _plain(doubles(np.atleast_2d(real_array(value, key)), key, (None, 4)), key)
         return [{"Pos": sphere[:3], "R": sphere[3]} for sphere in spheres]
     return _plain(doubles(value, key, (None, 4)) if key == "prop" else value, key)
 
 
+def _is_empty(value: Any) -> bool:
+    """As in MATLAB, [] leaves a field out."""
+    return isinstance(value, list | tuple | np.ndarray) and getattr(value, "ndim", 1) > 0 and not len(value)
+
+
+def _labelled(elem: Any, elemprop: Any) -> NDArray[Any]:
+    """As in pmmc, a column of labels in `elem` overrides `elemprop`."""
+    elements = real_array(elem, "elem", (None, None))
+    if elements.shape[1] in (5, 11):
+        return elements
+    if elemprop is None:
+        raise InputError("it lacks elemprop", "add it", "cfg")
+    labels = real_array(real_array(elemprop, "elemprop").ravel(), "elemprop", (len(elements),))
+    return np.column_stack([elements, labels])
+
+
 def from_pmmc(cfg: Mapping[str, Any]) -> tuple[dict[str, dict[str, Any]], Mesh]:
     """The job and the mesh of pmmc's `cfg`, for `run`. What is not carried over as it was gets a warning."""
-    given = dict(entries(cfg, "`cfg`"))
+    given = {key: value for key, value in entries(cfg, "`cfg`") if not _is_empty(value)}
     for key in ("node", "elem", "prop", "srcpos", "tend", "tstep"):
         if key not in given:
             raise InputError(f"it lacks {key}", "add it", "cfg")
-    if "elemprop" in given:
-        elements = real_array(given["elem"], "elem", (None, None))
-        labels = real_array(
-            real_array(given.pop("elemprop"), "elemprop").ravel(), "elemprop", (len(elements),)
-        )
-        given["elem"] = np.column_stack(
-            [elements[:, :-1] if elements.shape[1] in (5, 11) else elements, labels]
-        )
-    if "steps" in given:
-        given.setdefault("method", "grid")
+    given["elem"] = _labelled(given["elem"], given.pop("elemprop", None))
+    given.setdefault("method", "grid")  # pmmc's default, unlike that of a job for the importer.
+    if isinstance(given.get("e0"), str):
+        warn(f"cfg: e0 = {given.pop('e0')!r} is not carried over, so the source is not moved to the surface")
     job: dict[str, Any] = {}
     for key, value in given.items():
         if key in _FIELDS:

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._array import Array, array_name, is_text, read_text, view_array
 from ._config import config_dict, free_config
-from ._display import summary_html, summary_text
+from ._display import brief_list, summary_html, summary_text
 from ._errors import InputError
 from ._foreign import result_to_nibabel, result_to_pyvista
 from ._library import Handle, PathLike, bind, create, declare, decode, destructor, encode, free, take_text
@@ -133,7 +133,9 @@ class Result:
         view: the limits of the horizontal axis, then of the vertical, mm.
         pixels: along the longer side.
         """
-        return make_slice(cut_result, self._handle, normal, through, view, pixels, grid)
+        labels = "grid/region" if grid else "region"
+        shape = self[labels].shape if labels in self else ()  # The library says why there are none.
+        return make_slice(cut_result, self._handle, shape, normal, through, view, pixels, grid)
 
     def plot(
         self,
@@ -169,14 +171,15 @@ class Result:
         return summary_html(self.summary, list(self))
 
     def keys(self) -> KeysView[str]:
-        """The names of its arrays."""
+        """The names of its arrays, with the maps on tets first."""
         arrays = itertools.takewhile(bool, (_array_at(self._handle, index) for index in itertools.count()))
-        return dict.fromkeys(decode(array_name(array)) for array in arrays if not is_text(array)).keys()
+        names = (decode(array_name(array)) for array in arrays if not is_text(array))
+        return dict.fromkeys(sorted(names, key=lambda name: ("/" in name, name))).keys()
 
     def __getitem__(self, name: str) -> Array:
         array = _array(self._handle, encode(name, "an array's name"))
         if not array or is_text(array):
-            names = ", ".join(self) or "only a summary, which is all that `summary_only` and other ranks get"
+            names = brief_list(list(self)) or "only a summary, as with `summary_only` and on other ranks"
             raise KeyError(f"the result has no array {name}; it has {names}")
         return view_array(self._handle, array)
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._errors import InputError
 from ._library import Handle, create, declare, decode, free
-from ._numbers import doubles, integer
+from ._numbers import doubles, integer, real_array
 
 Normal: TypeAlias = str | ArrayLike | None
 
@@ -57,15 +57,18 @@ class Slice:
     axis_names: tuple[str, ...]
     offset: float  # Along the normal, mm.
     stretched: bool  # A very thin plane's pixels are not square.
+    _shape: tuple[int, ...]  # Of an array with a value for each tet or voxel.
 
     def take(self, values: ArrayLike) -> NDArray[Any]:
         """The picture of an array with a value for each tet or voxel; NaN outside."""
-        return np.where(self.cells < 0, np.nan, np.ravel(values)[self.cells])
+        array = real_array(values, "`values`", self._shape)
+        return np.where(self.cells < 0, np.nan, array.ravel()[self.cells])
 
 
 def make_slice(
     cut: Callable[..., None],
     subject: Handle,
+    shape: tuple[int, ...],
     normal: Normal,
     through: ArrayLike | None,
     view: ArrayLike | None,
@@ -89,4 +92,5 @@ def make_slice(
         tuple(decode(name.value) for name in made.axis_names),
         made.offset,
         made.stretched,
+        shape,
     )

@@ -81,7 +81,7 @@ def _at_exit() -> None:
 @functools.cache
 def _launched_team() -> Team | None:
     address = c_void_p()
-    with Listener(reword=lambda message: message.replace("--no-mpi", "mpi=False")) as listener:
+    with Listener() as listener:
         _join(listener.log(), byref(address))
     if not address.value:
         return None
