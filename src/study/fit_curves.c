@@ -30,7 +30,9 @@ static tetmc_status take_sample(void *user, Spreadsheet *sheet, tetmc_error *err
                        NULL, err));
     TRY(quantity_parse((GivenValue){"level", level.text, sheet->at}, QUANTITY_PLAIN, 1, 1,
                        &response->before[i], NULL, err));
-    if (i && response->edges[i] <= response->edges[i - 1])
+    if (fabs(response->edges[i]) > 1e6)
+        return BAD_INPUT(err, sheet->at, "check its unit", "this time is beyond 1 ms");
+    if (i && response->edges[i] < response->edges[i - 1] + 1e-9)
         return BAD_INPUT(err, sheet->at, "sort the rows by time", "this time is not after the one before");
     response->count++;
     return TETMC_OK;
@@ -107,18 +109,44 @@ static double share_before(const Response *response, double time) {
     return response->before[low] + part * (response->before[high] - response->before[low]);
 }
 
-/* The light of each bin is taken to be even across it. */
+static double level_of(const Response *response, size_t sample) {
+    if (sample >= response->count) return 0;
+    return (response->before[sample + 1] - response->before[sample]) /
+           (response->edges[sample + 1] - response->edges[sample]);
+}
+
+/* Adds `factor` times the light up to a place, counted in bins. Within a bin that is the cubic through the
+ * sums at the four nearest edges, since light spread evenly over each bin would blur the curve a second time.
+ * The weights are kept as differences: each less the next. */
+static void add_light_before(double place, double factor, size_t count, double *differences) {
+    if (place <= 0) return;
+    const size_t bin = (size_t)fmin(place, (double)(count - 1));
+    const double x = fmin(1, place - (double)bin);
+    const double before = x * (x - 1) * (x - 2) / 6, after = (x + 1) * x * (x - 1) / 6;
+    const size_t bins[] = {bin - (bin > 0), bin, bin + (bin + 1 < count)};
+    const double shares[] = {before, x - before - after, after};
+    if (bin) differences[bin - 1] += factor;
+    for (size_t i = 0; i < COUNT_OF(bins); i++) {
+        differences[bins[i]] += factor * shares[i];
+        if (bins[i]) differences[bins[i] - 1] -= factor * shares[i];
+    }
+}
+
+/* By parts: each jump of the response takes the light that has arrived until then. */
 static tetmc_status convolve(const Curve *curve, double time, Location at, double *weights,
                              tetmc_error *err) {
+    const Response *response = curve->response;
     const double stop = curve->detector->time_stop, width = stop / (double)curve->bin_count;
-    if (share_before(curve->response, time - stop) > 0.01)
+    if (share_before(response, time - stop) > 0.01)
         return BAD_INPUT(
             err, at, "raise the detector's `time_stop`, or check the unit of the times",
             "the value at %g ns needs light that comes after the end of the detector's curve, %g ns", time,
             stop);
-    for (size_t bin = 0; bin < curve->bin_count; bin++)
-        weights[bin] = share_before(curve->response, time - width * (double)bin) -
-                       share_before(curve->response, time - width * (double)(bin + 1));
+    for (size_t edge = 0; edge <= response->count; edge++) {
+        const double jump = level_of(response, edge) - (edge ? level_of(response, edge - 1) : 0);
+        add_light_before((time - response->edges[edge]) / width, jump * width, curve->bin_count, weights);
+    }
+    for (size_t bin = curve->bin_count - 1; bin > 0; bin--) weights[bin - 1] += weights[bin];
     return TETMC_OK;
 }
 

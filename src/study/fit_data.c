@@ -173,8 +173,9 @@ static tetmc_status check_shares(const FitData *data, size_t first, const char *
                              "write a percentage with %, or put (%) in the heading; data in arbitrary units "
                              "need a free scale",
                              "`%s` is %g%% of the launched light", datum->heading, 100 * datum->value);
+        if (!is_part_of_whole(datum)) continue;
         double sum = 0, variance = 0;
-        for (const Datum *part = datum; is_part_of_whole(datum) && part < data->items + data->count; part++) {
+        for (const Datum *part = datum; part < data->items + data->count; part++) {
             if (part->line != datum->line || !is_part_of_whole(part)) continue;
             sum += part->value;
             variance += pow(fmax(part->error, 0), 2);

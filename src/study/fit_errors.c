@@ -48,7 +48,7 @@ static void add_point(const Step *step, size_t first, size_t end, Matrix inverse
     const int size = step->unknown_count;
     double batches[SUMMARY_BATCHES][MAX_UNKNOWNS] = {{0}}, slopes[MAX_UNKNOWNS];
     for (size_t i = first; i < end; i++) {
-        if (!step->predictions[i].is_fed) continue;
+        if (step->weighed[i].weight == 0) continue;
         const Weighed *weighed = &step->weighed[i];
         const double scale = fit_step_scale(step, &step->data->items[i]);
         double influence[MAX_UNKNOWNS] = {0};
@@ -73,7 +73,7 @@ static void find_false_shares(const Step *step, Matrix inverse, Uncertainty *unc
     double own_noise[MAX_PARAMETERS] = {0}, value_noise = 1e-300;
     for (size_t i = 0; i < step->data->count; i++) {
         const Prediction *prediction = &step->predictions[i];
-        if (!prediction->is_fed) continue;
+        if (step->weighed[i].weight == 0) continue;
         const double weight = step->weighed[i].weight, scale = fit_step_scale(step, &step->data->items[i]);
         value_noise += weight * scale * scale * prediction->variance;
         for (int k = 0; k < step->parameter_count; k++) {
@@ -88,11 +88,10 @@ static void find_false_shares(const Step *step, Matrix inverse, Uncertainty *unc
     }
 }
 
-/* False information makes errors look smaller, in as far as there are more data than unknowns. */
 static void discount_false_shares(const Step *step, Uncertainty *uncertainty) {
-    const double spare = fmax(0, 1 - step->unknown_count / fmax(1, (double)step->fed_count));
+
     for (int k = 0; k < step->parameter_count; k++) {
-        const double factor = 1 / (1 - spare * fmin(0.5, uncertainty->false_share[k]));
+        const double factor = 1 / (1 - uncertainty_shrinkage(uncertainty, step, k));
         for (int l = 0; l < step->unknown_count; l++) {
             uncertainty->from_data[k][l] *= factor;
             uncertainty->from_data[l][k] *= factor;
@@ -108,7 +107,7 @@ void fit_errors_find(const Step *step, Uncertainty *uncertainty) {
     double slopes[MAX_UNKNOWNS], ridges[MAX_UNKNOWNS];
     memset(uncertainty, 0, sizeof *uncertainty);
     for (size_t i = 0; i < step->data->count; i++) {
-        if (!step->predictions[i].is_fed) continue;
+        if (step->weighed[i].weight == 0) continue;
         find_slopes(step, i, slopes);
         add_outer_product(inverse, slopes, step->weighed[i].weight, size);
     }
@@ -130,7 +129,7 @@ static double shared_noise(const Step *step, size_t first, size_t end) {
         double products[SUMMARY_BATCHES] = {0};
         for (size_t i = first; i < end; i++) {
             const Prediction *prediction = &step->predictions[i];
-            if (!prediction->is_fed || prediction->variance == 0) continue;
+            if (step->weighed[i].weight == 0 || prediction->variance == 0) continue;
             const double share = step->weighed[i].weight * step->weighed[i].noise_variance;
             const double factor = share / prediction->variance * prediction->noise[batch];
             for (int other = 0; other < SUMMARY_BATCHES; other++)

@@ -32,6 +32,13 @@ static inline double uncertainty_correlation(const Uncertainty *uncertainty, int
            (uncertainty_error(uncertainty, k) * uncertainty_error(uncertainty, l));
 }
 
+/* The share by which false information shortens a parameter's step and its error. It does so in as far as
+ * there are more data than unknowns. */
+static inline double uncertainty_shrinkage(const Uncertainty *uncertainty, const Step *step, int k) {
+    return fmax(0, 1 - step->unknown_count / fmax(1, (double)step->fed_count)) *
+           fmin(0.5, uncertainty->false_share[k]);
+}
+
 /* Whether chance cannot explain the step's chi-squared, for so many degrees of freedom. */
 bool fit_errors_is_poor(const Step *step, double freedom);
 

@@ -68,6 +68,13 @@ static double sum_terms(const Datum *datum, const Linearised *readings, double *
     return value;
 }
 
+/* The photons of a time bin have nearly one path length, so the noise of its derivative by mua is mostly that
+ * of its value. That part scales all slopes of the datum alike, and misleads no one. */
+static double derivative_variance(const Datum *datum, const LinearReading *reading, Estimate derivative) {
+    const double shared = datum->kind->is_timed ? derivative.value * relative_error(reading->estimate) : 0;
+    return fabs(derivative.error * derivative.error - shared * shared);
+}
+
 /* The noise of the derivatives is taken as independent between properties, and between the bins of a curve.
  */
 static void add_chained_slopes(const PointModel *model, const Datum *datum, Prediction *prediction) {
@@ -78,9 +85,10 @@ static void add_chained_slopes(const PointModel *model, const Datum *datum, Pred
         for (int k = 0; k < count; k++)
             matters |= (chain[k] = model->chain[(size_t)k * model->property_count + property]) != 0;
         for (const Term *term = datum->terms; matters && term < datum->terms + datum->term_count; term++) {
-            const Estimate estimate = model->readings[0].readings[term->reading].derivatives[property];
+            const LinearReading *reading = &model->readings[0].readings[term->reading];
+            const Estimate estimate = reading->derivatives[property];
             derivative += term->weight * estimate.value;
-            variance += pow(term->weight * estimate.error, 2);
+            variance += pow(term->weight, 2) * derivative_variance(datum, reading, estimate);
         }
         for (int k = 0; k < count; k++) {
             if (chain[k] == 0) continue;

@@ -47,10 +47,9 @@ static json_t *residual_json(const Search *search, size_t i) {
     json_t *numbers =
         json_pack("{s:s, s:I, s:f, s:o, s:o, s:o, s:o}", "column", datum->heading, "line",
                   (json_int_t)datum->line, "measured", datum->value, "measured_error",
-                  json_measured(isnan(datum->error) ? sqrt(weighed->data_variance) : datum->error), "fitted",
-                  json_measured(fitted), "fitted_error",
-                  json_measured(isnan(fitted) ? NAN : sqrt(weighed->noise_variance)), "residual",
-                  json_measured(datum_residual(datum, fitted) * sqrt(weighed->weight)));
+                  json_measured(sqrt(weighed->data_variance)), "fitted", json_measured(fitted),
+                  "fitted_error", json_measured(isnan(fitted) ? NAN : sqrt(weighed->noise_variance)),
+                  "residual", json_measured(datum_residual(datum, fitted) * sqrt(weighed->weight)));
     if (json_object_update_new(entry, numbers) == 0) return entry;
     json_decref(entry);
     return NULL;

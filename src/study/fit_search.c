@@ -40,8 +40,8 @@ void fit_search_free(Search *search) {
 }
 
 bool fit_search_is_dark(const Search *search, size_t datum) {
-    const Datum *own = &search->data->items[datum];
-    return search->step.weighed[datum].weight == 0 && own->value > 4 * fmax(own->error, 0);
+    const Weighed *weighed = &search->step.weighed[datum];
+    return weighed->weight == 0 && search->data->items[datum].value > 4 * sqrt(weighed->data_variance);
 }
 
 static double distance_to(const Search *search, int k, double value) {
@@ -111,9 +111,15 @@ static tetmc_status take_step(Search *search, tetmc_error *err) {
 
 /* Where no light arrives there are no slopes either. Less absorption and scattering let it through. */
 static bool retreat_from_darkness(Search *search) {
-    size_t dark = 0;
-    for (size_t i = 0; i < search->data->count; i++) dark += fit_search_is_dark(search, i);
-    if (3 * dark < search->data->count || search->retreats == 4) return false;
+    double dark = 0, all = 0;
+    for (size_t i = 0; i < search->data->count; i++) {
+        const Datum *datum = &search->data->items[i];
+        const double importance =
+            datum->kind->axis && datum->peak > 0 ? fmax(0, datum->value / datum->peak) : 1;
+        dark += fit_search_is_dark(search, i) && !search->predictions[i].is_fed ? importance : 0;
+        all += importance;
+    }
+    if (3 * dark < all || search->retreats == 4) return false;
     search->retreats++;
     search->trial.keeps_slopes = false;
     for (int k = 0; k < search->step.parameter_count; k++) {
@@ -130,9 +136,10 @@ static double photons_wanted(const Search *search) {
         const double ratio = search->uncertainty.from_noise[k][k] / search->uncertainty.from_data[k][k];
         wanted = fmax(wanted, search->taken.photons * ratio / NOISE_BUDGET);
     }
-    /* A reading that stays dark may only need more. */
+    /* Data that stay dark may only need more. */
     for (size_t i = 0; i < search->data->count; i++)
-        if (fit_search_is_dark(search, i) && !search->data->items[i].kind->axis) wanted = INFINITY;
+        if (fit_search_is_dark(search, i)) wanted = INFINITY;
+    if (search->step.fed_count < (size_t)search->step.unknown_count) wanted = INFINITY;
     return fmin(wanted, search->runs->most_photons);
 }
 
@@ -192,7 +199,9 @@ static bool is_last_step(const Search *search) {
     const double longest = longest_step(step);
     for (int k = 0; k < step->parameter_count; k++) {
         const double error = uncertainty_error(&search->uncertainty, k) * fit_search_inflation(search);
-        const bool is_straight = longest * longest <= error / 2 && search->uncertainty.step_noise <= 0.25;
+        const double shortfall = uncertainty_shrinkage(&search->uncertainty, step, k) * fabs(step->steps[k]);
+        const bool is_straight = longest * longest <= error / 2 && shortfall <= error / 4 &&
+                                 search->uncertainty.step_noise <= 0.25;
         if (fabs(step->steps[k]) > (search->is_determined[k] ? 1 : 2) * error && !is_straight) return false;
     }
     return step->is_near && longest <= 0.3;

@@ -37,7 +37,7 @@ void fit_search_free(Search *search);
 /* One iteration, which may set the ending. */
 tetmc_status fit_search_advance(Search *search, tetmc_error *err);
 
-/* Whether the datum is clearly above 0, although no photon fed its model. */
+/* Whether the datum is clearly above 0, although too few photons fed its model. */
 bool fit_search_is_dark(const Search *search, size_t datum);
 
 static inline bool fit_search_explains_data(const Search *search) {

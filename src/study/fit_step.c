@@ -9,6 +9,7 @@
 #define ROUNDING 2e-6    /* Relative, of a reading that has no noise, as photons are traced in floats. */
 #define FAR_SCATTER 0.05 /* Far from the fit the residuals are not the data's scatter. */
 #define NEAR_STEP 0.25
+#define FEWEST_IN_BIN 10 /* Photons. */
 
 typedef struct {
     const Step *step;
@@ -49,7 +50,8 @@ static void evaluate(int *rows, int *columns, double *steps, double *residuals, 
         if (!step->predictions[i].is_fed) continue;
         const Datum *datum = &step->data->items[i];
         double rate = 0;
-        const double model = predicted(step, i, steps, &rate), root = sqrt(step->weighed[i].weight);
+        const double model = predicted(step, i, steps, &rate),
+                     root = sqrt(step->weighed[i].weight * step->weighed[i].pull);
         if (!wants_jacobian) residuals[i] = -root * datum_residual(datum, model);
         for (size_t k = 0; wants_jacobian && k < parameters; k++)
             jacobian[k * height + i] = root * rate * step->predictions[i].slopes[k];
@@ -105,11 +107,11 @@ static tetmc_status minimise(const Step *step, double *steps, tetmc_error *err) 
     return TETMC_OK;
 }
 
-/* The error of a datum that has none, for a scatter of 1: in proportion to it, as counts have, or the
- * same along its curve. */
-static double unit_variance(const Datum *datum, double level) {
-    if (datum->kind->has_even_noise) return datum->peak * datum->peak;
-    return datum->kind->is_timed ? level * fmax(datum->peak, level) : level * level;
+/* The error of a datum that has none is in proportion to it, as counts have, or the same along its curve. */
+static double data_variance(const Datum *datum, double scatter, double level) {
+    if (!isnan(datum->error)) return datum->error * datum->error;
+    if (datum->kind->has_even_noise) return pow(scatter * datum->peak, 2);
+    return scatter * scatter * level * (datum->kind->is_timed ? fmax(datum->peak, level) : level);
 }
 
 /* Both variances grow with the light, and to take that from either the datum or the run would favour
@@ -124,8 +126,7 @@ static void weigh_datum(Step *step, size_t i) {
     const double noise = scale * scale * prediction->variance;
     double level = datum->value > 0 ? datum->value : run;
     for (int pass = 0; pass < 2; pass++) {
-        weighed->data_variance =
-            isnan(datum->error) ? pow(step->scatter, 2) * unit_variance(datum, level) : pow(datum->error, 2);
+        weighed->data_variance = data_variance(datum, step->scatter, level);
         const double growth = datum->kind->is_light ? level / run : 1;
         weighed->noise_variance = noise * growth * fmax(1, growth / 3) + pow(ROUNDING * level, 2);
         const double total = weighed->data_variance + weighed->noise_variance;
@@ -135,34 +136,40 @@ static void weigh_datum(Step *step, size_t i) {
             weighed->weight;
         if (step->is_near && mean > 0) level = fmax(mean, datum->value / 4);
     }
+    /* Where a curve fades out, the bins that got a photon at all are those that are too high. */
+    if (datum->kind->axis && datum->kind->is_light && FEWEST_IN_BIN * weighed->noise_variance > level * level)
+        weighed->weight = 0;
+    weighed->pull =
+        step->is_near && datum->kind->is_light ? fmin(3, fmax(1.0 / 3, level / fabs(weighed->fitted))) : 1;
 }
 
-/* Returns the chi-squared of the data that have no errors. */
+/* Returns by how much the chi-squared of the data that have no errors exceeds what is to be expected. */
 static double weigh(Step *step, double scatter) {
-    double sum = 0, rate = 0;
+    double sum = 0, count = 0, rate = 0;
     step->scatter = scatter;
+    step->fed_count = 0;
     for (size_t i = 0; i < step->data->count; i++) {
         const Datum *datum = &step->data->items[i];
-        step->weighed[i] = (Weighed){0};
+        step->weighed[i] = (Weighed){.data_variance = data_variance(datum, scatter, fabs(datum->value))};
         if (!step->predictions[i].is_fed) continue;
         step->weighed[i].fitted = predicted(step, i, step->steps, &rate);
         weigh_datum(step, i);
-        if (isnan(datum->error))
-            sum += step->weighed[i].weight * pow(datum_residual(datum, step->weighed[i].fitted), 2);
+        step->fed_count += step->weighed[i].weight > 0;
+        if (!isnan(datum->error)) continue;
+        count += step->weighed[i].weight > 0;
+        sum += step->weighed[i].weight * pow(datum_residual(datum, step->weighed[i].fitted), 2);
     }
-    return sum;
+    const double fed = (double)step->fed_count;
+    return fed > step->unknown_count ? sum - count * (1 - step->unknown_count / fed) : 0;
 }
 
-/* By bisection, the scatter at which those data have the chi-squared that is to be expected of them. */
+/* By bisection, the scatter at which it does not. */
 static void weigh_by_scatter(Step *step) {
-    double expected = 0, low = 1e-7, high = step->is_near ? 1 : FAR_SCATTER;
-    for (size_t i = 0; i < step->data->count; i++)
-        if (step->predictions[i].is_fed && isnan(step->data->items[i].error))
-            expected += 1 - step->unknown_count / (double)step->fed_count;
-    if (weigh(step, 0) <= expected || expected <= 0) return;
+    double low = 1e-7, high = step->is_near ? 1 : FAR_SCATTER;
+    if (weigh(step, 0) <= 0) return;
     while (high > 1.001 * low) {
         const double middle = sqrt(low * high);
-        *(weigh(step, middle) > expected ? &low : &high) = middle;
+        *(weigh(step, middle) > 0 ? &low : &high) = middle;
     }
 }
 
@@ -194,8 +201,7 @@ static tetmc_status judge_step(Step *step, tetmc_error *err) {
 tetmc_status fit_step_solve(Step *step, tetmc_error *err) {
     memset(step->steps, 0, sizeof step->steps);
     step->is_near = false;
-    step->fed_count = 0;
-    for (size_t i = 0; i < step->data->count; i++) step->fed_count += step->predictions[i].is_fed;
+
     guess_scales(step);
     for (int turn = 0; turn < 4; turn++) {
         weigh_by_scatter(step);

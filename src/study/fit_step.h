@@ -14,7 +14,10 @@ enum { MAX_UNKNOWNS = MAX_PARAMETERS + MAX_SCALES };
 typedef struct {
     double fitted;
     double data_variance, noise_variance;
-    double weight; /* One over their sum; 0 if no photon fed it. */
+    double weight; /* One over their sum; 0 if too few photons fed it, which leaves it out. */
+    /* The factor on its weight in the step. A run that happens to be high also has high slopes, which would
+     * pull every fit down where few photons arrive. This brings them to the light's likeliest level. */
+    double pull;
 } Weighed;
 
 typedef struct {
@@ -26,8 +29,8 @@ typedef struct {
 
     double steps[MAX_UNKNOWNS]; /* A scale's is from 1. */
     Weighed *weighed;           /* Room for each datum. */
-    size_t fed_count;
-    double scatter; /* The relative error that the residuals imply for data that have none. */
+    size_t fed_count;           /* Of the data that have a weight. */
+    double scatter;             /* The relative error that the residuals imply for data that have none. */
     double chi_squared;
     double gain;  /* How much the parameters' step lowers chi-squared. */
     bool is_near; /* The runs were close to the best fit. */

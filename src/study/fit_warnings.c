@@ -26,15 +26,14 @@ static json_t *undetermined(const Search *search, int k, bool *is_told) {
     if (has_scale) append_name(partners, sizeof partners, "the free scale", false);
     const bool is_noise = search->uncertainty.false_share[k] > 0.1 ||
                           search->uncertainty.from_noise[k][k] > search->uncertainty.from_data[k][k];
-    const char *photons = is_noise ? ", or see whether more photons do" : "";
+    const char *key = parameters->items[k].title, *doubt = is_noise ? ", at least with these photons" : "",
+               *remedy = is_noise ? "use more, " : "";
     if (*partners)
         return json_sprintf(
-            "the data cannot tell `%s` apart from %s, so other values fit as well; fix one of them, "
-            "add data of another kind%s",
-            parameters->items[k].title, partners, photons);
-    return json_sprintf(
-        "the data do not determine `%s`, so other values fit as well; fix it, add data that depend on it%s",
-        parameters->items[k].title, photons);
+            "the data cannot tell `%s` apart from %s%s; %sfix one of them, or add data of another kind", key,
+            partners, doubt, remedy);
+    return json_sprintf("the data do not determine `%s`%s; %sfix it, or add data that depend on it", key,
+                        doubt, remedy);
 }
 
 static void warn_of_parameters(const Search *search, json_t *warnings) {
@@ -58,7 +57,7 @@ static void warn_of_data(const Search *search, json_t *warnings) {
         if (fit_search_is_dark(search, i)) name_list_add(&dark, "line %ld", search->data->items[i].line);
     if (dark.count)
         json_array_append_new(
-            warnings, json_sprintf("no photon fed the model of %s, which the fit leaves out; use more "
+            warnings, json_sprintf("too few photons fed the model of %s, which the fit leaves out; use more "
                                    "photons or run.importance",
                                    name_list_text(&dark, "value").text));
     if (search->is_poor)
