@@ -3,7 +3,7 @@
 #include "config/section.h"
 #include "scene/optics.h"
 
-enum { FEWEST_PHOTONS = 1000, MOST_REGIONS_WITH_DERIVATIVES = 128 };
+enum { FEWEST_PHOTONS = 1000 };
 
 static bool is_same_key(const Settings *settings, const KeyPath *a, const KeyPath *b) {
     return a != b && a->kind == b->kind && a->option == b->option &&
@@ -87,7 +87,7 @@ static tetmc_status check_point(FitRuns *runs, size_t point, const Settings *set
                          "allow more", "a fit needs at least %d photons a run", FEWEST_PHOTONS);
     runs->most_photons = fmax(runs->most_photons, (double)run->photons);
     runs->lacks_derivatives |=
-        settings_vary_by_tet(settings) || settings->region_count > MOST_REGIONS_WITH_DERIVATIVES;
+        settings_vary_by_tet(settings) || settings->region_count > MOST_DERIVED_REGIONS;
     TRY(settings_note_inputs(settings, err));
     TRY(check_corner(runs, point, false, err));
     return check_corner(runs, point, true, err);

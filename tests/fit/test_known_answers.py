@@ -70,8 +70,21 @@ def test_a_tail_that_few_photons_reach_does_not_pull_the_fit(tetmc, pulse):
     curve = pulse["/detectors/back/time_of_flight"]
     write_table(tetmc.folder / "tail.csv", {"detectors.back.time_of_flight": curve})
     job = problems.write_pulse_job(tetmc.folder, *PULSE_TRUTH)
-    options = ("--set", "detector.back.time_bins=120", "--free-scale", "--error", "1%", "-n", 1e4, "--threads", 1)
-    reports = [fit(tetmc, job, "--data", "tail.csv", "--vary", "region.1.mua=0:1", *options, "--seed", seed) for seed in range(8)]
+    options = (
+        "--set",
+        "detector.back.time_bins=120",
+        "--free-scale",
+        "--error",
+        "1%",
+        "-n",
+        1e4,
+        "--threads",
+        1,
+    )
+    reports = [
+        fit(tetmc, job, "--data", "tail.csv", "--vary", "region.1.mua=0:1", *options, "--seed", seed)
+        for seed in range(8)
+    ]
     assert_agrees(functools.reduce(operator.add, map(estimates, reports)) / 8, PULSE_TRUTH[0], sees=0.06)
     assert "too few photons fed" in reports[0]["warnings"][0]
 
@@ -81,10 +94,15 @@ def test_a_response_on_the_grid_of_the_bins_gives_the_discrete_convolution(tetmc
     job = problems.write_pulse_job(tetmc.folder, *PULSE_TRUTH)
     response = np.array([1, 5, 3, 1]) / 10
     write_table(tetmc.folder / "response.csv", {"time (ps)": 20 * np.arange(4), "level": 7 * response})
-    write_table(tetmc.folder / "flat.csv", {"detectors.back.time_of_flight": np.ones(60), "error": np.full(60, 1e9)})
+    write_table(
+        tetmc.folder / "flat.csv", {"detectors.back.time_of_flight": np.ones(60), "error": np.full(60, 1e9)}
+    )
     options = ("--data", "flat.csv", "--vary", "region.1.mua=0.02:0.020001", "-n", 2e4, "--max-iterations", 1)
     sharp, blurred = (
-        np.array([each["fitted"] for each in fit(tetmc, job, *options, *more, status=None)["residuals"]], dtype=float)
+        np.array(
+            [each["fitted"] for each in fit(tetmc, job, *options, *more, status=None)["residuals"]],
+            dtype=float,
+        )
         for more in ((), ("--response", "response.csv"))
     )
     expected = np.convolve(sharp, response)[:60]
