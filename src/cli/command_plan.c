@@ -8,8 +8,6 @@
 extern const Command command_plan;
 
 enum { FLAG_COVER = CHANGE_OWN, FLAG_SPARE, FLAG_MAX_POWER, LISTS = 3 };
-enum { NAME_WIDTH = 22 };
-
 /* Doses and powers are shown in the units of the clinic. */
 #define MM2_PER_CM2 100.0
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VALUE_WIDTH = 30, MOST_RESIDUALS = 6 };
+enum { FITTED_WIDTH = 30, MOST_RESIDUALS = 6 };
 
 static json_t *tree_of(const tetmc_summary *report) {
     char *text = tetmc_summary_json(report);
@@ -33,7 +33,7 @@ static void print_parameter(const json_t *parameter, int width) {
     char value[sizeof(Text) + 32];
     snprintf(value, sizeof value, "%s %s", estimate_text(parameter).text, text_of(parameter, "unit"));
     print_padded(text_of(parameter, "key"), width);
-    print_padded(value, VALUE_WIDTH);
+    print_padded(value, FITTED_WIDTH);
     const double from_data = number_of(parameter, "data_error");
     if (!json_is_true(json_object_get(parameter, "determined")))
         fputs("not determined", stdout);
@@ -82,7 +82,7 @@ static void print_values(const json_t *report, bool in_full) {
     json_array_foreach(parameters, index, item) print_parameter(item, width);
     json_array_foreach(json_object_get(report, "scales"), index, item) {
         printf("scale from line %-*.0f", width - (int)strlen("scale from line "), number_of(item, "line"));
-        print_padded(estimate_text(item).text, VALUE_WIDTH);
+        print_padded(estimate_text(item).text, FITTED_WIDTH);
         puts(text_of(item, "column"));
     }
     if (!in_full || number_of(report, "iterations") == 0) return;

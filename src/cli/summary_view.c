@@ -2,12 +2,12 @@
 
 #include "cli/channel_table.h"
 
+#include "cli/summary_extras.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { NAME_WIDTH = 22, VALUE_WIDTH = 26 };
 
 double number_of(const json_t *object, const char *key) {
     return json_number_value(json_object_get(object, key));
@@ -103,7 +103,7 @@ static void print_fractions(const json_t *part) {
     }
 }
 
-static Text region_title(const json_t *regions, const char *label) {
+Text region_title(const json_t *regions, const char *label) {
     const char *name = text_of(json_object_get(regions, label), "name");
     Text title;
     snprintf(title.text, sizeof title.text, "%.20s %s", label, strcmp(name, label) == 0 ? "" : name);
@@ -192,6 +192,7 @@ static void print_findings(const json_t *part) {
     print_fractions(part);
     print_regions(regions);
     print_doses(regions);
+    print_region_waves(regions);
     const char *name = NULL;
     json_t *detector = NULL;
     json_object_foreach(json_object_get(part, "detectors"), name, detector)
@@ -205,6 +206,7 @@ static void print_for_people(const json_t *summary) {
         return;
     }
     print_findings(summary);
+    print_derivatives(summary);
     const char *name = NULL;
     json_t *source = NULL;
     json_object_foreach(json_object_get(summary, "sources"), name, source) {

@@ -24,6 +24,12 @@ Text estimate_text(const json_t *estimate);
 /* The same for a share, in percent. */
 Text percent_text(const json_t *share);
 
+/* A label, with its name if it has one. */
+Text region_title(const json_t *regions, const char *label);
+
+/* Of a table's first column, and of one of estimates. */
+enum { NAME_WIDTH = 22, VALUE_WIDTH = 26 };
+
 /* Pads by characters, where printf counts bytes. */
 void print_padded(const char *text, int width);
 

@@ -71,7 +71,7 @@ static void add_curve(const DualReader *reader, const Reading *reading, ArraySet
         const Noisy *dual = curve_read(reader, curve, bin);
         for (int i = 0; i <= reader->count; i++) {
             arrays[i].values[bin] = dual[i].value;
-            arrays[i].errors[bin] = relative_error(noisy_estimate(&dual[i]));
+            arrays[i].errors[bin] = relative_error(dual_estimate(reader, dual, i));
         }
     }
     free(arrays);

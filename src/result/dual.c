@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-Estimate noisy_estimate(const Noisy *number) {
+static Estimate noisy_estimate(const Noisy *number) {
     double variance = 0;
     for (int batch = 0; batch < SUMMARY_BATCHES; batch++)
         variance += number->noise[batch] * number->noise[batch];
@@ -66,6 +66,23 @@ void dual_reader_free(DualReader *reader) {
     *reader = (DualReader){0};
 }
 
+/* A single scatter changes a derivative by mus by one photon's part of the reading, over mus. Where the
+ * reading's photons scattered seldom or never, their spread does not show that. */
+Estimate dual_estimate(const DualReader *reader, const Noisy *dual, int i) {
+    Estimate estimate = noisy_estimate(&dual[i]);
+    if (!i || reader->variables[i - 1].property != BY_MUS || estimate.value == 0) return estimate;
+    const Estimate reading = noisy_estimate(dual);
+    const double one_photon =
+        fmax(reading.error / sqrt(fmax(dual->photons, 1)), fabs(reading.value) / reader->batches.total);
+    const double one_scatter = one_photon * reader->variables[i - 1].factor * SCORE_SCALE;
+    if (one_scatter > estimate.error) estimate.error = one_scatter;
+    return estimate;
+}
+
+static void count_photons(const DualReader *reader, Noisy *sum) {
+    sum->photons = fmin(reader->batches.total, pow(relative_error(noisy_estimate(sum)), -2));
+}
+
 void dual_clear(const DualReader *reader, Dual dual) {
     memset(dual, 0, (1 + (size_t)reader->count) * sizeof *dual);
 }
@@ -100,6 +117,7 @@ void dual_add_cell(const DualReader *reader, Dual dual, const Tally *tally, uint
     for (size_t i = 0; i < stride; i++)
         add_mean(&reader->batches, reader->sums + i, stride,
                  factor * (i ? reader->variables[i - 1].factor : 1), &dual[i]);
+    count_photons(reader, dual);
 }
 
 /* a factor_a + b factor_b */
@@ -137,10 +155,13 @@ void dual_add_absorbed(const DualReader *reader, Dual dual, int region) {
         if (i && reader->variables[i - 1].property == BY_MUA && reader->variables[i - 1].region == region)
             dual[i] = combined(&dual[i], 1, track, 1);
     }
+    count_photons(reader, dual);
 }
 
 void dual_divide(const DualReader *reader, Dual dual, const Noisy *divisor) {
+    const double photons = dual->photons;
     dual[0] = quotient(dual, divisor);
+    dual->photons = photons;
     for (int i = 1; i <= reader->count; i++) {
         const Noisy taken = product(dual, &divisor[i]), rest = combined(&dual[i], 1, &taken, -1);
         dual[i] = quotient(&rest, divisor);
@@ -153,6 +174,8 @@ void dual_to_polar(const DualReader *reader, Dual cosine, Dual sine) {
     *cosine = length > 0 ? combined(&x, x.value / length, &y, y.value / length) : x;
     *sine = combined(&x, -y.value * degrees / (length * length), &y, x.value * degrees / (length * length));
     sine->value = length > 0 ? degrees_of_delay(x.value, y.value) : NAN;
+    count_photons(reader, cosine);
+    sine->photons = cosine->photons;
     const Noisy unit_x = quotient(&x, cosine), unit_y = quotient(&y, cosine);
     for (int i = 1; i <= reader->count; i++) {
         const Noisy xx = product(&unit_x, &cosine[i]), yy = product(&unit_y, &sine[i]);

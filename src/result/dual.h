@@ -8,9 +8,8 @@
 /* The covariance of two such numbers of one run is the sum of the products of their noises. */
 typedef struct {
     double value, noise[SUMMARY_BATCHES];
+    double photons; /* Of a reading: how many of equal weight would give its noise. */
 } Noisy;
-
-Estimate noisy_estimate(const Noisy *number);
 
 /* Element 0 is a reading, and element 1 + i its derivative i. */
 typedef Noisy *Dual;
@@ -38,6 +37,9 @@ typedef struct {
 /* False when out of memory. It must be freed then too. */
 bool dual_reader_create(const Outcome *outcome, const Settings *settings, Rows rows, DualReader *reader);
 void dual_reader_free(DualReader *reader);
+
+/* Of element i, which is the reading itself for 0. */
+Estimate dual_estimate(const DualReader *reader, const Noisy *dual, int i);
 
 void dual_clear(const DualReader *reader, Dual dual);
 

@@ -27,7 +27,7 @@ static void list(Lister *lister, const Noisy *dual, ArrayPath path) {
     *reading = (LinearReading){
         .name = strdup(path.text),
         .path = strdup(path.text),
-        .estimate = noisy_estimate(dual),
+        .estimate = dual_estimate(&lister->reader, dual, 0),
         .derivatives = memory_zeroed(PROPERTY_COUNT * (size_t)all->region_count, sizeof(Estimate))};
     if (!reading->name || !reading->path || !reading->derivatives) {
         lister->lacks_memory = true;
@@ -37,7 +37,8 @@ static void list(Lister *lister, const Noisy *dual, ArrayPath path) {
     memcpy(reading->noise, dual->noise, sizeof reading->noise);
     for (int i = 0; i < lister->reader.count; i++) {
         const Variable *by = &lister->reader.variables[i];
-        reading->derivatives[by->property * all->region_count + by->region] = noisy_estimate(&dual[1 + i]);
+        reading->derivatives[by->property * all->region_count + by->region] =
+            dual_estimate(&lister->reader, dual, 1 + i);
     }
 }
 

@@ -93,7 +93,8 @@ static json_t *frequency_json(const Reader *reader, double gigahertz, const Tall
         const Series across = series_combine(&cosine, -y / length, &sine, x / length);
         amplitude = scaled_mean(reader, &along, reader->power);
         phase.value = gigahertz > 0 ? degrees_of_delay(x, y) : 0;
-        phase.error = scaled_mean(reader, &across, DEGREES_PER_RADIAN / length).error;
+        phase.error =
+            gigahertz > 0 ? phase_error(amplitude, scaled_mean(reader, &across, reader->power).error) : 0;
     }
     return json_pack("{s:f, s:o, s:o}", "frequency", gigahertz, "amplitude", json_estimate(amplitude),
                      "phase", json_estimate(phase));
@@ -203,7 +204,7 @@ static json_t *sources_json(Reader reader) {
         const SourceSettings *source = &reader.settings->sources[i];
         reader.rows = (Rows){(uint32_t)i, 1};
         reader.launched = job_series(&reader, TALLY_LAUNCHES, 0);
-        reader.heaviest = outcome_row_weight(reader.outcome, (uint32_t)i);
+        reader.heaviest = source->power > 0 ? outcome_row_weight(reader.outcome, (uint32_t)i) : 0;
         set_or_drop(&sources, source->section.name, readings_json(&reader, source->power));
     }
     return sources;

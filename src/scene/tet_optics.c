@@ -8,6 +8,8 @@
 /* In 1/mm, as for a region. */
 #define GREATEST_COEFFICIENT 1e6
 
+static double unit_of(const PerTetSettings *given) { return given->unit > 0 ? given->unit : 1; }
+
 /* In the given unit and the mesh's order, kept among the scene's inputs. Null without the key. */
 static tetmc_status read_key(Scene *scene, const char *key, const char *path, const char *array,
                              const tetmc_log *log, const double **kept, tetmc_error *err) {
@@ -17,7 +19,8 @@ static tetmc_status read_key(Scene *scene, const char *key, const char *path, co
                                 h5_table((size_t)mesh->tet_count, 1), "1");
     TRY(arrays_status(&scene->inputs, err));
     *kept = values;
-    const TetValueSource source = {&scene->settings->per_tet.section, key, path, array ? array : key};
+    const TetValueSource source = {&scene->settings->per_tet.section, key, path, array ? array : key,
+                                   unit_of(&scene->settings->per_tet)};
     return tet_values_read(mesh, source, log, values, err);
 }
 
@@ -57,7 +60,7 @@ static tetmc_status fill(Scene *scene, RegionOptics *regions, TetOptics *optics,
     const PerTetSettings *given = &scene->settings->per_tet;
     const Mesh *mesh = scene->geometry->mesh;
     const char *scattering = given->musp ? "musp" : "mus";
-    const double *given_mua = NULL, *given_mus = NULL, unit = given->unit > 0 ? given->unit : 1;
+    const double *given_mua = NULL, *given_mus = NULL, unit = unit_of(given);
     TRY(read_key(scene, "mua", given->mua, given->mua_array, log, &given_mua, err));
     TRY(read_key(scene, scattering, given->musp ? given->musp : given->mus, given->mus_array, log, &given_mus,
                  err));

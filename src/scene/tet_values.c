@@ -6,7 +6,6 @@
 #include "formats/array_file.h"
 #include "formats/spreadsheet.h"
 #include "formats/volume.h"
-#include "mesh/mesh_arrays.h"
 
 #include <string.h>
 
@@ -47,7 +46,8 @@ static tetmc_status take_row(void *user, Spreadsheet *sheet, tetmc_error *err) {
     List *list = user;
     for (size_t column = 1; column < sheet->count; column++)
         if (*spreadsheet_cell(sheet, column))
-            return BAD_INPUT(err, sheet->at, "give one value a line, without the tet's number",
+            return BAD_INPUT(err, sheet->at,
+                             "give one value a line, without the tet's number, and decimals with a point",
                              "the row has several cells");
     CellValue cell;
     double value = NAN;
@@ -61,14 +61,61 @@ static tetmc_status take_row(void *user, Spreadsheet *sheet, tetmc_error *err) {
     return TETMC_OK;
 }
 
-static tetmc_status read_list(const Mesh *mesh, const char *path, double *values, tetmc_error *err) {
+/* For a source that states its unit. */
+static void convert(const Mesh *mesh, double stated, double wanted, double *values) {
+    for (int32_t tet = 0; stated != wanted && tet < mesh->tet_count; tet++) values[tet] *= stated / wanted;
+}
+
+/* Of a heading such as "mua (1/cm)", on the last line of text before the sheet's numbers. */
+static tetmc_status read_heading_unit(const Spreadsheet *sheet, double *unit, tetmc_error *err) {
+    const char *end = sheet->text.cursor;
+    while (end > sheet->text.bytes && strchr(" \t\r\n,;\"", end[-1])) end--;
+    const char *start = end - sheet->text.bytes > 64 ? end - 64 : sheet->text.bytes;
+    char last[65];
+    snprintf(last, sizeof last, "%.*s", (int)(end - start), start);
+    const Heading heading = spreadsheet_heading(last);
+    if (!strchr(heading.unit, '/') && !strstr(heading.unit, "-1") && !strstr(heading.unit, "⁻¹"))
+        return TETMC_OK;
+    char one[sizeof heading.unit + 2];
+    snprintf(one, sizeof one, "1 %s", heading.unit);
+    return quantity_parse((GivenValue){"the heading's unit", one, IN_FILE(sheet->text.at.file)},
+                          QUANTITY_COEFFICIENT, 1, 1, unit, NULL, err);
+}
+
+static tetmc_status read_list(const Mesh *mesh, TetValueSource source, double *values, tetmc_error *err) {
     Spreadsheet sheet;
     List list = {values, 0, (size_t)mesh->tet_count};
-    tetmc_status status =
-        spreadsheet_open_numbers(&sheet, path, LIST_HEADING_BYTES + LIST_BYTES_PER_TET * list.room, err);
+    double unit = source.unit;
+    tetmc_status status = spreadsheet_open_numbers(&sheet, source.path,
+                                                   LIST_HEADING_BYTES + LIST_BYTES_PER_TET * list.room, err);
+    if (status == TETMC_OK) status = read_heading_unit(&sheet, &unit, err);
     if (status == TETMC_OK) status = spreadsheet_rows(&sheet, take_row, &list, err);
     spreadsheet_close(&sheet);
-    return status == TETMC_OK ? require_count(mesh, list.count, IN_FILE(path), err) : status;
+    TRY(status);
+    TRY(require_count(mesh, list.count, IN_FILE(source.path), err));
+    convert(mesh, unit, source.unit, values);
+    return TETMC_OK;
+}
+
+static Vector centre_of(const Mesh *mesh, int32_t tet) {
+    Vector centre = vector(0, 0, 0);
+    for (int k = 0; k < 4; k++) centre = vector_step(centre, mesh->nodes[mesh->tets[tet][k]], 0.25);
+    return centre;
+}
+
+/* The result has as many tets as the mesh. */
+static tetmc_status require_same_tets(const Mesh *mesh, const char *path, tetmc_error *err) {
+    Mesh *other = NULL;
+    TRY(mesh_load(path, (MeshOptions){.mm_per_unit = 1}, NULL, &other, err));
+    const double slack = 1e-6 * (vector_length(mesh->upper) + vector_length(mesh->lower));
+    int32_t tet = 0;
+    while (tet < mesh->tet_count && tet < other->tet_count &&
+           vector_length(vector_sub(centre_of(mesh, tet), centre_of(other, tet))) <= slack)
+        tet++;
+    mesh_free(other);
+    if (tet == mesh->tet_count) return TETMC_OK;
+    return BAD_INPUT(err, IN_FILE(path), "take it as `mesh.file` too, or give a result on this job's mesh",
+                     "its tet %d, counted from 0, lies elsewhere than the mesh's", tet);
 }
 
 static tetmc_status take_cell_array(const Mesh *mesh, ArraySet *file, TetValueSource source, double *values,
@@ -89,6 +136,8 @@ static tetmc_status take_cell_array(const Mesh *mesh, ArraySet *file, TetValueSo
     tetmc_status status = arrays_status(file, err);
     if (status == TETMC_OK) status = take_numbers(mesh, numbers, h5_element_count(shape), at, values, err);
     free(numbers);
+    const char *units = arrays_note(file, path.text, "units");
+    if (status == TETMC_OK && units && strcmp(units, "1/mm") == 0) convert(mesh, 1, source.unit, values);
     return status;
 }
 
@@ -97,7 +146,7 @@ static tetmc_status read_result(const Mesh *mesh, TetValueSource source, double 
     tetmc_status status = arrays_open(&file, source.path, err);
     if (status == TETMC_OK) status = take_cell_array(mesh, &file, source, values, err);
     arrays_free(&file);
-    return status;
+    return status == TETMC_OK ? require_same_tets(mesh, source.path, err) : status;
 }
 
 /* Point i of a sequence that covers a tet evenly, as the shares of its four corners: the gaps between the
@@ -193,7 +242,7 @@ tetmc_status tet_values_read(const Mesh *mesh, TetValueSource source, const tetm
     if (table.values) return take_numbers(mesh, table.values, table.rows * table.columns, at, values, err);
     if (volume_name_ends_in(source.path, ".hdf") || volume_name_ends_in(source.path, ".h5"))
         return read_result(mesh, source, values, err);
-    if (!volume_is_nifti_name(source.path)) return read_list(mesh, source.path, values, err);
+    if (!volume_is_nifti_name(source.path)) return read_list(mesh, source, values, err);
     Volume volume;
     TRY(volume_read(source.path, VOLUME_VALUES, &volume, err));
     const tetmc_status status = take_volume(mesh, &volume, source.path, log, values, err);

@@ -1,4 +1,4 @@
-/* A number for each tet, from wherever a config's key points. */
+/* A coefficient for each tet, from wherever a config's key points. */
 #ifndef TETMC_SCENE_TET_VALUES_H
 #define TETMC_SCENE_TET_VALUES_H
 
@@ -9,6 +9,7 @@ typedef struct {
     const Section *section;
     const char *key, *path; /* The key is a PATH, and may stand for numbers in memory. */
     const char *array;      /* Which of a result's cell arrays. */
+    double unit;            /* In 1/mm: of the values, and of a source that states none of its own. */
 } TetValueSource;
 
 /* Fills one value for each of the mesh's tets, in its order: 0 or more, or NaN where the source has none. The

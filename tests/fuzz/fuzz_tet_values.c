@@ -22,8 +22,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const bool is_volume = input_is(input_take(&input, '\n'), "a.nii");
     const char *path = scratch_file(is_volume ? "a.nii" : "a.txt", input);
     double values[2];
-    if (accepted(tet_values_read(mesh, (TetValueSource){&settings.per_tet.section, "mua", path, "mua"}, NULL,
-                                 values, &err),
+    if (accepted(tet_values_read(mesh, (TetValueSource){&settings.per_tet.section, "mua", path, "mua", 1},
+                                 NULL, values, &err),
                  &err))
         for (int tet = 0; tet < 2; tet++)
             REQUIRE(isnan(values[tet]) || (values[tet] >= 0 && isfinite(values[tet])));

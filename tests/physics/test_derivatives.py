@@ -214,6 +214,23 @@ def test_what_a_run_cannot_tell_is_null_and_what_no_light_reached_is_not_exact(s
         assert unfed["value"] == 0 and unfed["error"] > 0
 
 
+def test_a_film_in_which_no_photon_happens_to_scatter_has_an_honest_error(simulate):
+    mesh, config = slab([Layer(1e-3, 0, 0.05, 0, 1)], 100)
+    result = simulate(mesh, merged(config, ALL), "-n", 4000)
+    # Half of what scatters out of the beam goes on through the film.
+    assert_agrees(result.quantity("derivatives.mus.1.escaped_by_side.zmax"), -0.5e-3)
+
+
+def test_people_get_a_table_of_the_main_ones(simulate_cpu):
+    mesh, config = slab([Layer(2, 0.5, 0, 0, 1)], 5)
+    more = {"detector.back": {"position": (0, 0, 2), "radius": 1}, "time": {"frequencies": "10 GHz"}}
+    lines = simulate_cpu.run(simulate_cpu.prepare(mesh, merged(config, ALL, more)), "-n", 500).stdout.splitlines()
+    for title, expected in (("fractions.absorbed", 2 / np.e), ("detectors.back.power", -2 / np.e)):
+        row = lines[lines.index(f"Derivatives of {title}") + 2].split()
+        assert float(row[1]) == pytest.approx(expected, rel=1e-5) and "-" in row
+    assert any(line.startswith("Fluence at 10000 MHz") for line in lines)
+
+
 def test_a_resumed_run_repeats_them_and_a_merge_pools_them(simulate):
     mesh, config = phantom(4000)
     config = merged(config, WATCHED, ALL)
