@@ -70,8 +70,8 @@ tetmc_status tetmc_job_describe(const tetmc_mesh *mesh, const tetmc_config *conf
     return job_describe(mesh, config, log, json, err);
 }
 
-tetmc_status tetmc_job_slopes(const tetmc_mesh *mesh, const tetmc_config *config, const char *key, double value,
-                              double *slopes, tetmc_error *err) {
+tetmc_status tetmc_job_slopes(const tetmc_mesh *mesh, const tetmc_config *config, const char *key,
+                              double value, double *slopes, tetmc_error *err) {
     GUEST_CALL(err);
     REQUIRE_ARGUMENTS(err, mesh, config, key, slopes);
     return slopes_find(mesh, config, key, value, slopes, err);

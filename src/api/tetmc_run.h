@@ -89,11 +89,11 @@ tetmc_status tetmc_engine_run_points(tetmc_engine *engine, const tetmc_mesh *mes
 tetmc_status tetmc_job_describe(const tetmc_mesh *mesh, const tetmc_config *config, const tetmc_log *log,
                                 char **json, tetmc_error *err);
 
-/* How each region's mua, mus and g change with a key at this value, which turns the run's derivatives by those
- * into one by the key. It may be any key that acts only through them, such as "region.2.so2". `slopes` gets
- * three numbers for each region of the mesh: those of mua by ascending label, then of mus, then of g. */
-tetmc_status tetmc_job_slopes(const tetmc_mesh *mesh, const tetmc_config *config, const char *key, double value,
-                              double *slopes, tetmc_error *err);
+/* How each region's mua, mus and g change with a key at this value, which turns the run's derivatives by
+ * those into one by the key. It may be any key that acts only through them, such as "region.2.so2". `slopes`
+ * gets three numbers for each region of the mesh: those of mua by ascending label, then of mus, then of g. */
+tetmc_status tetmc_job_slopes(const tetmc_mesh *mesh, const tetmc_config *config, const char *key,
+                              double value, double *slopes, tetmc_error *err);
 
 /* Joins independent runs of one problem into `output`. */
 tetmc_status tetmc_result_merge(const char *const *paths, size_t count, const char *output,

@@ -20,8 +20,21 @@ static tetmc_status require_optical(const char *key, tetmc_error *err) {
                           : path.kind == SECTION_run  ? "wavelength"
                                                       : "";
     if (section_options(path.kind, optical) & OPTION_BIT(path.option)) return TETMC_OK;
-    return BAD_INPUT(err, IN_FILE(key), "vary a region's `mua`, `mus`, `musp`, `g` or tissue, or the wavelength",
+    return BAD_INPUT(err, IN_FILE(key),
+                     "vary a region's `mua`, `mus`, `musp`, `g` or tissue, or the wavelength",
                      "a run gives no derivatives by this key");
+}
+
+/* Setting a key again makes it the last, where it would undo those that overrule it, as `region.1.mua` does
+ * `region.*.mua`. So it goes back to its place. */
+static void keep_order(const tetmc_config *before, tetmc_config *after) {
+    if (after->count != before->count) return;
+    const size_t last = after->count - 1;
+    size_t place = 0;
+    while (place < last && after->statements[place] == before->statements[place]) place++;
+    Statement *moved = after->statements[last];
+    for (size_t i = last; i > place; i--) after->statements[i] = after->statements[i - 1];
+    after->statements[place] = moved;
 }
 
 /* Adds the properties at this value of the key, times `sign`; or nothing, if the value is refused. */
@@ -30,6 +43,7 @@ static tetmc_status add_properties(const Probing *probing, double value, double 
     Settings settings = {0};
     TRY(config_copy(probing->config, &changed, err));
     tetmc_status status = config_set(changed, probing->key, number_text(value, 0).text, err);
+    if (status == TETMC_OK) keep_order(probing->config, changed);
     if (status == TETMC_OK) status = settings_for_mesh(changed, probing->mesh, NULL, &settings, err);
     const size_t count = (size_t)probing->mesh->region_count;
     for (size_t i = 0; status == TETMC_OK && i < count; i++) {
@@ -43,8 +57,8 @@ static tetmc_status add_properties(const Probing *probing, double value, double 
 }
 
 /* A central difference, or a one-sided one at the end of the key's range. */
-tetmc_status slopes_find(const Mesh *mesh, const tetmc_config *config, const char *key, double value, double *slopes,
-                         tetmc_error *err) {
+tetmc_status slopes_find(const Mesh *mesh, const tetmc_config *config, const char *key, double value,
+                         double *slopes, tetmc_error *err) {
     TRY(require_optical(key, err));
     const size_t count = PROPERTY_COUNT * (size_t)mesh->region_count;
     const Probing probing = {mesh, config, key, slopes};
@@ -58,7 +72,8 @@ tetmc_status slopes_find(const Mesh *mesh, const tetmc_config *config, const cha
         else
             TRY(add_properties(&probing, value, sign, err));
     }
-    if (span == 0) return BAD_INPUT(err, IN_FILE(key), "keep it fixed", "the key can take no value near this one");
+    if (span == 0)
+        return BAD_INPUT(err, IN_FILE(key), "keep it fixed", "the key can take no value near this one");
     for (size_t i = 0; i < count; i++) slopes[i] /= span;
     return TETMC_OK;
 }

@@ -14,11 +14,11 @@ REFLECTED, RINGS = "escaped_by_side.zmin", "detectors/rings/reflectance"
 TISSUE = merged(PLAIN, {"run": {"wavelength": 760}, "region.2": {"blood": 0.02, "so2": 1}})
 
 
-def slopes(job, key, value):
+def slopes(job, key, value, changes=None):
     """By mua, mus and g, then by region."""
     library, table = package._library, np.empty((3, 2))
     find = library.declare("tetmc_job_slopes", *[ctypes.c_void_p] * 3, ctypes.c_double, ctypes.c_void_p)
-    with package._config.open_config(job) as config:
+    with package._config.open_config(job, changes) as config:
         find(body()._handle, config, key.encode(), value, table.ctypes.data)
     return table
 
@@ -31,6 +31,12 @@ def test_slopes_follow_the_configs_rules_to_the_end_of_a_range():
     assert slopes(TISSUE, "region.2.so2", 1)[0, 1] == pytest.approx(full - empty)
     with pytest.raises(package.InputError, match="no derivatives by this key"):
         slopes(PLAIN, "region.1.n", 1.4)
+
+
+def test_a_key_has_no_slope_where_a_later_one_overrules_it():
+    changes = {"region.*.mua": 0.1, "region.1.mua": 0.1}
+    assert slopes(PLAIN, "region.*.mua", 0.1, changes)[0] == pytest.approx([0, 1])
+    assert slopes(PLAIN, "region.1.mua", 0.1, changes)[0] == pytest.approx([1, 0])
 
 
 @pytest.fixture
