@@ -177,6 +177,8 @@ def residual(values: Array, errors: Array, exact: Array, exact_errors: Array) ->
     noise = np.sum((values * errors) ** 2 + (exact * exact_errors) ** 2)
     excess = max(np.sum((values - exact) ** 2) - noise, 0)
     size = np.sum(exact**2 * (1 - exact_errors**2))
+    if noise > size:
+        return "too noisy | | "
     return f"{values.sum() / exact.sum():.3f} | {np.sqrt(excess / size):.1%} | {np.sqrt(noise / size):.1%}"
 
 

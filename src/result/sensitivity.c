@@ -8,6 +8,10 @@
 /* Those of a float's exponent. */
 enum { OCTAVES = 256 };
 
+/* For exponentials across a slab it lies between 0.4, if they fall the same way, and 1.2, if they are
+ * opposed. */
+#define SATURATION 0.8
+
 /* The derivative of a reading, for one launched photon. Its noise is that of the forward run, and then that
  * of the reverse one. */
 typedef struct {
@@ -29,30 +33,31 @@ static void read_moments(const OptodeField *field, size_t cell, int wave, double
     for (int k = 0; k < MOMENT_COUNT; k++) moments[k] = CMPLX(means[k], wave ? means[MOMENT_COUNT + k] : 0);
 }
 
-/* What the second moment, between the two fluxes, adds to the product of the fluences. By Fick's law a
- * gradient is -3 transport times the flux. That term is too large in a cell that light hardly crosses: for
- * two exponentials over a slab, by 1 + 0.2 mueff² times the moment if they fall the same way, and with 0.6 if
- * they are opposed. */
-static double gradient_weight(const TissueCell *cell) {
-    const double mean_spread = (cell->spread[0] + cell->spread[1] + cell->spread[2]) / 3.0;
-    return 9.0 * cell->transport * cell->transport /
-           (1 + 0.4 * 3 * cell->mua * cell->transport * mean_spread);
+static double complex spread_times(const TissueCell *cell, const double complex *flux, int k) {
+    const int next = (k + 1) % 3, last = (k + 2) % 3;
+    return cell->spread[k] * flux[k] + cell->spread[3 + k] * flux[next] + cell->spread[3 + last] * flux[last];
 }
 
-/* The change is linear in each field. These are its slopes by the moments of one, given those of the other.
- */
-static void find_slopes(const ChannelLight *light, const TissueCell *cell, bool by_musp,
+/* Takes a field's flux to the slope that counts within the cell. By Fick's law the gradient is -3 transport
+ * times the flux. But however steep a field is, as beside an optode, it cannot move its centre out of the
+ * cell. */
+static double slope_per_flux(const OptodeField *field, size_t cell, const TissueCell *tissue) {
+    const double fick = 3.0 * tissue->transport;
+    double complex moments[MOMENT_COUNT];
+    double spread = 0;
+    read_moments(field, cell, 0, moments);
+    for (int k = 0; k < 3; k++) spread += creal(moments[1 + k]) * creal(spread_times(tissue, moments + 1, k));
+    return fick /
+           sqrt(1 + SATURATION * fick * fick * fmax(spread, 0) / (creal(moments[0]) * creal(moments[0])));
+}
+
+/* The change is taken as linear in each field. These are its slopes by the moments of one, given those of the
+ * other. `fick` is the product of their slope_per_flux. */
+static void find_slopes(double scale, const TissueCell *cell, bool by_musp, double fick,
                         const double complex *other, double complex *slopes) {
-    const double scale = light->etendue / (4 * TETMC_PI * cell->volume * cell->n_squared);
-    const double fick = by_musp ? 0 : gradient_weight(cell);
-    const double complex *flux = other + 1;
     slopes[0] = by_musp ? 0 : -scale * other[0];
-    for (int k = 0; k < 3; k++) {
-        const int next = (k + 1) % 3, last = (k + 2) % 3;
-        const double complex spread = cell->spread[k] * flux[k] + cell->spread[3 + k] * flux[next] +
-                                      cell->spread[3 + last] * flux[last];
-        slopes[1 + k] = scale * (3 * flux[k] - fick * spread);
-    }
+    for (int k = 0; k < 3; k++)
+        slopes[1 + k] = scale * (3 * other[1 + k] - fick * spread_times(cell, other + 1, k));
 }
 
 static void add_noise(const OptodeField *field, size_t index, double slope, double *restrict noise) {
@@ -82,12 +87,15 @@ static double complex add_cell(const ChannelLight *light, size_t cell, bool by_m
         reverse->means[cell * reverse->parts] == 0)
         return 0;
     double complex out[MOMENT_COUNT], back[MOMENT_COUNT], slopes[MOMENT_COUNT], part = 0;
+    const double scale = light->etendue / (4 * TETMC_PI * tissue->volume * tissue->n_squared);
+    const double fick =
+        by_musp ? 0 : slope_per_flux(forward, cell, tissue) * slope_per_flux(reverse, cell, tissue);
     read_moments(forward, cell, wave, out);
     read_moments(reverse, cell, wave, back);
-    find_slopes(light, tissue, by_musp, back, slopes);
+    find_slopes(scale, tissue, by_musp, fick, back, slopes);
     for (int k = 0; k < MOMENT_COUNT; k++) part += slopes[k] * out[k];
     add_field_noise(forward, cell, wave, slopes, change->noise[0], change->noise[1]);
-    find_slopes(light, tissue, by_musp, out, slopes);
+    find_slopes(scale, tissue, by_musp, fick, out, slopes);
     add_field_noise(reverse, cell, wave, slopes, change->noise[0] + forward->batches,
                     change->noise[1] + forward->batches);
     change->value += part;

@@ -126,8 +126,11 @@ static tetmc_status find_worth(Aiming *aiming, uint64_t photons, tetmc_error *er
         memcpy(aiming->worth, aiming->pilots.weights, grid->cells * sizeof *aiming->worth);
     share_points(aiming);
     TRY(pilot_fly(&aiming->pilots, flight, &findings, err));
+    /* The pilot's hits have been used, so there is room. */
+    float *worth = aiming->wants_byways ? aiming->pilots.hits : aiming->worth;
+    if (aiming->wants_byways) worth_raise_byways(grid, aiming->light, aiming->worth, worth);
     /* A photon's way to an aim is as long as its way back. */
-    aiming->targets = findings.track > 0 ? targets_towards_aims(grid, aiming->light, aiming->worth,
+    aiming->targets = findings.track > 0 ? targets_towards_aims(grid, aiming->light, worth,
                                                                 3 * findings.track, aiming->pilots.weights)
                                          : (TargetView){0};
     targets_flatten(grid, aiming->restraint.forward, aiming->pilots.weights);

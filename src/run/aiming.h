@@ -9,10 +9,11 @@
 
 #include "run/pilot.h"
 
-/* One that has only its first two members is before its first stage. */
+/* One that has only its first three members is before its first stage. */
 typedef struct {
-    bool is_on_gpus; /* On any rank. */
-    bool is_brief;   /* Its pilots are smaller, and take it for granted that aiming pays. */
+    bool is_on_gpus;   /* On any rank. */
+    bool is_brief;     /* Its pilots are smaller, and take it for granted that aiming pays. */
+    bool wants_byways; /* See worth_raise_byways. */
     Pilots pilots;
     int stage_count, round_count; /* Begun so far. */
     uint64_t next_stage;          /* The photon with which the next begins. */

@@ -106,6 +106,7 @@ static tetmc_status prepare(Job *job, const Settings *settings, tetmc_error *err
     uint64_t gpus = strcmp(engine->backend->kind, "cpu") != 0;
     TRY(team_sum(&engine->team, &gpus, 1, err));
     job->aiming.is_on_gpus = gpus > 0;
+    job->aiming.wants_byways = job->plan.is_leg && job->plan.moments;
     job->aiming.is_brief = job->plan.is_leg;
     job->facts.device = engine->backend->kind;
     job->facts.device_name = engine->backend->name;

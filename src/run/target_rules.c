@@ -7,6 +7,8 @@
 /* The share of the work that may go to places that hardly matter, so that weights stay low. */
 #define WASTED_SHARE 0.15
 
+#define MOST_RAISE 4.0
+
 /* What launching a photon costs, in cells of track. */
 #define LAUNCH_TRACK 1.0
 
@@ -140,6 +142,21 @@ TargetView targets_towards_aims(const TargetGrid *grid, const float *light, cons
     for (size_t i = 0; i < grid->cells; i++)
         weights[i] = (float)fmin(scale / lesser(worth[i], 2 * at_aims), HIGHEST_TARGET);
     return view_of(grid, weights, highest_target(&sums, scale));
+}
+
+/* Under the targets, the photons' density is light times worth. Below its usual value, which is its geometric
+ * mean along their tracks, it then falls only as the root of that. */
+void worth_raise_byways(const TargetGrid *grid, const float *light, const float *worth, float *raised) {
+    double track = 0, octaves = 0;
+    for (size_t i = 0; i < grid->cells; i++) {
+        const double own = (double)grid->tissue[i] * light[i] * worth[i];
+        track += own;
+        octaves += own * (binary_log(light[i]) + binary_log(worth[i]));
+    }
+    /* Whole octaves, so that no library's rounding enters. */
+    const double usual = track > 0 ? ldexp(1, (int)lround(octaves / track)) : 0;
+    for (size_t i = 0; i < grid->cells; i++)
+        raised[i] = worth[i] * (float)fmax(1, fmin(MOST_RAISE, sqrt(usual / ((double)light[i] * worth[i]))));
 }
 
 void targets_flatten(const TargetGrid *grid, int times, float *weights) {

@@ -28,6 +28,10 @@ TargetView targets_towards_sources(const TargetGrid *grid, const float *light, f
 TargetView targets_towards_aims(const TargetGrid *grid, const float *light, const float *worth,
                                 double most_track, float *weights);
 
+/* Fills `raised` with a worth that is up to four times higher where few of the photons that count pass. A
+ * probe's matrix is wanted there too, as in the brain. */
+void worth_raise_byways(const TargetGrid *grid, const float *light, const float *worth, float *raised);
+
 /* Each time halves the decades by which the weights differ from 1. */
 void targets_flatten(const TargetGrid *grid, int times, float *weights);
 

@@ -21,7 +21,6 @@ static TissueCell tissue_of(const Scene *scene, uint32_t tet) {
     const double transport = own.mua + (1 - g) * TETMC_LN2 / own.half_path;
     return (TissueCell){.n_squared = medium->absorber.n * medium->absorber.n,
                         .transport = (float)fmax(transport, LEAST_TRANSPORT),
-                        .mua = own.mua,
                         .region = region};
 }
 
@@ -44,7 +43,7 @@ static void measure_tets(const Scene *scene, TissueCell *cells) {
 
 /* Integrals over a voxel's tissue, in voxels and from its centre. */
 typedef struct {
-    float volume, first[3], second[6], n_squared, free_path, mua;
+    float volume, first[3], second[6], n_squared, free_path;
     float lead; /* Of `region` over all others, in a weighted majority vote. */
     int32_t region;
 } VoxelSums;
@@ -57,7 +56,6 @@ static void add_stretch(VoxelSums *sums, const TissueCell *tissue, Vector middle
         sums->second[i] += volume * (float)(middle.axis[pairs[i][0]] * middle.axis[pairs[i][1]]);
     sums->second[2] += volume * (float)(length * length / 12);
     sums->n_squared += volume * tissue->n_squared;
-    sums->mua += volume * tissue->mua;
     sums->free_path += volume / tissue->transport;
     sums->lead += sums->region == tissue->region ? volume : -volume;
     if (sums->lead < 0) sums->region = tissue->region;
@@ -131,7 +129,6 @@ static TissueCell voxel_of(const Lattice *lattice, const VoxelSums *sums) {
                            (float)(fmax(sums->volume, 0.1 / LINES) * fabs(lattice_signed_volume(lattice))),
                        .n_squared = sums->n_squared / sums->volume,
                        .transport = sums->volume / sums->free_path,
-                       .mua = sums->mua / sums->volume,
                        .region = sums->region};
     for (int from = 0; from < 6; from++) {
         const int a = pairs[from][0], b = pairs[from][1];

@@ -9,7 +9,6 @@ typedef struct {
     float n_squared; /* The mean. */
     float
         transport; /* mua + musp in 1/mm; the harmonic mean, as light spreads along the layers of a voxel. */
-    float mua;     /* In 1/mm; the mean. */
     float spread[6]; /* The covariance of position in mm²: xx, yy, zz, xy, yz, zx. */
     int32_t region;  /* One that fills most of it, if any does. */
 } TissueCell;

@@ -26,7 +26,7 @@ HEAD = {
 
 
 def head():
-    return box((-18, -14, 0), (18, 14, 12), (12, 10, 8), lambda at: 1 + (at[:, 2] > 3) + (at[:, 2] > 4.5))
+    return box((-18, -14, 0), (18, 14, 12), (18, 14, 8), lambda at: 1 + (at[:, 2] > 3) + (at[:, 2] > 4.5))
 
 
 def test_a_row_sums_to_the_partial_paths(simulate):
@@ -42,8 +42,8 @@ def test_a_row_sums_to_the_partial_paths(simulate):
 @pytest.mark.parametrize("ambient", [{"n": 1.2}, {"boundary": "absorbing"}])
 def test_a_ring_that_looks_aslant_through_an_aperture(simulate, ambient):
     ring = {"position": (0, 0, 0), "inner_radius": 1.5, "na": 0.9, "direction": (0.5, 0, 1)}
-    changes = {"detector.D": ring, "ambient": ambient, "run": {"importance": "off"}}
-    result = simulate(head(), merged(HEAD, changes), "-n", simulate.photons(6e4))
+    changes = {"detector.D": ring, "source.S": {"position": (-10, 0, 0)}, "ambient": ambient}
+    result = simulate(head(), merged(HEAD, changes), "-n", simulate.photons(3e4))
     paths = column(result, "mean_path")[0, 0]
     assert_agrees(column(result, "matrix_path")[0, 0], paths, APPROXIMATION * paths.value, sees=0.2)
 
