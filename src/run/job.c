@@ -250,7 +250,7 @@ static tetmc_status run_steps(Job *job, const Settings *settings, Result *result
     job->facts.load_seconds += clock_seconds() - began;
     if (job->tracer.interrupted) return TETMC_OK;
     TRY(trace(job, err));
-    if (job->tracer.done == 0) return TETMC_OK;
+    if (job->tracer.done == 0 || (job->tracer.interrupted && job->plan.discards_stopped)) return TETMC_OK;
     TRY(gather(job, true, err));
     if (job->tracer.has_cut) job->facts.ended_by = job->tracer.interrupted ? JOB_INTERRUPT : "time_limit";
     if (job->leads) TRY(conclude(job, result, err));
@@ -299,7 +299,10 @@ tetmc_status job_run_config(tetmc_engine *engine, const Mesh *mesh, const tetmc_
     plan.portion = WHOLE_CALL;
     plan.load_seconds = mesh->load_seconds + clock_seconds() - began;
     if (status == TETMC_OK) status = job_run(engine, &settings, plan, result, err);
+    const char *cause = plan.discards_stopped            ? "the run was stopped"
+                        : settings_have_probe(&settings) ? "stopped before the probe's first source had ended"
+                                                         : "stopped before the first photon";
     settings_free(&settings);
     if (status != TETMC_OK || result->summary) return status;
-    return FAILURE(err, NOWHERE, "nothing was written", "stopped before the first photon");
+    return FAILURE(err, NOWHERE, "nothing was written", "%s", cause);
 }

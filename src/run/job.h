@@ -21,6 +21,7 @@ typedef struct {
     /* One of a probe's many short runs. It gives no warnings, and as it is never resumed, it checks its
      * precision only where that is likely to be reached. */
     bool is_leg;
+    bool discards_stopped; /* An interrupt leaves no result, so the run ends at once. */
 } JobPlan;
 
 /* On the engine's mesh. A failure leaves the result empty. So does a stop before the first photon, which

@@ -128,7 +128,8 @@ static tetmc_status run_leg(Pass *pass, OptodeKind kind, int index, Effort effor
                           .moments = leg_moments(job->settings),
                           .inspect = leg_moments(job->settings) ? inspect_leg : NULL,
                           .user = inspection,
-                          .is_leg = true};
+                          .is_leg = true,
+                          .discards_stopped = true};
     if (status == TETMC_OK) status = job_run(job->engine, &leg.settings, plan, &result, err);
     leg_free(&leg);
     *summary = result_take_summary(&result);

@@ -157,7 +157,7 @@ static tetmc_status run_steps(ProbeRun *run, Result *result, tetmc_error *err) {
     job->facts.load_seconds = job->plan.load_seconds + run->began - began;
     for (bool ran = true; ran && !job->is_interrupted && !job->is_out_of_time;)
         TRY(probe_pass(job, &ran, err));
-    if (!has_any_row(&job->findings)) return TETMC_OK;
+    if (!has_any_row(&job->findings) || (job->is_interrupted && job->plan.discards_stopped)) return TETMC_OK;
     if (run->leads) TRY(conclude(run, result, err));
     return team_share_summary(&job->engine->team, &result->summary, err);
 }

@@ -43,6 +43,11 @@ tetmc_status volume_export(const char *input, const char *array, const char *out
     TRY(volume_check_output(output, err));
     VoxelSource source;
     TRY(voxel_source_open(&source, input, NULL, err));
+    ArrayPath name;
+    if (asks_for_row(&source, array, &name) && !probe_map_is_on_grid(&source.result.arrays, name.text))
+        return voxel_source_close(&source, BAD_INPUT(err, IN_FILE(output),
+                                                     "end the name in .hdf, or run with `probe.basis = grid`",
+                                                     "this probe's matrix is not on voxels"));
     VoxelMap map;
     tetmc_status status = voxel_source_close(&source, voxel_map_read(&source, array, &map, err));
     if (status == TETMC_OK && map.volume.labels) clear_background(&map, log);

@@ -178,7 +178,7 @@ tetmc_status probe_map_export(ArraySet *set, const char *name, const char *outpu
     for (size_t i = 0; i < COUNT_OF(unwanted); i++) arrays_remove(set, unwanted[i]);
     arrays_remove(set, is_on_grid ? "/VTKHDF" : "/grid");
     TRY(arrays_detach(set, err));
-    if (is_on_grid) arrays_put_note(set, "/grid", "main_array", name);
+    arrays_put_note(set, is_on_grid ? "/grid" : "/", "main_array", name);
     Array *grid = arrays_find(set, "/grid");
     if (grid && !vtkhdf_describe_thin_grid(set, set)) grid->alias = "/VTKHDF";
     return arrays_save(set, output, err);

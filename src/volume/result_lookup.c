@@ -47,7 +47,7 @@ ArrayPath result_find_array(ArraySet *set, const char *const *groups, const char
 }
 
 const char *result_main_array(const ArraySet *set) {
-    const char *name = arrays_note(set, "/grid", "main_array");
+    const char *name = arrays_note(set, arrays_find(set, "/grid") ? "/grid" : "/", "main_array");
     return name && *name ? name : probe_map_default(set) ? probe_map_default(set) : "fluence";
 }
 

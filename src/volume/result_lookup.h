@@ -22,7 +22,7 @@ ArrayPath result_find_array(ArraySet *set, const char *const *groups, const char
 /* Empty if there is no such attribute. */
 void result_read_note(const ArraySet *set, const char *path, const char *name, char *text, size_t size);
 
-/* "fluence", unless the file is a smoothed grid or a probe's. */
+/* "fluence", unless the file is a smoothed grid, a probe's result or one of its rows. */
 const char *result_main_array(const ArraySet *set);
 
 /* The gates are equal and start at 0. In ns; 0 without gates. */

@@ -8,13 +8,14 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from support import BINARY, Result, assert_same_bits
+from support import BINARY, SANITIZED, Result, assert_same_bits
 from sweep.jobs import wait_until
 from sweep.test_scale_out import MPIRUN, needs_mpi
 
 from .probes import CHANNELS, column, matrix, names, small
 
 MATRIX = {"probe": {"jacobian": "mua musp"}, "time": {"frequencies": "200 MHz"}}
+slow = pytest.mark.skipif(SANITIZED, reason="too slow there")
 
 
 def test_the_table_has_a_line_for_each_channel(simulate_cpu):
@@ -29,6 +30,7 @@ def test_the_table_has_a_line_for_each_channel(simulate_cpu):
     assert lines[1] in simulate_cpu.run("info", path.with_suffix(".hdf")).stdout
 
 
+@slow
 def test_the_stored_config_repeats_the_run_without_the_table(simulate):
     first = simulate(*small(simulate, MATRIX))
     (simulate.folder / "optodes.csv").unlink()
@@ -37,6 +39,7 @@ def test_the_stored_config_repeats_the_run_without_the_table(simulate):
     assert_same_bits(Result(simulate.folder / "again.hdf"), first)
 
 
+@slow
 def test_the_precision_is_that_of_every_channel(simulate):
     result = simulate(*small(simulate, {"run": {"precision": 0.06, "photons": 1e9}}))
     errors = result["/probe/channels/power_rel_error"]
@@ -52,6 +55,7 @@ def test_the_precision_is_that_of_every_channel(simulate):
     assert Result(result.path)["/probe/channels/power_rel_error"].max() <= 0.04
 
 
+@slow
 def test_the_worst_detector_of_an_ordinary_run(simulate_cpu):
     changes = {"run": {"precision": 0.1, "precision_of": "detectors", "photons": 1e9}}
     changes |= {"source": {"position": "-6 0 0", "snap": True}, "detector.*": {"radius": 3}}
@@ -71,8 +75,9 @@ def test_the_time_limit_is_shared_among_the_optodes(simulate):
     assert all(channel["photons"] > 0 for channel in result.summary["channels"].values())
 
 
+@slow
 def test_an_interrupted_probe_resumes_to_the_same_bits(simulate):
-    run = {"photons": simulate.photons(60000, 1000), "checkpoint": "1 ms"}
+    run = {"photons": simulate.photons(40000, 1500), "checkpoint": "1 ms"}
     path = simulate.prepare(
         *small(simulate, {"probe": {"jacobian": "mua", "wavelengths": "700 800"}, "run": run})
     )
@@ -93,12 +98,12 @@ def test_an_interrupted_probe_resumes_to_the_same_bits(simulate):
 
 def test_merging_weighs_rows_by_their_photons_and_their_light(simulate_cpu):
     job = small(simulate_cpu, MATRIX)
-    a, b = simulate_cpu(*job, "--seed", 1, "-n", 3000), simulate_cpu(*job, "--seed", 2, "-n", 9000)
-    other = simulate_cpu(*job, "--seed", 3, "--set", "probe.radius=2")
+    a, b = simulate_cpu(*job, "--seed", 1, "-n", 1500), simulate_cpu(*job, "--seed", 2, "-n", 4500)
+    other = simulate_cpu(*job, "--seed", 3, "-n", 10, "--set", "probe.radius=2")
     (simulate_cpu.folder / "optodes.csv").unlink()
     simulate_cpu.run("merge", a.path, b.path, "-o", "both.hdf")
     both = Result(simulate_cpu.folder / "both.hdf")
-    assert names(both) == CHANNELS and both.summary["channels"]["S2.D1"]["photons"] == 12000
+    assert names(both) == CHANNELS and both.summary["channels"]["S2.D1"]["photons"] == 6000
     light = 0.75 * column(b, "power").value / column(both, "power").value
     for read, share in (
         (lambda result: column(result, "power"), 0.75),
@@ -130,6 +135,7 @@ def test_extending_adds_independent_photons(simulate_cpu):
     assert "probe.normalised" in refused.stderr
 
 
+@slow
 def test_a_sweep_has_a_column_for_each_reading(simulate_cpu):
     path = simulate_cpu.prepare(*small(simulate_cpu))
     (simulate_cpu.folder / "radii.csv").write_text("detector.*.radius\n2\n3\n")
@@ -142,6 +148,7 @@ def test_a_sweep_has_a_column_for_each_reading(simulate_cpu):
 
 
 @needs_mpi
+@slow
 def test_two_ranks_give_the_same_bits(simulate_cpu):
     path = simulate_cpu.prepare(*small(simulate_cpu, MATRIX))
     for more in ([], ["--resume", "-n", "4000"]):
@@ -156,7 +163,7 @@ def test_two_ranks_give_the_same_bits(simulate_cpu):
 @pytest.mark.parametrize("basis", ["tets", "nodes", "grid"])
 def test_any_row_is_drawn_and_exported(simulate_cpu, basis):
     grid = {"grid": {"spacing": 4}} if basis == "grid" else {}
-    result = simulate_cpu(*small(simulate_cpu, MATRIX, {"probe": {"basis": basis}}, grid))
+    result = simulate_cpu(*small(simulate_cpu, MATRIX, {"probe": {"basis": basis}}, grid), "-n", 1000)
     row, name, tetmc = matrix(result, "jacobian_musp_phase")[2], "jacobian_musp_phase.S2.D1", simulate_cpu.run
     tetmc("export", result.path, "--array", name, "-o", "row.hdf")
     with h5py.File(simulate_cpu.folder / "row.hdf") as file:

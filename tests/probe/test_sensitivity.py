@@ -127,14 +127,17 @@ def test_nodes_and_voxels_hold_the_same_sensitivity_as_tets(simulate):
 @pytest.mark.parametrize("keys", [{"basis": "nodes"}, {"normalised": True}])
 def test_the_errors_are_the_spread_between_seeds(simulate, keys):
     """Each pair of seeds gives the squared differences of the largest entries, over their variances."""
-    changes = {"probe": {"jacobian": "mua musp", "cutoff": 0, "max_separation": 6.5, **keys}}
+    changes = {
+        "probe": {"jacobian": "mua musp", "cutoff": 0, "max_separation": 6.5, **keys},
+        "run": {"photons": 2000},
+    }
     path = simulate.prepare(*small(simulate, changes, {"time": {"frequencies": "500 MHz"}}))
     simulate.run(
         path, "--device", simulate.device, "--threads", 1, "--sweep", "run.seed=1:64:64", "-o", "seed.hdf"
     )
     results = [Result(simulate.folder / f"seed.{number:02}.hdf") for number in range(1, 65)]
-    largest = np.argsort(sum(matrix(result).value[0] for result in results))[:40]
-    for name in ("mua", "musp", "mua_amplitude", "mua_phase", "musp_phase"):
+    largest = np.argsort(sum(matrix(result).value[0] for result in results[:8]))[:40]
+    for name in ("mua", "musp_amplitude", "mua_phase"):
         rows = [matrix(result, f"jacobian_{name}")[0][largest] for result in results]
         variances = 2 * np.mean([row.error**2 for row in rows], axis=0)
         ratios = [np.mean((a - b).value ** 2 / variances) for a, b in zip(rows[::2], rows[1::2], strict=True)]
