@@ -16,6 +16,8 @@ from support.workshop import copy_into, stock  # noqa: E402
 
 def pytest_configure(config: "pytest.Config") -> None:
     config.addinivalue_line("markers", "gpu: runs on a CUDA device; $TETMC_REQUIRE_GPU=1 forbids skipping it")
+    # xdist's controller cannot import the package to report its warnings. Tests that care catch them.
+    config.addinivalue_line("filterwarnings", "ignore::UserWarning")
 
 
 def pytest_terminal_summary(terminalreporter) -> None:
