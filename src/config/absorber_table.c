@@ -15,6 +15,8 @@ enum { MAX_FILE_BYTES = 1 << 22 };
 static const char headings_remedy[] =
     "head the columns `wavelength (nm)` and `mua (1/cm)` or `extinction (1/(cm M))`, with your own units";
 
+static const char *const bare_names[] = {"mua", "mu_a", "µa", "μa", NULL};
+
 typedef struct {
     AbsorberTable *table;
     size_t wavelength_column, value_column;
@@ -32,6 +34,24 @@ static bool is_wavelength_heading(const char *cell) {
     return is_among(spreadsheet_heading(cell).name, names);
 }
 
+/* Whether a heading has one of the words before its unit. */
+static bool heading_has(const char *cell, const char *const *words) {
+    char name[sizeof(Heading)], *rest = NULL;
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(cell, "(["), cell);
+    static const char between[] = " '.-";
+    for (const char *word = strtok_r(name, between, &rest); word; word = strtok_r(NULL, between, &rest))
+        if (is_among(word, words)) return true;
+    return false;
+}
+
+/* These share the absorption's unit, and often its table. */
+static bool names_another_quantity(const char *cell) {
+    static const char *const words[] = {"mus",        "musp",  "mu_s",  "µs",          "μs",
+                                        "scattering", "error", "err",   "sd",          "std",
+                                        "sem",        "stdev", "sigma", "uncertainty", NULL};
+    return heading_has(cell, words);
+}
+
 /* The size of the unit in a heading's brackets, or 0 if there is none. A molar extinction is written in many
  * ways, such as 1/(cm M), M-1 cm-1 and L/(mol cm), and all of them divide by a length and a concentration. */
 static double unit_of_heading(const char *cell, bool *molar) {
@@ -41,10 +61,10 @@ static double unit_of_heading(const char *cell, bool *molar) {
     } parts[] = {{"mm", 1, 0},    {"cm", 10, 0},   {"CM", 10, 0},   {"m", 1000, 0},
                  {"M", 0, 1},     {"mol", 0, 1},   {"mM", 0, 1e-3}, {"mmol", 0, 1e-3},
                  {"uM", 0, 1e-6}, {"µM", 0, 1e-6}, {"μM", 0, 1e-6}};
-    static const char *const bare_names[] = {"mua", "mu_a", "µa", "μa", NULL};
     const char *bracket = strpbrk(cell, "([");
     *molar = false;
     if (!bracket) return is_among(cell, bare_names) ? 1 : 0;
+    if (!strpbrk(bracket, "/-") && !strstr(bracket, "⁻¹") && !strstr(bracket, "−1")) return 0;
     char unit[64], *rest = NULL;
     snprintf(unit, sizeof unit, "%s", bracket);
     static const char *const marks[] = {"⁻¹", "−1", "·", "⋅"};
@@ -69,6 +89,12 @@ static double unit_of_heading(const char *cell, bool *molar) {
     return length > 0 && has_moles == has_litres ? 1 / (length * (*molar ? concentration : 1)) : 0;
 }
 
+static bool has_bare_mua(const Spreadsheet *sheet) {
+    for (size_t i = 0; i < sheet->count; i++)
+        if (is_among(sheet->cells[i], bare_names)) return true;
+    return false;
+}
+
 static tetmc_status choose_columns(Spreadsheet *sheet, const char *path, Reading *reading, tetmc_error *err) {
     if (!sheet->count)
         return BAD_INPUT(err, IN_FILE(path), headings_remedy, "the absorber has no column `wavelength`");
@@ -77,7 +103,8 @@ static tetmc_status choose_columns(Spreadsheet *sheet, const char *path, Reading
         bool molar = false;
         const double unit =
             is_wavelength_heading(sheet->cells[i]) ? 0 : unit_of_heading(sheet->cells[i], &molar);
-        if (unit == 0) continue;
+        /* Beside a bare `mua`, such a column leaves its unit in doubt. */
+        if (unit == 0 || (names_another_quantity(sheet->cells[i]) && !has_bare_mua(sheet))) continue;
         if (reading->value_unit > 0)
             return BAD_INPUT(err, sheet->at, "give each absorber a file of its own",
                              "both `%.80s` and `%.80s` could be the absorber",
@@ -87,8 +114,14 @@ static tetmc_status choose_columns(Spreadsheet *sheet, const char *path, Reading
         reading->table->molar = molar;
     }
     if (reading->value_unit == 0)
-        return BAD_INPUT(err, sheet->at, headings_remedy,
-                         "no column has the unit of `mua` or of a molar extinction in brackets");
+        return BAD_INPUT(
+            err, sheet->at, headings_remedy,
+            "no column has the unit of `mua` or of a molar extinction in brackets, and is absorption");
+    static const char *const decadic[] = {"absorbance", "OD", "density", NULL};
+    if (!reading->table->molar && heading_has(sheet->cells[reading->value_column], decadic))
+        return BAD_INPUT(err, sheet->at, "head it `mua` with its unit, and give `absorber_amount = 2.303`",
+                         "`%.80s` counts powers of ten, and `mua` is ln 10 times that",
+                         sheet->cells[reading->value_column]);
     spreadsheet_declare(sheet, reading->wavelength_column, COLUMN_NUMBER);
     spreadsheet_declare(sheet, reading->value_column, COLUMN_NUMBER);
     *sheet->columns[reading->value_column].unit = '\0';
@@ -101,6 +134,10 @@ static tetmc_status cell_number(Spreadsheet *sheet, size_t column, const char *n
     TRY(spreadsheet_value(sheet, column, &cell, err));
     if (!*cell.text)
         return BAD_INPUT(err, sheet->at, "fill it in, or remove the row", "the row has no %s", name);
+    if (cell.is_in_doubt)
+        return BAD_INPUT(err, sheet->at, "write thousands without a separator, or part the cells with commas",
+                         "`%.80s` is ambiguous: between semicolons a point may mark decimals or thousands",
+                         spreadsheet_cell(sheet, column));
     return quantity_parse((GivenValue){name, cell.text, sheet->at}, quantity, 1, 1, number, NULL, err);
 }
 
