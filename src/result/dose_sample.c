@@ -12,7 +12,7 @@ static tetmc_status start_sample(const Outcome *outcome, int region, double powe
     const Mesh *mesh = outcome->mesh;
     *sample =
         (DoseSample){.volume = mesh->regions[region].volume,
-                     .mua = settings->regions[region].mua,
+                     .mua = settings->per_tet.mua ? 0 : settings->regions[region].mua,
                      .photon_energy = power * settings->dose.exposure / (double)outcome_photons(outcome)};
     for (int32_t tet = 0; tet < mesh->tet_count; tet++) sample->count += mesh->tet_region[tet] == region;
     TRY(ALLOCATE(sample->volumes, sample->count, err));

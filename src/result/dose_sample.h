@@ -16,7 +16,7 @@ typedef struct {
     float *groups; /* [group][tet]: each one's part of `doses`. */
     uint32_t group_count;
     double group_shares[MOST_DOSE_GROUPS]; /* Of the photons. */
-    double volume, mua;                    /* mm³ and 1/mm, of the region. */
+    double volume, mua;                    /* mm³ and 1/mm, of the region; 0 if mua varies. */
     double photon_energy;                  /* J */
 } DoseSample;
 

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/staged_file.h"
 #include "config/section.h"
+#include "formats/volume.h"
 #include "run/job.h"
 #include "run/team.h"
 #include "study/plan_report.h"
@@ -100,6 +101,10 @@ static tetmc_status write_config(const Plan *plan, tetmc_error *err) {
 static tetmc_status run_steps(Plan *plan, const tetmc_plan_options *options, tetmc_error *err) {
     TRY(settings_for_mesh(plan->config, plan->mesh, NULL, &plan->settings, err));
     TRY(goals_read(options, &plan->settings, &plan->goals, err));
+    /* A run's -o names its result, which a config must not replace. */
+    if (options->output && volume_name_ends_in(options->output, ".hdf"))
+        return BAD_INPUT(err, IN_FILE(options->output), "give a name that ends in .ini",
+                         "a plan writes a config, and this is the name of a result");
     if (plan->path) {
         TRY(settings_note_inputs(&plan->settings, err));
         TRY(input_files_note_all(&plan->mesh->files, err));

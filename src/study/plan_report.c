@@ -11,13 +11,16 @@
 typedef struct {
     bool met, certain;
     double miss; /* The factor by which the dose is on the wrong side; under 1 if it is on the right one. */
+    double least_miss; /* The same, were the noise all against the goal. */
 } Verdict;
 
 static Verdict verdict_of(const Goal *goal, const DoseReadings *readings) {
     const Estimate dose = readings->dose_at_share;
+    const double doubt = CERTAIN_ERRORS * dose.error;
     return (Verdict){goal->spares ? dose.value < goal->dose : dose.value >= goal->dose,
-                     fabs(dose.value - goal->dose) >= CERTAIN_ERRORS * dose.error,
-                     goal->spares ? dose.value / goal->dose : goal->dose / dose.value};
+                     fabs(dose.value - goal->dose) >= doubt,
+                     goal->spares ? dose.value / goal->dose : goal->dose / dose.value,
+                     goal->spares ? (dose.value - doubt) / goal->dose : goal->dose / (dose.value + doubt)};
 }
 
 static const char *name_of(const RegionSettings *region) {
@@ -26,15 +29,18 @@ static const char *name_of(const RegionSettings *region) {
 
 static tetmc_status add_goals(const Outcome *outcome, const Goals *goals, const double *powers,
                               json_t *report, tetmc_error *err) {
-    Verdict all = {true, true, 0};
-    bool surely_missed = false;
+    Verdict all = {.met = true, .certain = true};
+    double covering_miss = 0, sparing_miss = 0; /* The worst `least_miss` of each kind. */
+    bool all_spared = true;
     for (const Goal *goal = goals->goals; goal < goals->goals + goals->count; goal++) {
         const RegionSettings *region = &outcome->harvest->settings->regions[goal->region];
         DoseReadings readings;
         TRY(goal_readings(outcome, goal, powers, &readings, err));
         const Verdict own = verdict_of(goal, &readings);
-        all = (Verdict){all.met && own.met, all.certain && own.certain, fmax(all.miss, own.miss)};
-        surely_missed |= !own.met && own.certain;
+        double *worst = goal->spares ? &sparing_miss : &covering_miss;
+        all = (Verdict){all.met && own.met, all.certain && own.certain, fmax(all.miss, own.miss), 0};
+        *worst = fmax(*worst, own.least_miss);
+        all_spared &= own.met || !goal->spares;
         json_t *entry = json_pack(
             "{s:s, s:s, s:s, s:f, s:f, s:o, s:o, s:b, s:b}", "kind", goal->spares ? "spare" : "cover",
             "region", region->section.name, "name", name_of(region), "dose", goal->dose, "share", goal->share,
@@ -42,8 +48,11 @@ static tetmc_status add_goals(const Outcome *outcome, const Goals *goals, const 
             json_estimate(readings.dose_at_share), "met", own.met, "certain", own.certain);
         if (json_array_append_new(json_object_get(report, "goals"), entry) != 0) return OUT_OF_MEMORY(err);
     }
-    json_t *verdict = json_pack("{s:b, s:b, s:o}", "met", all.met, "certain", all.certain || surely_missed,
-                                "miss", json_measured(all.miss));
+    /* The powers' scale trades a covering goal against a sparing one, so a sure miss of the one may be due to
+     * noise in the other. Where no light came, more photons might find some. */
+    if (!all.met) all.certain = isfinite(all.miss) && covering_miss * (all_spared ? 1 : sparing_miss) > 1;
+    json_t *verdict =
+        json_pack("{s:b, s:b, s:o}", "met", all.met, "certain", all.certain, "miss", json_measured(all.miss));
     return json_object_update_new(report, verdict) == 0 ? TETMC_OK : OUT_OF_MEMORY(err);
 }
 

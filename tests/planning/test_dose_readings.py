@@ -65,6 +65,13 @@ def test_a_dark_region_is_not_known_exactly(simulate_cpu):
     assert result.quantity("regions.1.share_above_dose").error > 0.5
 
 
+def test_a_mua_that_the_tets_replace_does_not_shrink_an_error(simulate_cpu):
+    (simulate_cpu.folder / "mua.txt").write_text("0.1\n" * len(body().tets))
+    replaced = {"per_tet": {"mua": "mua.txt"}, "region.1": {"mua": 1000}}
+    plain, by_tet = (simulate_cpu(body(), merged(JOB, more), "-n", 2) for more in ({}, replaced))
+    assert by_tet.quantity("regions.1.d90").error == pytest.approx(plain.quantity("regions.1.d90").error)
+
+
 @pytest.mark.parametrize("way", ["merge", "never"] + ["always"] * (not SANITIZED))
 def test_they_follow_a_result_that_grows(simulate_cpu, way):
     mesh, config = body(), merged(JOB, {"run": {"keep_batches": "always" if way == "always" else "never"}})

@@ -114,6 +114,17 @@ def test_a_useless_source_is_switched_off_and_a_diffuser_gets_its_power_by_lengt
     assert report["sources"]["a"]["power_per_length"] == report["sources"]["a"]["power"] / 4 > 0
 
 
+def test_a_miss_that_more_photons_might_mend_is_not_certain(simulate_cpu):
+    """Hardly a photon gets through the tumour, so the nerve's dose, which holds the powers down, is noise."""
+    goals = ("--cover", "tumour=1@5%", "--spare", "nerve=1e-6@0%")
+    report, message = plan(simulate_cpu, *goals, "--set", "region.2.mua=3", *QUICK, status=1)
+    assert [goal["certain"] for goal in report["goals"]] == [True, False]
+    assert not report["certain"] and "within the noise" in message
+
+    report, _ = plan(simulate_cpu, "--cover", "tumour=1", "--set", "region.2.mua=10", *QUICK, status=1)
+    assert report["miss"] is None and not report["certain"]
+
+
 def test_it_is_told_in_words(simulate_cpu):
     config = simulate_cpu.prepare(body(), JOB)
     common = ("plan", config, "--device", "cpu", "--cover", "tumour=1@50%")
@@ -141,6 +152,7 @@ def test_it_is_told_in_words(simulate_cpu):
         (("--cover", "tumour=1", "--max-power", "1mW/cm"), "source `a` has no length"),
         (("--cover", "tumour=1", "--max-power", "0"), "limited to 0"),
         (("--cover", "tumour=1", "-o", "job1.ini"), "job1.ini"),
+        (("--cover", "tumour=1", "-o", "job1.hdf"), "the name of a result"),
         (("--cover", "tumour=1", "--sweep", "run.seed=1,2"), "--sweep"),
     ],
 )
