@@ -136,10 +136,11 @@ def report_errors(file: h5py.File, brain: list[int], on_grid: bool) -> None:
         values, errors = (each[np.isin(labels, brain)] for each in dense_row(file, row))
         medians.append(np.median(errors[np.argsort(values)[:MOST_SENSITIVE]]))
     print(f"{len(separations)} channels; the worst power's error is {table['power_rel_error'][()].max():.2%}")
-    print(
-        f"Median error of the {MOST_SENSITIVE} most sensitive brain cells, {len(medians)} channels of 30 mm: "
-        f"{np.median(medians):.2%} in the median channel, {np.max(medians):.2%} in the worst"
-    )
+    if medians:
+        print(
+            f"Median error of the {MOST_SENSITIVE} most sensitive brain cells, {len(medians)} channels of "
+            f"30 mm: {np.median(medians):.2%} in the median channel, {np.max(medians):.2%} in the worst"
+        )
     if on_grid:
         return
     in_brain = np.isin(file["regions/label"][()], brain)

@@ -1,8 +1,12 @@
+#include "base/name_list.h"
 #include "config/probe_settings.h"
 #include "run/probe_run.h"
 #include "scene/detector_rays.h"
+#include "scene/optics.h"
 
 #include <zlib.h>
+
+#define LEAST_DIFFUSING_MUSP 0.1 /* 1/mm */
 
 static tetmc_status create_whole(Geometry *geometry, const Settings *settings, const tetmc_log *log,
                                  Scene *scene, tetmc_error *err) {
@@ -51,6 +55,21 @@ static tetmc_status check_rays(const Scene *scene, int detector, tetmc_error *er
     return status;
 }
 
+/* There light is far from diffuse, and the effect of a scatter is in the orders of angle that the flux leaves
+ * out. */
+static void warn_of_clear_regions(const Settings *settings, const tetmc_log *log) {
+    NameList clear = {0};
+    for (int i = 0; i < settings->region_count && log && settings->probe.jacobian & MATRIX_MUSP; i++) {
+        const RegionSettings *region = &settings->regions[i];
+        const RegionOptics optics = region_optics(region);
+        if (optics.mus * (1 - optics.g) < LEAST_DIFFUSING_MUSP)
+            name_list_add(&clear, "`%s`", region->name ? region->name : region->section.name);
+    }
+    if (clear.count)
+        log_warn(log, "%s: nearly clear, so the matrix of musp is not valid there",
+                 name_list_text(&clear, "region").text);
+}
+
 tetmc_status probe_create(Geometry *geometry, const Settings *settings, const tetmc_log *log, Probe *probe,
                           tetmc_error *err) {
     *probe = (Probe){0};
@@ -59,6 +78,7 @@ tetmc_status probe_create(Geometry *geometry, const Settings *settings, const te
     TRY(probe_layout_create(&probe->scene, log, &probe->layout, err));
     scene_free(&probe->scene);
     TRY(create_whole(geometry, settings, log, &probe->scene, err));
+    warn_of_clear_regions(settings, log);
     probe->digest = probe->scene.digest;
     for (int i = 1; i < probe_wavelength_count(settings); i++) TRY(check_wavelength(probe, i, err));
     for (int i = 0; i < settings->detector_count; i++) TRY(check_rays(&probe->scene, i, err));

@@ -163,6 +163,13 @@ def test_a_probe_in_too_small_a_unit_gets_a_warning(simulate_cpu):
     assert "longest channel is only 3.79 mm" in check(simulate_cpu, {"probe": {"unit": "0.3 mm"}})[1]
 
 
+def test_a_clear_region_gets_a_warning_about_scattering(simulate_cpu):
+    small(simulate_cpu)
+    clear = {"region.2": {"mus": 0.05}}
+    assert "region `deep`: nearly clear" in check(simulate_cpu, clear, {"probe": {"jacobian": "musp"}})[1]
+    assert not check(simulate_cpu, clear, {"probe": {"jacobian": "mua"}})[1]
+
+
 def test_a_section_overrules_a_wildcard_and_set_overrules_both(simulate_cpu):
     def radii(*arguments):
         text = simulate_cpu(*small(simulate_cpu, changes), "-n", 1, *arguments).text("/config")
