@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/staged_file.h"
 #include "base/text.h"
+#include "formats/volume.h"
 #include "study/csv_rows.h"
 
 static double number_in(const json_t *object, const char *key) {
@@ -121,6 +122,9 @@ tetmc_status fit_files_probe(const tetmc_fit_options *options, tetmc_error *err)
     if (options->output && options->residuals && strcmp(options->output, options->residuals) == 0)
         return BAD_INPUT(err, IN_FILE(options->output), "give each its own name",
                          "the residuals would replace the output");
+    if (options->output && volume_name_ends_in(options->output, ".hdf"))
+        return BAD_INPUT(err, IN_FILE(options->output), "give a name that ends in .ini, or .csv for each row",
+                         "a fit writes text, and this is the name of a result");
     if (options->output) TRY(staged_file_probe(options->output, err));
     return options->residuals ? staged_file_probe(options->residuals, err) : TETMC_OK;
 }

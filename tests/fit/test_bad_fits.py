@@ -70,6 +70,7 @@ def test_bad_bounds(quick, vary, message):
         ("-o data.csv --each-row", "an input is never overwritten"),
         ("-o slab.ini", "an input is never overwritten"),
         ("--residuals slab.node", "an input is never overwritten"),
+        ("-o slab.hdf", "the name of a result"),
         ("-o nowhere/out.ini", "nowhere"),
         ("--use escaped_by_side.zmx", "no column of readings"),
         ("--free-scale", "fewer data (2) than unknowns (3, with the free scale)"),
