@@ -136,7 +136,7 @@ static void warn_of_unused(const Settings *settings, const tetmc_log *log) {
         log_warn(
             log,
             "no region is given as tissue, so the probe's %d wavelengths differ only by their noise; set "
-            "`run.wavelength` to run one",
+            "`probe.wavelengths` to one of them",
             probe->wavelengths.count);
 }
 
