@@ -7,6 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifndef TETMC_WIDEST_CPU
+#define TETMC_WIDEST_CPU "avx512"
+#endif
+
 typedef struct {
     const char *name;
     bool available;
@@ -171,12 +175,11 @@ static tetmc_status choose_instructions(InstructionSet *chosen, tetmc_error *err
         {"avx512", false, NULL},
 #endif
     };
-    const char *widest = getenv("TETMC_CPU");
+    const char *asked = getenv("TETMC_CPU"), *widest = asked && *asked ? asked : TETMC_WIDEST_CPU;
     for (size_t i = 0; i < COUNT_OF(sets); i++) {
         if (sets[i].available) *chosen = sets[i];
-        if (widest && strcmp(widest, sets[i].name) == 0) return TETMC_OK;
+        if (strcmp(widest, sets[i].name) == 0) return TETMC_OK;
     }
-    if (!widest || !*widest) return TETMC_OK;
     return BAD_INPUT(err, NOWHERE, "use portable, avx2 or avx512", "TETMC_CPU=%s is not an instruction set",
                      widest);
 }
