@@ -33,7 +33,10 @@ tetmc_status tetmc_engine_simulate(tetmc_engine *engine, const tetmc_mesh *mesh,
 
     TRY(take_options(options, &own, err));
     TRY(ALLOCATE(made, 1, err));
-    const JobPlan plan = {.output = own.output, .resume = own.resume, .keeps_arrays = !own.summary_only};
+    const JobPlan plan = {.output = own.output,
+                          .resume = own.resume,
+                          .keeps_arrays = !own.summary_only,
+                          .discards_stopped = own.discard_stopped && !own.output};
     return hand_over(made, job_run_config(engine, mesh, config, plan, made, err), result);
 }
 

@@ -16,10 +16,13 @@ typedef struct {
     const char *output; /* Also write this file, and keep checkpoints beside it. */
     int resume;         /* Continue from the output's checkpoint, or else from the output, if there is one. */
     int summary_only;   /* Tally no arrays, which is quicker. Not with an `output`. */
+    /* If `progress` stops a run that has no `output`, fail at once instead of making a result of its photons.
+     */
+    int discard_stopped;
 } tetmc_simulate_options;
 
 #define TETMC_SIMULATE_OPTIONS                                                                               \
-    { sizeof(tetmc_simulate_options), NULL, 0, 0 }
+    { sizeof(tetmc_simulate_options), NULL, 0, 0, 0 }
 
 /* As tetmc_engine_run, but gives the whole result. `options` may be null. In a team only rank 0 gets the
  * arrays. */

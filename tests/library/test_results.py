@@ -31,8 +31,8 @@ EVERYTHING = {
 # The workshop's phase.txt and lamp.png.
 PHASE = ("table", "region.1.phase_function", 3, 2, 0, 2.5, 90, 1.5, 180, 0.5)
 LAMP = ("table", "source.lamp.image", 2, 2, 1, 64 / 255, 0, 128 / 255)
-# The bytes of tetmc_simulate_options up to its `output`, and all of them.
-THROUGH_OUTPUT, TODAY = struct.calcsize("NP"), struct.calcsize("NPii")
+# The bytes of tetmc_simulate_options up to its `output`, up to `summary_only` as first released, and all.
+THROUGH_OUTPUT, RELEASED, TODAY = map(struct.calcsize, ("NP", "NPii", "NPiii0N"))
 
 
 @pytest.fixture
@@ -222,8 +222,13 @@ def test_a_mesh_made_of_those_arrays_gives_the_same_run(workshop, host):
 
 @pytest.mark.parametrize(
     "options",
-    [(THROUGH_OUTPUT, "out.hdf", 1, 1, 1), (TODAY, "out.hdf", 0, 0, 1), (TODAY + 8, "out.hdf", 0, 0, 0)],
-    ids=["shorter", "today's", "longer"],
+    [
+        (THROUGH_OUTPUT, "out.hdf", 1, 1, 1),
+        (RELEASED, "out.hdf", 0, 0, 1),
+        (TODAY, "out.hdf", 0, 0, 1),
+        (TODAY + 8, "out.hdf", 0, 0, 0),
+    ],
+    ids=["shorter", "released", "today's", "longer"],
 )
 def test_options_count_as_far_as_their_size(workshop, host, options):
     host("options", *options, "simulate")

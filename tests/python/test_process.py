@@ -67,8 +67,10 @@ def test_a_function_follows_the_progress_and_may_stop_the_run():
         if done > 0:
             raise TimeoutError
 
-    with pytest.raises(TimeoutError):
+    with pytest.raises(TimeoutError) as caught:
         run(photons=1e12, progress=follow)
+    # The library made no maps, which on a large mesh would take seconds.
+    assert caught.value.__context__.cause == "the run was stopped"
     assert shares == sorted(shares) and 0 < shares[-1] < 1
 
 

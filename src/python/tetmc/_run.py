@@ -16,7 +16,7 @@ from ._result import Result, free_result
 
 
 class _Options(Sized):
-    _fields_ = [("output", c_char_p), ("resume", c_int), ("summary_only", c_int)]
+    _fields_ = [("output", c_char_p), ("resume", c_int), ("summary_only", c_int), ("discard_stopped", c_int)]
 
 
 _simulate = declare("tetmc_engine_simulate", c_void_p, c_void_p, c_void_p, POINTER(_Options), c_void_p)
@@ -53,7 +53,9 @@ def run(
     if resume and output is None:
         raise InputError("`resume` has no file to continue from", "name it as `output`")
     path = encode_optional(output, "`output`")
-    options = _Options(output=path, resume=bool(resume), summary_only=bool(summary_only))
+    options = _Options(
+        output=path, resume=bool(resume), summary_only=bool(summary_only), discard_stopped=True
+    )
     with open_config(job, set, {"run.photons": photons, "run.seed": seed}) as config:
         body = mesh_for(config, mesh, job, set)
         with open_session(device, threads, progress, mpi) as session:
