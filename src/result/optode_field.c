@@ -81,7 +81,7 @@ Phasor phasor_of_detector(const Outcome *outcome, int detector, int wave) {
         const Series series = series_of_tally(outcome, outcome->harvest->settings, (Rows){0, 1}, tally,
                                               wave ? (uint64_t)(2 * (wave - 1) + part) : 0, 1);
         for (uint32_t batch = 0; batch < SUMMARY_BATCHES; batch++) {
-            const double complex sum = part ? CMPLX(0, series.sums[batch]) : series.sums[batch];
+            const double complex sum = part ? I * series.sums[batch] : series.sums[batch];
             phasor.noise[batch % batches.count] += sum;
             phasor.value += sum / batches.total;
         }

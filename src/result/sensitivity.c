@@ -30,7 +30,7 @@ static size_t first_part(const OptodeField *field, size_t cell, int wave) {
 
 static void read_moments(const OptodeField *field, size_t cell, int wave, double complex *moments) {
     const float *means = field->means + first_part(field, cell, wave);
-    for (int k = 0; k < MOMENT_COUNT; k++) moments[k] = CMPLX(means[k], wave ? means[MOMENT_COUNT + k] : 0);
+    for (int k = 0; k < MOMENT_COUNT; k++) moments[k] = means[k] + I * (wave ? means[MOMENT_COUNT + k] : 0);
 }
 
 static double complex spread_times(const TissueCell *cell, const double complex *flux, int k) {
@@ -111,7 +111,7 @@ static void divide_change(const Change *change, const Phasor *reading, size_t ba
     double along = 0, across = 0;
     for (size_t i = 0; i < 2 * batches; i++) {
         const double complex own = i < batches ? reading->noise[i] * inverse : 0;
-        const double complex noise = CMPLX(change->noise[0][i], change->noise[1][i]) * inverse - ratio * own;
+        const double complex noise = (change->noise[0][i] + I * change->noise[1][i]) * inverse - ratio * own;
         const double of_amplitude = creal(noise) + (is_normalised ? 0 : creal(ratio) * creal(own));
         along += of_amplitude * of_amplitude;
         across += cimag(noise) * cimag(noise);

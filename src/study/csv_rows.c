@@ -139,10 +139,10 @@ static void place_value(void *user, const char *name, const json_t *value) {
         row->values[index] = value;
         return;
     }
-    log_warn(
-        row->log,
-        "the table leaves out `%s` and its like, as the first point has none; put first a point that has",
-        name);
+    log_warn(row->log,
+             "the table leaves out `%s` and its like, as its first row has none; put first a point that has, "
+             "and do not resume a sweep of an earlier release",
+             name);
     row->log = NULL;
 }
 

@@ -19,7 +19,7 @@ tetmc_status axis_add_column(Axis *axis, const char *title, bool is_key, Locatio
     AxisColumn column = {.is_key = is_key};
     if (is_key) TRY(config_parse_key(title, at, &column.path, err));
     if (is_key && column.path.kind == SECTION_mesh)
-        return BAD_INPUT(err, at, "loop over it in the shell, with --set",
+        return BAD_INPUT(err, at, "give each value a run of its own, as with --set in a shell loop",
                          "`%s` cannot be swept, as a sweep has one mesh", title);
     AxisColumn *grown = reallocarray(axis->columns, axis->column_count + 1, sizeof column);
     if (!grown) return OUT_OF_MEMORY(err);

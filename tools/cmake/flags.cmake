@@ -17,7 +17,7 @@ if(TETMC_SANITIZE OR TETMC_FUZZ)
   add_link_options(${sanitizers})
 endif()
 if(TETMC_FUZZ)
-  list(APPEND c_options -fsanitize=fuzzer-no-link)
+  list(APPEND c_options -fsanitize=fuzzer-no-link -O0) # A short pass takes less time than optimising it would.
 endif()
 
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_options}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
