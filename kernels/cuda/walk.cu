@@ -13,6 +13,9 @@ constexpr int BLOCK_THREADS = WALK_BLOCK_THREADS;
 /* Lanes wait for their rare events until the passes that they have sat out would have paid for one. */
 constexpr int PATIENCE = 32;
 
+/* With scores they cost more, above all in the instruction cache. */
+constexpr int SCORING_PATIENCE = 96;
+
 __device__ __forceinline__ int lanes_where(bool condition) {
     return __popc(__ballot_sync(WHOLE_WARP, condition));
 }
@@ -145,7 +148,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __gr
             if (tally_takes_extras(walk.tally, features)) tally_visit_extras(walk, &photon, deposit);
         }
         idle_passes += 33 - active;
-        if (idle_passes >= PATIENCE) {
+        if (idle_passes >= (ALWAYS & FEATURE_SCORES ? SCORING_PATIENCE : PATIENCE)) {
             idle_passes = 0;
             const bool is_blocked = serve_events<INSTANCE>(launch, walk, photon);
             stop = launch_is_over(launch, photon, began, is_blocked);

@@ -69,9 +69,9 @@ TETMC_FN void photon_launch(Walk walk, Photon *photon, Halves number, Start star
         const RegionScores no_scores = {0.0f, 0.0f, 0.0f, 0.0f};
         if (walk.features & FEATURE_SCORES && walk.tally->layout.second_summary_tier)
             tally_light_tier(walk.tally, STORE_SUMMARY, 1);
-        if (walk.features & FEATURE_SCORES)
-            for (uint32_t region = 0; region < scene->region_count; region++)
-                *region_scores(walk, region) = no_scores;
+        TETMC_ROLLED
+        for (uint32_t region = 0; walk.features & FEATURE_SCORES && region < scene->region_count; region++)
+            *region_scores(walk, region) = no_scores;
         if (scene->sources_apart) tally_count(walk, photon, TALLY_LAUNCHES);
     }
     if (walk.features & FEATURE_AIMED) {
