@@ -39,87 +39,60 @@ TETMC_FN bool camera_sees(const SceneView *scene, int32_t features, const Detect
     return surface_return(&scene->mesh, WHOLE_TREE, place, back).distance >= depth - slack;
 }
 
-/* Each scatter multiplies the correlation of the photon's field after a lag by exp(-2 k² D lag (1 - cos))
- * (Boas and Yodh 1997). This is the sum of those rates, in 1/s. */
-TETMC_FN float decorrelation_rate(Walk walk, const Photon *photon) {
-    const Medium *media = &walk.scene->media[photon_row_start(walk.scene, photon)];
-    float rate = 0.0f;
-    TETMC_ROLLED
-    for (uint32_t region = 0; region < walk.scene->region_count; region++)
-        rate = mad(media[region].decorrelation, region_scores(walk, region)->transfer, rate);
-    return rate;
-}
-
-/* A photon as one detector takes it. */
-typedef struct {
-    const Detector *detector;
-    const Medium *media; /* Of the weight's point. */
-    float weight, decorrelation;
-    int32_t element;
-} Detection;
-
-/* Its power, delay, time bin and ring come first, and then its paths, its waves' two parts, and its lags. */
-enum { SINGLE_ADDITIONS = 4 };
-
-/* Of amount 0 where the detector has no such cell. */
-TETMC_FN Addition detected_addition(Walk walk, const Photon *photon, Detection seen, uint32_t i) {
+TETMC_FN void detector_tally_summary(Walk walk, const Detector *detector, const Photon *photon,
+                                     int32_t companion) {
     const SceneView *scene = walk.scene;
-    const Detector *detector = seen.detector;
-    const uint32_t region = i - SINGLE_ADDITIONS, part = region - scene->region_count,
-                   lag = part - 2 * detector->frequency_count;
-    DetectorTally id = DETECTED_POWER;
-    uint32_t cell = 0;
-    float factor = 1.0f, scale = UNITS_PER_PHOTON;
-    if (i == 1) {
-        id = DETECTED_DELAY;
-        factor = photon->clock / (scene->gate_length * (float)scene->gate_count);
-    } else if (i == 2) {
-        id = DETECTED_TIME_OF_FLIGHT;
-        cell = (uint32_t)lesser(photon->clock * detector->bins_per_mm, (float)detector->time_bins);
-        factor = (float)(cell < detector->time_bins);
-    } else if (i == 3) {
-        id = DETECTED_REFLECTANCE;
-        cell = (uint32_t)seen.element;
-    } else if (i && region < scene->region_count) {
-        id = DETECTED_PATH;
-        cell = region;
-        factor = (float)region_total(walk, region)->path;
-        scale = seen.media[region].absorber.track_scale;
-    } else if (i && part < 2 * detector->frequency_count) {
-        const Phasor wave =
-            phasor_at(photon->clock * scene->frequencies[detector->frequency_start + part / 2], 1.0f);
-        id = DETECTED_MODULATION;
-        cell = part;
-        factor = part % 2 ? wave.sine : wave.cosine;
-    } else if (i && walk.features & FEATURE_SCORES) {
-        id = DETECTED_CORRELATION;
-        cell = lag;
-        factor = decay(seen.decorrelation * scene->lags[detector->lag_start + lag]);
-    }
-    const uint64_t first = detector->first[id];
-    const Addition addition = {first + cell, first == NO_CELLS ? 0.0f : seen.weight * factor, scale, 0.0f};
-    return addition;
-}
-
-/* One loop for all its cells keeps the code short. A GPU's walk is near the size of its instruction cache. */
-TETMC_FN void tally_detection(Walk walk, const Detector *detector, const Photon *photon, int32_t companion,
-                              int32_t element) {
-    const SceneView *scene = walk.scene;
-    const uint32_t lags = walk.features & FEATURE_SCORES ? detector->lag_count : 0;
-    const uint32_t count = SINGLE_ADDITIONS + scene->region_count + 2 * detector->frequency_count + lags;
-    const Detection seen = {
-        detector, &scene->media[media_row(scene, (uint32_t)(scene->media[photon->medium].point + companion))],
-        carried_weight(walk, photon, companion), lags ? decorrelation_rate(walk, photon) : 0.0f, element};
+    const uint64_t *first = detector->first;
+    const float weight = carried_weight(walk, photon, companion);
     uint64_t *row = summary_row(walk, photon, companion);
-    shared_add(row + detector->first[DETECTED_PACKETS], 1);
-    TETMC_ROLLED
-    for (uint32_t i = 0; i < count; i++) {
-        const Addition addition = detected_addition(walk, photon, seen, i);
-        if (addition.amount != 0.0f) tally_reading(walk, photon, row, addition);
+    tally_weight(walk, photon, row, first[DETECTED_POWER], weight);
+    shared_add(row + first[DETECTED_PACKETS], 1);
+    tally_weight(walk, photon, row, first[DETECTED_DELAY],
+                 weight * (photon->clock / (scene->gate_length * (float)scene->gate_count)));
+    const Medium *media =
+        &scene->media[media_row(scene, (uint32_t)(scene->media[photon->medium].point + companion))];
+    for (uint32_t region = 0; region < scene->region_count; region++) {
+        const Addition path = {first[DETECTED_PATH] + region,
+                               weight * (float)region_total(walk, region)->path,
+                               media[region].absorber.track_scale, 0.0f};
+        if (path.amount != 0.0f) tally_reading(walk, photon, row, path);
     }
-    if (detector->first[DETECTED_IMAGE] != NO_CELLS)
-        tally_map(walk, photon, map_row(walk, photon) + detector->first[DETECTED_IMAGE] + element,
-                  seen.weight, UNITS_PER_PHOTON, seen.weight);
+    for (uint32_t i = 0; i < detector->frequency_count; i++) {
+        const Phasor wave =
+            phasor_at(photon->clock * scene->frequencies[detector->frequency_start + i], weight);
+        tally_weight(walk, photon, row, first[DETECTED_MODULATION] + 2 * i, wave.cosine);
+        tally_weight(walk, photon, row, first[DETECTED_MODULATION] + 2 * i + 1, wave.sine);
+    }
+}
+
+/* Each scatter multiplies the correlation of the photon's field after a lag by exp(-2 k² D lag (1 - cos))
+ * (Boas and Yodh 1997). */
+TETMC_FN void detector_tally_correlation(Walk walk, const Detector *detector, const Photon *photon,
+                                         float weight) {
+    const SceneView *scene = walk.scene;
+    const Medium *media = &scene->media[photon_row_start(scene, photon)];
+    float rate = 0.0f;
+    for (uint32_t region = 0; region < scene->region_count; region++)
+        rate = mad(media[region].decorrelation, region_scores(walk, region)->transfer, rate);
+    for (uint32_t i = 0; i < detector->lag_count; i++)
+        tally_weight(walk, photon, summary_row(walk, photon, 0), detector->first[DETECTED_CORRELATION] + i,
+                     weight * decay(rate * scene->lags[detector->lag_start + i]));
+}
+
+TETMC_FN void detector_tally_arrays(Walk walk, const Detector *detector, const Photon *photon,
+                                    int32_t element) {
+    const float weight = carried_weight(walk, photon, 0), bin = photon->clock * detector->bins_per_mm;
+    const uint64_t *first = detector->first;
+    uint64_t *row = summary_row(walk, photon, 0);
+    if (bin < (float)detector->time_bins)
+        tally_weight(walk, photon, row, first[DETECTED_TIME_OF_FLIGHT] + (uint32_t)bin, weight);
+    if (detector->rings)
+        tally_weight(walk, photon, row, first[DETECTED_REFLECTANCE] + (uint32_t)element, weight);
+    if (walk.features & FEATURE_SCORES && detector->lag_count)
+        detector_tally_correlation(walk, detector, photon, weight);
+    if (first[DETECTED_IMAGE] != NO_CELLS)
+        tally_map(walk, photon, map_row(walk, photon) + first[DETECTED_IMAGE] + element, weight,
+                  UNITS_PER_PHOTON, weight);
 }
 
 TETMC_FN void detector_record(Walk walk, uint32_t detector, const Photon *photon) {
@@ -151,9 +124,10 @@ TETMC_FN void detectors_read(Walk walk, const Photon *photon, int32_t triangle, 
         if (element < 0 ||
             (detector->is_camera && !camera_sees(scene, walk.features, detector, triangle, place)))
             continue;
-        TETMC_ROLLED
         for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
-            tally_detection(walk, detector, photon, k, element);
+            detector_tally_summary(walk, detector, photon, k);
+        if (detector->first[DETECTED_TIME_OF_FLIGHT] != NO_CELLS)
+            detector_tally_arrays(walk, detector, photon, element);
         if (detector->keeps_records) detector_record(walk, scene->watchers[i], photon);
     }
 }
