@@ -1,5 +1,5 @@
-/* Public structs that begin with their `size`, so that they can grow. A new member must make its struct larger, so
- * it cannot take the padding at the end of a released one. */
+/* Public structs that begin with their `size`, so that they can grow. A new member must make its struct
+ * larger, so it cannot take the padding at the end of a released one. */
 #ifndef TETMC_BASE_SIZED_OPTIONS_H
 #define TETMC_BASE_SIZED_OPTIONS_H
 

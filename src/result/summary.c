@@ -93,8 +93,10 @@ static json_t *frequency_json(const Reader *reader, double gigahertz, const Tall
         const Series across = series_combine(&cosine, -y / length, &sine, x / length);
         amplitude = scaled_mean(reader, &along, reader->power);
         phase.value = gigahertz > 0 ? degrees_of_delay(x, y) : 0;
-        phase.error =
-            gigahertz > 0 ? phase_error(amplitude, scaled_mean(reader, &across, reader->power).error) : 0;
+        /* A detector says by `reliable` whether it has too few photons. */
+        phase.error = tally->detector || gigahertz == 0
+                          ? scaled_mean(reader, &across, DEGREES_PER_RADIAN / length).error
+                          : phase_error(amplitude, scaled_mean(reader, &across, reader->power).error);
     }
     return json_pack("{s:f, s:o, s:o}", "frequency", gigahertz, "amplitude", json_estimate(amplitude),
                      "phase", json_estimate(phase));

@@ -5,7 +5,7 @@
 #include "mesh/mesh.h"
 
 /* As tetmc_job_slopes. */
-tetmc_status slopes_find(const Mesh *mesh, const tetmc_config *config, const char *key, double value, double *slopes,
-                         tetmc_error *err);
+tetmc_status slopes_find(const Mesh *mesh, const tetmc_config *config, const char *key, double value,
+                         double *slopes, tetmc_error *err);
 
 #endif

@@ -224,7 +224,9 @@ def test_a_film_in_which_no_photon_happens_to_scatter_has_an_honest_error(simula
 def test_people_get_a_table_of_the_main_ones(simulate_cpu):
     mesh, config = slab([Layer(2, 0.5, 0, 0, 1)], 5)
     more = {"detector.back": {"position": (0, 0, 2), "radius": 1}, "time": {"frequencies": "10 GHz"}}
-    lines = simulate_cpu.run(simulate_cpu.prepare(mesh, merged(config, ALL, more)), "-n", 500).stdout.splitlines()
+    lines = simulate_cpu.run(
+        simulate_cpu.prepare(mesh, merged(config, ALL, more)), "-n", 500
+    ).stdout.splitlines()
     for title, expected in (("fractions.absorbed", 2 / np.e), ("detectors.back.power", -2 / np.e)):
         row = lines[lines.index(f"Derivatives of {title}") + 2].split()
         assert float(row[1]) == pytest.approx(expected, rel=1e-5) and "-" in row

@@ -46,6 +46,7 @@ SLABS = {
 
 
 @pytest.mark.parametrize("name", SLABS)
+@pytest.mark.skipif(SANITIZED, reason="the plain build gives the same numbers")
 def test_a_dark_slab_transmits_what_the_solver_says(simulate, name):
     mesh, config = dark_slab(SLABS[name])
     result = simulate(mesh, merged(config, aimed("detectors", photons=simulate.photons(4e4))))
@@ -251,6 +252,7 @@ SHARP_EDGES = {
 
 @pytest.mark.parametrize("aim", ["detectors", "map"])
 @pytest.mark.parametrize("edge", SHARP_EDGES)
+@pytest.mark.skipif(SANITIZED, reason="the plain build gives the same numbers")
 def test_light_that_ends_short_of_the_detector_does_not_multiply_without_end(simulate, edge, aim):
     mesh, config = small_job(1000)
     result = simulate(mesh, merged(config, SHARP_EDGES[edge], aimed(aim)))

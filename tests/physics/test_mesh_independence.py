@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from support import (
+    SANITIZED,
     Estimate,
     Mesh,
     assert_agrees,
@@ -55,6 +56,7 @@ def instruments(seed, photons):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.skipif(SANITIZED, reason="the plain build gives the same numbers")
 def test_a_coarse_and_a_fine_mesh_read_the_same(simulate, seed):
     config = instruments(seed, simulate.photons(6e4))
     coarse, fine = (simulate(mesh, config, "--seed", i) for i, mesh in enumerate(random_body(seed)))

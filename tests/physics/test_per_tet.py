@@ -124,12 +124,16 @@ def test_a_list_a_result_and_a_volume_give_the_same_run(simulate):
 
 def test_a_unit_that_the_source_states_holds(simulate_cpu):
     mesh, config = phantom(10)
-    (simulate_cpu.folder / "mua.csv").write_text('Fitted (twice)\r\n"mua (1/cm)",\r\n' + "0.5,\r\n" * len(mesh.tets))
+    (simulate_cpu.folder / "mua.csv").write_text(
+        'Fitted (twice)\r\n"mua (1/cm)",\r\n' + "0.5,\r\n" * len(mesh.tets)
+    )
     first = simulate_cpu(mesh, merged(config, {"per_tet": {"mua": "mua.csv"}}))
     again = simulate_cpu(mesh, merged(config, {"per_tet": {"mua": first.path.name, "unit": "/m"}}))
     assert first[CELLS + "mua"] == pytest.approx(0.05) and again[CELLS + "mua"] == pytest.approx(0.05)
     reordered = Mesh(mesh.nodes, mesh.tets[::-1], mesh.regions[::-1])
-    assert "lies elsewhere" in simulate_cpu.refusal(reordered, merged(config, {"per_tet": {"mua": first.path.name}}))
+    assert "lies elsewhere" in simulate_cpu.refusal(
+        reordered, merged(config, {"per_tet": {"mua": first.path.name}})
+    )
 
 
 def test_a_volume_is_averaged_over_each_tet_and_its_gaps_keep_the_regions_values(simulate_cpu):

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support import (
+    SANITIZED,
     Result,
     Simulator,
     assert_agrees,
@@ -74,6 +75,7 @@ def test_avx2_and_avx512_give_the_same_bits(simulate_cpu, job):
 
 
 @jobs
+@pytest.mark.skipif(SANITIZED, reason="the plain build gives the same numbers")
 def test_the_portable_path_agrees(simulate_cpu, job):
     portable = run_with(simulate_cpu, job(100_003), "portable", "processor")
     assert_ledger_closes(portable)
@@ -82,6 +84,12 @@ def test_the_portable_path_agrees(simulate_cpu, job):
     bright = usual.sides.value > 0.1
     assert_agrees(portable.sides[bright], usual.sides[bright], sees=0.05)
     assert_agrees(portable.sides, usual.sides)
+
+
+@pytest.mark.skipif(not SANITIZED, reason="for the sanitized build")
+@jobs
+def test_the_portable_path_keeps_to_its_memory(simulate_cpu, job):
+    assert_ledger_closes(run_with(simulate_cpu, job(503), "portable", "processor"))
 
 
 @jobs
