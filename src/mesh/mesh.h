@@ -51,6 +51,12 @@ static inline Vector mesh_face_area(const Mesh *mesh, int32_t tet, int face) {
     return vector_scale(vector_cross(vector_sub(b, a), vector_sub(c, a)), 0.5);
 }
 
+static inline Vector mesh_tet_centre(const Mesh *mesh, int32_t tet) {
+    Vector centre = vector(0, 0, 0);
+    for (int k = 0; k < 4; k++) centre = vector_step(centre, mesh->nodes[mesh->tets[tet][k]], 0.25);
+    return centre;
+}
+
 /* mm³ */
 static inline double mesh_tet_volume(const Mesh *mesh, int32_t tet) {
     const Vector height = vector_sub(mesh->nodes[mesh->tets[tet][0]], mesh->nodes[mesh->tets[tet][3]]);

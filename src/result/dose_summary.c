@@ -63,9 +63,7 @@ static tetmc_status add_regions(const Outcome *outcome, ArraySet *maps, const js
 /* Of a run that continues one whose batches were not kept. */
 static tetmc_status add_pooled(const Outcome *outcome, tetmc_summary *summary, tetmc_error *err) {
     ArraySet maps = {0};
-    Reading reading;
-    reading_at(outcome, job_tally(outcome->table, TALLY_FLUENCE), 0, &reading);
-    map_add(outcome, &reading, &maps);
+    map_add_fluence(outcome, &maps);
     const char *text = arrays_data(&outcome->earlier->result.arrays, "/summary", TETMC_TEXT, 1);
     json_t *part = text ? json_loads(text, 0, NULL) : NULL;
     const tetmc_status status = add_regions(outcome, &maps, part, summary, err);

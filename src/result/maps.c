@@ -158,3 +158,9 @@ void map_add(const Outcome *outcome, const Reading *reading, ArraySet *set) {
         map_pool(reading, set, &outcome->earlier->result.arrays, outcome->earlier->map_group,
                  earlier / (earlier + mapper.batches.total));
 }
+
+void map_add_fluence(const Outcome *outcome, ArraySet *set) {
+    Reading reading;
+    if (reading_at(outcome, job_tally(outcome->table, TALLY_FLUENCE), 0, &reading))
+        map_add(outcome, &reading, set);
+}

@@ -36,6 +36,9 @@ static inline bool tally_is_per_size(const Tally *tally) { return strstr(tally->
 /* One of the maps' store, in float, pooled with the earlier result's. */
 void map_add(const Outcome *outcome, const Reading *reading, ArraySet *set);
 
+/* That of the tets' fluence, of all the light and gates. */
+void map_add_fluence(const Outcome *outcome, ArraySet *set);
+
 /* Joins to a map the one at `group` + its path in `other`, which has `share` of all the photons. */
 void map_pool(const Reading *reading, ArraySet *set, ArraySet *other, const char *group, double share);
 

@@ -116,7 +116,7 @@ static void divide_change(const Change *change, const Phasor *reading, size_t ba
         along += of_amplitude * of_amplitude;
         across += cimag(noise) * cimag(noise);
     }
-    const double size = is_normalised ? 1 : cabs(reading->value), degrees = 180 / TETMC_PI;
+    const double size = is_normalised ? 1 : cabs(reading->value), degrees = DEGREES_PER_RADIAN;
     *amplitude = (Estimate){size * creal(ratio), size * sqrt(along)};
     *phase = (Estimate){degrees * cimag(ratio), degrees * sqrt(across)};
 }

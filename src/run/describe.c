@@ -85,7 +85,7 @@ static void warn_of_memory(tetmc_status status, const tetmc_error *refusal, cons
 static tetmc_status describe_scene(Geometry *geometry, const Settings *settings, const tetmc_log *log,
                                    char **json, tetmc_error *err) {
     const SceneRequest request = {
-        .points = &settings, .point_count = 1, .walk_count = 1, .maps = TALLY_ARRAYS};
+        .points = &settings, .point_count = 1, .walk_count = 1, .wants = TALLY_ARRAYS};
     Scene scene;
     tetmc_error refusal;
     const tetmc_status status = scene_create(geometry, &request, log, &scene, err);

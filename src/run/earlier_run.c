@@ -43,22 +43,20 @@ static bool is_among(const char *key, const char *const *keys, size_t count) {
 static bool refuse_difference(void *user, const char *key, const char *before, const char *now) {
     /* These say when to stop and what to keep. The mesh and the other files are compared by their content. */
     static const char *const harmless[] = {
-        "run.photons",     "run.precision",    "run.precision_of", "run.precision_share", "run.time_limit",
-        "run.checkpoint",  "run.keep_batches", "dose.exposure",    "mesh.file",           "mesh.unit",
-        "mesh.weld",       "mesh.labels",      "dose.threshold",   "probe.file",          "probe.unit",
-        "probe.transform", "probe.max_snap"};
+        "run.photons",     "run.precision",    "run.precision_of",  "run.precision_share", "run.time_limit",
+        "run.checkpoint",  "run.keep_batches", "dose.exposure",     "mesh.file",           "mesh.unit",
+        "mesh.weld",       "mesh.labels",      "dose.threshold",    "probe.file",          "probe.unit",
+        "probe.transform", "probe.max_snap",   "per_tet.mua_array", "per_tet.mus_array"};
     static const char *const paths[] = {".phase_function", ".image",     ".like",
                                         ".absorber",       ".absorber2", ".absorber3"};
+    static const char *const maps[] = {"per_tet.mua", "per_tet.mus", "per_tet.musp"};
     static const char *const per_run[] = {"run.seed", "run.batches"};
     Comparison *comparison = user;
     const char *dot = strrchr(key, '.');
-    static const char *const maps[] = {"per_tet.mua", "per_tet.mus", "per_tet.musp"};
-    static const char *const map_names[] = {"per_tet.mua_array", "per_tet.mus_array"};
-    if ((*before && *now && is_among(key, maps, COUNT_OF(maps))) ||
-        is_among(key, map_names, COUNT_OF(map_names)))
-        return true;
+    const bool is_file =
+        is_among(key, maps, COUNT_OF(maps)) || (dot && is_among(dot, paths, COUNT_OF(paths)));
     if (is_among(key, harmless, COUNT_OF(harmless)) || (dot && strcmp(dot, ".dose_threshold") == 0) ||
-        (dot && *before && *now && is_among(dot, paths, COUNT_OF(paths))) ||
+        (is_file && *before && *now) ||
         (comparison->use == EARLIER_TO_MERGE && is_among(key, per_run, COUNT_OF(per_run))))
         return true;
     comparison->status =

@@ -88,10 +88,10 @@ static tetmc_status prepare(Job *job, const Settings *settings, tetmc_error *err
     const SceneRequest request = {.points = &settings,
                                   .point_count = 1,
                                   .walk_count = 1,
-                                  .maps = job->plan.moments      ? job->plan.moments
-                                          : arrays               ? TALLY_ARRAYS
-                                          : job->plan.linearised ? TALLY_CURVES
-                                                                 : 0};
+                                  .wants = job->plan.moments      ? job->plan.moments
+                                           : arrays               ? TALLY_ARRAYS
+                                           : job->plan.linearised ? TALLY_CURVES
+                                                                  : 0};
     TRY(scene_create(&engine->geometry, &request, job->log, &job->scene, err));
     TRY(harvest_create(&job->scene.table, settings, &job->harvest, err));
     job->stream.seed = job->run->seed;

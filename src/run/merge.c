@@ -44,7 +44,7 @@ static tetmc_status set_up(Merge *merge, const char *path, tetmc_error *err) {
     TRY(earlier_run_settings(arrays, merge->mesh, &merge->settings, err));
     const Lattice grid = arrays_find(arrays, "/grid") ? vtkhdf_read_image(arrays, "/grid") : (Lattice){0};
     const TallyRequest request = {
-        &merge->settings, merge->mesh, {grid.size[0], grid.size[1], grid.size[2]}, 1, true, 0};
+        &merge->settings, merge->mesh, {grid.size[0], grid.size[1], grid.size[2]}, 1, TALLY_ARRAYS, 0};
     TRY(tally_table_create(&request, &merge->table, err));
     merge->harvest.settings = &merge->settings;
     merge->outcome = (Outcome){.mesh = merge->mesh,

@@ -72,9 +72,7 @@ static tetmc_status error_of_share(const Outcome *outcome, ArraySet *maps, doubl
 
 static tetmc_status dose_error(const Outcome *outcome, double *reached, tetmc_error *err) {
     ArraySet maps = {0};
-    Reading reading;
-    reading_at(outcome, job_tally(outcome->table, TALLY_FLUENCE), 0, &reading);
-    map_add(outcome, &reading, &maps);
+    map_add_fluence(outcome, &maps);
     const tetmc_status status = error_of_share(outcome, &maps, reached, err);
     arrays_free(&maps);
     return status;

@@ -88,12 +88,12 @@ static int most_fields_at_once(const ProbeLayout *layout) {
 static tetmc_status measure_leg(const Scene *whole, const ProbeLayout *layout, const Settings *leg,
                                 ProbeMemory *memory, tetmc_error *err) {
     const SceneRequest request = {
-        .points = &leg, .point_count = 1, .walk_count = 1, .maps = leg_moments(whole->settings)};
+        .points = &leg, .point_count = 1, .walk_count = 1, .wants = leg_moments(whole->settings)};
     Scene scene;
     const tetmc_status status = scene_create(whole->geometry, &request, NULL, &scene, err);
     if (status == TETMC_OK) {
         const Tally *moments = job_tally(&scene.table, TALLY_MOMENTS);
-        const size_t cells = request.maps ? moments->shape.size[0] : 0;
+        const size_t cells = request.wants ? moments->shape.size[0] : 0;
         *memory = (ProbeMemory){harvest_bytes(&scene.table) + (double)(cells * sizeof(TissueCell)) +
                                     most_fields_at_once(layout) * optode_field_bytes(cells, leg),
                                 backend_gpu_bytes(&scene)};

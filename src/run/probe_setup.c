@@ -11,7 +11,7 @@
 static tetmc_status create_whole(Geometry *geometry, const Settings *settings, const tetmc_log *log,
                                  Scene *scene, tetmc_error *err) {
     const SceneRequest request = {
-        .points = &settings, .point_count = 1, .walk_count = 1, .maps = TALLY_ARRAYS};
+        .points = &settings, .point_count = 1, .walk_count = 1, .wants = TALLY_ARRAYS};
     return scene_create(geometry, &request, log, scene, err);
 }
 

@@ -45,12 +45,7 @@ static tetmc_status add_properties(const Probing *probing, double value, double 
     tetmc_status status = config_set(changed, probing->key, number_text(value, 0).text, err);
     if (status == TETMC_OK) keep_order(probing->config, changed);
     if (status == TETMC_OK) status = settings_for_mesh(changed, probing->mesh, NULL, &settings, err);
-    const size_t count = (size_t)probing->mesh->region_count;
-    for (size_t i = 0; status == TETMC_OK && i < count; i++) {
-        probing->sums[BY_MUA * count + i] += sign * settings.regions[i].mua;
-        probing->sums[BY_MUS * count + i] += sign * region_mus(&settings.regions[i]);
-        probing->sums[BY_G * count + i] += sign * settings.regions[i].g;
-    }
+    if (status == TETMC_OK) regions_add_properties(&settings, sign, probing->sums);
     settings_free(&settings);
     config_free(changed);
     return status;

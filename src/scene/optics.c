@@ -21,3 +21,13 @@ RegionOptics region_optics(const RegionSettings *region) {
 double region_mus(const RegionSettings *region) {
     return region->musp > 0 ? region_optics(region).mus : region->mus;
 }
+
+void regions_add_properties(const Settings *settings, double factor, double *sums) {
+    const int count = settings->region_count;
+    for (int i = 0; i < count; i++) {
+        const RegionSettings *region = &settings->regions[i];
+        sums[BY_MUA * count + i] += factor * region->mua;
+        sums[BY_MUS * count + i] += factor * region_mus(region);
+        sums[BY_G * count + i] += factor * region->g;
+    }
+}

@@ -3,6 +3,7 @@
 #define TETMC_SCENE_OPTICS_H
 
 #include "config/settings.h"
+#include "transport/scene_view.h"
 
 typedef struct {
     double mua, mus; /* 1/mm */
@@ -14,6 +15,13 @@ RegionOptics region_optics(const RegionSettings *region);
 
 /* Reads it only if `mus` depends on it. */
 double region_mus(const RegionSettings *region);
+
+/* Adds `factor` times the properties that derivatives are by to sums[property][region]. */
+void regions_add_properties(const Settings *settings, double factor, double *sums);
+
+static inline double medium_mean_cosine(const Medium *medium) {
+    return medium->g + medium->g2_share * (medium->g2 - medium->g);
+}
 
 /* In mm. A clear medium scatters once in 1e18 mm, which keeps flights finite. */
 static inline double free_path_of(double mus) { return fmin(1 / fabs(mus), 1e18); }

@@ -98,17 +98,17 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
     if (!request->target_cells) TRY(add_waves(scene, err));
     TRY(scene_add_sources(scene, request, err));
     TRY(scene_check_sources(scene, request, log, err));
-    if (request->maps & (TALLY_ARRAYS | MOMENTS_ON_VOXELS)) TRY(scene_add_grid(scene, err));
+    if (request->wants & (TALLY_ARRAYS | MOMENTS_ON_VOXELS)) TRY(scene_add_grid(scene, err));
     const int32_t *voxels = scene->lattice.size;
     const TallyRequest tallies = {settings,
                                   geometry->mesh,
                                   {voxels[0], voxels[1], voxels[2]},
                                   (uint32_t)request->point_count,
-                                  request->maps,
+                                  request->wants,
                                   request->target_cells};
     TRY(tally_table_create(&tallies, &scene->table, err));
     if (tally_has_specks(&tallies)) view->features |= FEATURE_SPECKS;
-    if (request->maps & ANY_MOMENTS) view->features |= FEATURE_MOMENTS;
+    if (request->wants & ANY_MOMENTS) view->features |= FEATURE_MOMENTS;
     if (scene->table.layout.derivatives) view->features |= FEATURE_SCORES;
     TRY(scene_add_detectors(scene, err));
     TRY(scene_check_detectors(scene, log, err));

@@ -15,7 +15,7 @@ typedef struct {
     /* The points, in their order, fall into walks of these sizes. Null gives each its own. */
     const int *walk_sizes;
     int walk_count;
-    unsigned maps;       /* TALLY_ARRAYS and its like. */
+    unsigned wants;      /* TALLY_ARRAYS and its like. */
     size_t target_cells; /* Not 0 for a pilot, which has one gate and one row of tallies. */
 } SceneRequest;
 

@@ -1,6 +1,7 @@
 #include "scene/target_grid.h"
 
 #include "base/memory.h"
+#include "scene/optics.h"
 #include "transport/start.h"
 #include "transport/targets.h"
 
@@ -17,7 +18,7 @@ typedef struct {
 } Coefficients;
 
 static Coefficients coefficients_of(const Medium *medium) {
-    const double g = medium->g + medium->g2_share * (medium->g2 - medium->g);
+    const double g = medium_mean_cosine(medium);
     return (Coefficients){medium->absorber.mua,
                           TETMC_LN2 / medium->half_path * (1 - g) + medium->absorber.mua};
 }

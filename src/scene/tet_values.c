@@ -97,12 +97,6 @@ static tetmc_status read_list(const Mesh *mesh, TetValueSource source, double *v
     return TETMC_OK;
 }
 
-static Vector centre_of(const Mesh *mesh, int32_t tet) {
-    Vector centre = vector(0, 0, 0);
-    for (int k = 0; k < 4; k++) centre = vector_step(centre, mesh->nodes[mesh->tets[tet][k]], 0.25);
-    return centre;
-}
-
 /* The result has as many tets as the mesh. */
 static tetmc_status require_same_tets(const Mesh *mesh, const char *path, tetmc_error *err) {
     Mesh *other = NULL;
@@ -110,7 +104,7 @@ static tetmc_status require_same_tets(const Mesh *mesh, const char *path, tetmc_
     const double slack = 1e-6 * (vector_length(mesh->upper) + vector_length(mesh->lower));
     int32_t tet = 0;
     while (tet < mesh->tet_count && tet < other->tet_count &&
-           vector_length(vector_sub(centre_of(mesh, tet), centre_of(other, tet))) <= slack)
+           vector_length(vector_sub(mesh_tet_centre(mesh, tet), mesh_tet_centre(other, tet))) <= slack)
         tet++;
     mesh_free(other);
     if (tet == mesh->tet_count) return TETMC_OK;

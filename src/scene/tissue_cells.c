@@ -1,6 +1,7 @@
 #include "scene/tissue_cells.h"
 
 #include "base/memory.h"
+#include "scene/optics.h"
 
 /* Lines along the grid's third axis measure each column of voxels. As a Fibonacci lattice, no two are in line
  * along the other axes, so a flat face is placed to a voxel over their number. */
@@ -15,7 +16,7 @@ static const int pairs[6][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {1, 2}, {2, 0}};
 static TissueCell tissue_of(const Scene *scene, uint32_t tet) {
     const int32_t region = scene->view.mesh.regions[tet];
     const Medium *medium = &scene->view.media[region];
-    const double g = medium->g + medium->g2_share * (medium->g2 - medium->g);
+    const double g = medium_mean_cosine(medium);
     const TetOptics own = scene->view.tet_optics ? scene->view.tet_optics[tet]
                                                  : (TetOptics){medium->absorber.mua, medium->half_path};
     const double transport = own.mua + (1 - g) * TETMC_LN2 / own.half_path;
@@ -29,10 +30,9 @@ static void measure_tets(const Scene *scene, TissueCell *cells) {
     for (uint32_t tet = 0; tet < scene->view.mesh.tet_count; tet++) {
         const int32_t own = scene->geometry->input_tets[tet];
         TissueCell *cell = &cells[own];
-        Vector centre = vector(0, 0, 0);
+        const Vector centre = mesh_tet_centre(mesh, own);
         *cell = tissue_of(scene, tet);
         cell->volume = (float)mesh_tet_volume(mesh, own);
-        for (int k = 0; k < 4; k++) centre = vector_step(centre, mesh->nodes[mesh->tets[own][k]], 0.25);
         for (int k = 0; k < 4; k++) {
             const Vector arm = vector_sub(mesh->nodes[mesh->tets[own][k]], centre);
             for (int i = 0; i < 6; i++)

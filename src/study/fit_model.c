@@ -28,13 +28,7 @@ static tetmc_status add_properties(const PointModel *model, const double *values
     Settings settings;
     const tetmc_status status =
         fit_runs_settings(model->runs, model->request.point, values, NULL, &settings, err);
-    const int regions = status == TETMC_OK ? settings.region_count : 0;
-    for (int i = 0; i < regions; i++) {
-        const RegionSettings *region = &settings.regions[i];
-        sums[BY_MUA * regions + i] += factor * region->mua;
-        sums[BY_MUS * regions + i] += factor * region_mus(region);
-        sums[BY_G * regions + i] += factor * region->g;
-    }
+    if (status == TETMC_OK) regions_add_properties(&settings, factor, sums);
     settings_free(&settings);
     return status;
 }

@@ -81,7 +81,7 @@ static SceneRequest request_of(Sweep *sweep, const Launch *launch) {
                           launch->count,
                           sweep->groups.walk_sizes + launch->first_walk,
                           launch->walk_count,
-                          sweep->points->outputs || precision_needs_maps(sweep->chosen[0]),
+                          sweep->points->outputs || precision_needs_maps(sweep->chosen[0]) ? TALLY_ARRAYS : 0,
                           0};
 }
 
@@ -105,7 +105,7 @@ static tetmc_status check_launch(Sweep *sweep, const Launch *launch, tetmc_error
     /* To find the point at fault, try each alone. */
     for (int i = 0; status != TETMC_OK && i < launch->count; i++) {
         sweep->failed_point = sweep->first + (size_t)sweep->groups.points[launch->first + i];
-        TRY(check_request(sweep, &(SceneRequest){&sweep->chosen[i], 1, NULL, 1, request.maps, 0}, err));
+        TRY(check_request(sweep, &(SceneRequest){&sweep->chosen[i], 1, NULL, 1, request.wants, 0}, err));
     }
     return status;
 }

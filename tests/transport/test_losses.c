@@ -38,8 +38,8 @@ static int set_up(void **state) {
     assert_int_equal(settings_for_mesh(config, job->mesh, NULL, &job->settings, &err), TETMC_OK);
     config_free(config);
     assert_int_equal(geometry_create(job->mesh, &job->geometry, &err), TETMC_OK);
-    assert_int_equal(scene_create(&job->geometry, &(SceneRequest){&settings, 1, NULL, 1, true, 0}, NULL,
-                                  &job->scene, &err),
+    assert_int_equal(scene_create(&job->geometry, &(SceneRequest){&settings, 1, NULL, 1, TALLY_ARRAYS, 0},
+                                  NULL, &job->scene, &err),
                      TETMC_OK);
     assert_int_equal(harvest_create(&job->scene.table, settings, &job->harvest, &err), TETMC_OK);
     job->view = (TallyView){.layout = job->scene.table.layout,
