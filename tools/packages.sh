@@ -2,7 +2,8 @@
 # Sourced by the set-up scripts: the Debian and Ubuntu packages that each job needs, and how to get them.
 # shellcheck disable=SC2034
 build_packages=(build-essential cmake ninja-build pkg-config libhdf5-dev libaec-dev libjansson-dev
-    minpack-dev libnifti2-dev libznz-dev libpng-dev zlib1g-dev libstb-dev fonts-dejavu-core tetgen)
+    minpack-dev libnifti2-dev libznz-dev libpng-dev zlib1g-dev libstb-dev fonts-dejavu-core tetgen
+    libexpat1-dev liblz4-dev liblzma-dev libmatio-dev)
 # The tests: what they are compiled with, and what they run with.
 test_build_packages=(libcmocka-dev libopenmpi-dev clang libclang-rt-dev libomp-dev)
 test_run_packages=(jq locales gmsh openmpi-bin file python3-pytest python3-pytest-xdist python3-h5py python3-numpy

@@ -34,12 +34,17 @@ macro(use_library shared)
   endif()
 endmacro()
 
+# matio calls HDF5, so it comes before it, and must have been built with the same one.
+find_library(MATIO_LIBRARY matio HINTS ${HDF5_ROOT} ENV HDF5_ROOT PATH_SUFFIXES lib)
+require(MATIO_LIBRARY libmatio-dev)
+
 # Debian's HDF5 is found by names that only it has, since FindHDF5 takes whichever is first on the PATH, such
 # as conda's. HDF5_ROOT or HDF5_DIR chooses another.
 find_library(DEBIAN_HDF5_LIBRARY hdf5_serial)
 find_path(DEBIAN_HDF5_INCLUDE_DIR hdf5/serial/hdf5.h)
 if(DEBIAN_HDF5_LIBRARY AND DEBIAN_HDF5_INCLUDE_DIR AND NOT (HDF5_ROOT OR HDF5_DIR OR DEFINED ENV{HDF5_ROOT}))
   set(hdf5_includes ${DEBIAN_HDF5_INCLUDE_DIR}/hdf5/serial)
+  use_library(${MATIO_LIBRARY})
   use_library(${DEBIAN_HDF5_LIBRARY})
   # What its archive may need. The linker drops those that it does not.
   get_filename_component(hdf5_folder ${DEBIAN_HDF5_LIBRARY} DIRECTORY)
@@ -54,12 +59,13 @@ else()
   find_package(HDF5 COMPONENTS C)
   require(HDF5_FOUND libhdf5-dev)
   set(hdf5_includes ${HDF5_INCLUDE_DIRS})
-  list(APPEND shared_dependencies ${HDF5_C_LIBRARIES})
+  list(APPEND shared_dependencies ${MATIO_LIBRARY} ${HDF5_C_LIBRARIES})
 endif()
 set(dependency_includes ${hdf5_includes} ${NIFTI_INCLUDE_DIR} ${STB_INCLUDE_DIR})
 
-set(names jansson minpack nifti2 znz stb png z)
-set(packages libjansson-dev minpack-dev libnifti2-dev libznz-dev libstb-dev libpng-dev zlib1g-dev)
+set(names expat lz4 lzma jansson minpack nifti2 znz stb png z)
+set(packages libexpat1-dev liblz4-dev liblzma-dev libjansson-dev minpack-dev libnifti2-dev libznz-dev libstb-dev
+    libpng-dev zlib1g-dev)
 foreach(name package IN ZIP_LISTS names packages)
   find_library(${name}_SHARED_LIBRARY ${name})
   require(${name}_SHARED_LIBRARY ${package})
