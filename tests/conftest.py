@@ -10,14 +10,30 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import Program, Simulator, block  # noqa: E402
+from support import SANITIZED, Program, Simulator, block  # noqa: E402
 from support.workshop import copy_into, stock  # noqa: E402
 
 
 def pytest_configure(config: "pytest.Config") -> None:
     config.addinivalue_line("markers", "gpu: runs on a CUDA device; $TETMC_REQUIRE_GPU=1 forbids skipping it")
+    config.addinivalue_line(
+        "markers", "numeric: only checks numbers, so the sanitized pass leaves it out"
+    )
+    config.addinivalue_line(
+        "markers", "study: long, so on a CPU it runs only with $TETMC_TEST_ALL=1"
+    )
     # xdist's controller cannot import the package to report its warnings. Tests that care catch them.
     config.addinivalue_line("filterwarnings", "ignore::UserWarning")
+
+
+def pytest_collection_modifyitems(items: "list[pytest.Item]") -> None:
+    if os.environ.get("TETMC_TEST_ALL") == "1":
+        return
+    for item in items:
+        if item.get_closest_marker("study") and not item.get_closest_marker("gpu"):
+            item.add_marker(pytest.mark.skip(reason="a long study; TETMC_TEST_ALL=1 runs it"))
+        elif SANITIZED and item.get_closest_marker("numeric"):
+            item.add_marker(pytest.mark.skip(reason="the plain build gives the same numbers"))
 
 
 def pytest_terminal_summary(terminalreporter) -> None:

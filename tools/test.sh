@@ -22,12 +22,17 @@ declare -A settings=([release]="" [sanitize]="-DTETMC_SANITIZE=ON -DTETMC_CUDA=O
 declare -A targets=([release]=all [sanitize]=all [fuzz]=fuzzers)
 
 reports=$(mktemp -d)
-trap 'rm -rf "$reports"' EXIT
+trap 'wait; rm -rf "$reports"' EXIT
 
 build() {
     # shellcheck disable=SC2086  # The settings are several words.
     configure "${folders[$1]}" --log-level=WARNING -DTETMC_TESTS=ON "${options[@]}" ${settings[$1]} &&
         cmake --build "${folders[$1]}" --target "${targets[$1]}" --parallel "$(nproc)"
+}
+
+build_all() {
+    local pass
+    for pass in "$@"; do stage "$pass build" build "$pass" || return; done
 }
 
 run_programs() {
@@ -42,12 +47,22 @@ run_pytest() {
 }
 
 install_missing "${build_packages[@]}" "${test_build_packages[@]}"
-for pass in "${passes[@]}"; do stage "$pass build" build "$pass"; done
-if $build_only; then exit; fi
+if $build_only; then
+    build_all "${passes[@]}"
+    exit
+fi
 
+# The later builds fill the gaps that the tests leave on the processors.
+build_all "${passes[0]}"
 install_missing "${test_run_packages[@]}"
+(renice 19 "$BASHPID" && build_all "${passes[@]:1}") >"$reports/builds.log" 2>&1 &
+building=$!
 status=0
 for pass in "${passes[@]}"; do
+    if [[ $pass == "${passes[1]:-}" ]]; then
+        wait "$building" || { cat "$reports/builds.log" && exit 1; }
+        grep '^== ' "$reports/builds.log"
+    fi
     if [[ $pass == fuzz ]]; then
         stage "fuzz tests" run_programs fuzz fuzz || status=1
     else

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from support import ROOT, SANITIZED, Estimate, Result, assert_agrees, assert_ledger_closes
+from support import ROOT, Estimate, Result, assert_agrees, assert_ledger_closes
 
 CONFIGS = sorted((ROOT / "configs").glob("*.ini"))
 
@@ -58,7 +58,7 @@ def check_skin(result):
 
 
 @pytest.mark.parametrize("config", CONFIGS, ids=lambda path: path.stem)
-@pytest.mark.skipif(SANITIZED, reason="the plain build gives the same numbers")
+@pytest.mark.numeric
 def test_it_runs(tetmc, device, config):
     done = tetmc(config, "-n", 2e4 if device == "cpu" else 2e6, "--device", device)
     result = Result(tetmc.folder / f"{config.stem}.hdf", done.stderr)
@@ -67,7 +67,7 @@ def test_it_runs(tetmc, device, config):
 
 
 @pytest.mark.parametrize("shapes", sorted((ROOT / "meshes").glob("*.shapes.ini")), ids=lambda path: path.name)
-@pytest.mark.skipif(SANITIZED, reason="the plain build gives the same numbers")
+@pytest.mark.numeric
 def test_each_mesh_is_what_its_source_gives(tetmc, shapes):
     """By volumes, since another release of TetGen makes other tets."""
     tetmc("mesh", shapes, "-o", "again", "--no-config")
@@ -91,7 +91,7 @@ def test_each_mesh_is_what_its_source_gives(tetmc, shapes):
         ("reflectance", "dose", 2),
     ],
 )
-@pytest.mark.skipif(SANITIZED, reason="the plain build gives the same numbers")
+@pytest.mark.numeric
 def test_the_curves_are_plotted(tetmc, name, curve, status):
     tetmc(ROOT / f"configs/{name}.ini", "-n", 2000, "--device", "cpu")
     command = [sys.executable, ROOT / "tools/plot_result.py", f"{name}.hdf", curve, "-o", "curve.svg"]

@@ -5,12 +5,12 @@ import operator
 
 import numpy as np
 import pytest
-from support import SANITIZED, Estimate, Result, assert_agrees, assert_standard_normal
+from support import Estimate, Result, assert_agrees, assert_standard_normal
 
 from . import problems
 from .problems import PULSE_TRUTH, Slab, estimates, fit, read_table, varying, write_table
 
-pytestmark = pytest.mark.skipif(SANITIZED, reason="a check of numbers, which is slow under the sanitizers")
+pytestmark = pytest.mark.numeric
 
 THIN = Slab(mua=0.2, mus=2, g=0.5)
 MUA_AND_MUS = varying("region.sample.mua=1e-3:10", "region.sample.mus=0.1:100")
@@ -28,6 +28,7 @@ def test_a_slab_between_glass_from_a_far_start(tetmc, device, seed):
     assert report["runs"] <= 10 and not report["warnings"]
 
 
+@pytest.mark.study
 def test_the_stated_errors_match_the_spread(tetmc):
     """The data are about as noisy as the photons, which reflectance and transmittance share."""
     rng, exact, scores = np.random.default_rng(1), THIN.measure(), []

@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 import pytest
-from support import BINARY, ROOT, SANITIZED, Estimate, assert_agrees
+from support import BINARY, ROOT, Estimate, assert_agrees
 from sweep.test_scale_out import launch, needs_mpi
 
 from .conftest import MEASURED
@@ -40,6 +40,7 @@ def test_the_report_the_config_and_the_residuals_agree(quick):
     assert f"{report['correlations'][1][0]:.3f}" in shown and "Converged after" in shown
 
 
+@pytest.mark.numeric
 def test_the_residuals_are_plotted(quick):
     quick("--residuals", "left.csv")
     for table, status in (("left.csv", 0), ("data.csv", 2)):
@@ -93,7 +94,7 @@ def test_keys_that_do_the_same_cannot_be_told_apart(quick):
     assert_agrees(estimates(report)[2], 2, sees=0.5)
 
 
-@pytest.mark.skipif(SANITIZED, reason="slow under the sanitizers")
+@pytest.mark.numeric
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_noise_in_the_derivatives_does_not_pass_for_information(quick, seed):
     """Absorbed light is only what is left of the other two, so three keys are one too many."""

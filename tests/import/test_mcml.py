@@ -30,6 +30,7 @@ def importer(tetmc):
     return Importer(tetmc)
 
 
+@pytest.mark.numeric
 def test_three_layers_give_the_adding_doubling_values(importer):
     done = importer(THREE_LAYERS)
     assert (done.stdout, done.stderr) == ("job.ini\n", "")

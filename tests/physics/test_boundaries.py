@@ -30,6 +30,7 @@ def assert_matches(result, exact):
     ],
     ids=["index below", "index above", "absorbing below", "mirror walls"],
 )
+@pytest.mark.numeric
 def test_an_oblique_beam_on_a_slab(simulate, half_width, ambient, above, below):
     mesh, config = slab(LAYERS, half_width)
     change = {"ambient": ambient, "source": {"direction": (0.36, 0.48, 0.8)}}

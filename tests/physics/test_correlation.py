@@ -2,12 +2,10 @@
 
 import numpy as np
 import pytest
-from support import SANITIZED, Estimate, Result, assert_agrees, assert_same_bits, mean_of, merged
+from support import Estimate, Result, assert_agrees, assert_same_bits, mean_of, merged
 
 from . import beyond
 from .bodies import phantom
-
-numeric = pytest.mark.skipif(SANITIZED, reason="slow under the sanitizers; the other tests cover its code")
 
 
 def moving(photons: int, **detector):
@@ -23,7 +21,7 @@ def moving(photons: int, **detector):
     )
 
 
-@numeric
+@pytest.mark.numeric
 @pytest.mark.parametrize("name", beyond.names_of("dcs"))
 def test_slabs_agree_with_adding_doubling(simulate, name):
     case = beyond.CASES[name]
@@ -81,7 +79,7 @@ def test_a_single_scatter_transfers_one_less_its_cosine(simulate, tmp_path):
     assert photons["momentum_transfer"][once, 0] == pytest.approx(1 - photons["direction"][once, 2], abs=1e-5)
 
 
-@numeric
+@pytest.mark.numeric
 def test_an_aimed_run_gives_the_same_curve_and_the_errors_are_honest(simulate):
     mesh, config = moving(20_000, radius=1)
     config = merged(config, {"region.1": {"mus": 4, "mua": 0.1}})

@@ -5,7 +5,7 @@ import io
 
 import numpy as np
 import pytest
-from support import SANITIZED, Estimate, Result, assert_agrees, assert_same_bits, cube, medium, merged, pencil
+from support import Estimate, Result, assert_agrees, assert_same_bits, cube, medium, merged, pencil
 from support.stats import assert_standard_normal
 
 from . import beyond
@@ -13,7 +13,6 @@ from .bodies import LIGHT_SPEED, phantom, slab
 from .slab_solver import Layer
 
 ALL = {"run": {"derivatives": "mua mus g"}}
-numeric = pytest.mark.skipif(SANITIZED, reason="slow under the sanitizers; the other tests cover its code")
 
 RINGS = {"type": "rings", "position": (0, 0, 0), "radius": 4, "rings": 3, "time_bins": 3, "time_stop": 0.06}
 WATCHED = {"detector.top": {**RINGS, "frequencies": "1 3 GHz"}, "dose": {"exposure": "2 s"}}
@@ -40,7 +39,7 @@ def vector_of(result: Result, names, by="") -> Estimate:
     return Estimate(np.concatenate([p.value for p in parts]), np.concatenate([p.error for p in parts]))
 
 
-@numeric
+@pytest.mark.numeric
 @pytest.mark.parametrize("name", beyond.names_of("derivatives"))
 def test_slabs_agree_with_adding_doubling(simulate, name):
     mesh, config = beyond.slab_of(name)
@@ -75,7 +74,7 @@ def test_a_clear_slab_has_the_derivatives_of_beers_law(simulate, mua):
     }
 
 
-@numeric
+@pytest.mark.numeric
 @pytest.mark.parametrize(
     ("by", "step", "more"),
     [
@@ -138,7 +137,7 @@ def test_the_mean_path_is_the_derivative_of_the_power_by_mua(simulate):
     assert result.attributes["/derivatives/mua/1/detectors/top/time_of_flight"]["units"] == b"W mm"
 
 
-@numeric
+@pytest.mark.numeric
 def test_the_errors_match_the_spread_over_seeds(simulate):
     mesh, config = phantom(10_000)
     job = simulate.prepare(mesh, merged(config, WATCHED, ALL))
@@ -157,7 +156,7 @@ def test_the_errors_match_the_spread_over_seeds(simulate):
         assert_standard_normal((values - values.mean()) / errors)
 
 
-@numeric
+@pytest.mark.numeric
 def test_an_aimed_run_gives_the_same_derivatives(simulate):
     mesh = cube(4, lambda centres: 1 + (centres[:, 2] > 5))
     config = {

@@ -1,11 +1,13 @@
 """Detector readings against reciprocity and diffusion theory."""
 
 import numpy as np
+import pytest
 from support import assert_agrees, box, medium, merged, pencil
 
 from .bodies import LIGHT_SPEED, phantom
 
 
+@pytest.mark.numeric
 def test_source_and_detector_can_change_places(simulate):
     """Between two patches that emit and collect at all angles, power times the emitter's area is the same."""
     patches = [((-2, 1, 0), (0, 0, 1), 2.5), ((5, 0, 4), (-1, 0, 0), 3.5)]
@@ -54,6 +56,7 @@ def diffuse_reflectance(distance, time):
     return entering * total * np.exp(-MUA * speed * time)
 
 
+@pytest.mark.numeric
 def test_diffusion_theory_holds_far_from_the_source(simulate):
     """The theory is approximate: at 12 to 20 transport lengths it is allowed 6% in power and 3% in time."""
     rings = {"type": "rings", "position": (0, 0, 0), "inner_radius": 12, "radius": 20, "rings": 4}

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import SANITIZED, SIDES, Estimate, assert_agrees, assert_standard_normal, cube, medium, merged
+from support import SIDES, Estimate, assert_agrees, assert_standard_normal, cube, medium, merged
 
 from .bodies import camera, phantom
 
@@ -59,7 +59,7 @@ def variance_ratio(runs):
     return Estimate(log_ratio(slice(None)), np.sqrt((count - 1) * np.var(without_one)))
 
 
-@pytest.mark.skipif(SANITIZED, reason="the plain build gives the same numbers")
+@pytest.mark.numeric
 def test_the_spread_over_seeds_matches_the_errors(simulate):
     mesh, config = phantom(2500)
     seeds = 24 if simulate.device == "cuda" else simulate.photons(50)  # Starting a GPU is slow.

@@ -29,7 +29,7 @@ def region_field(result: Result, label, wave: int) -> complex:
     return result.summary["regions"][str(label)]["volume"] * amplitude * np.exp(1j * np.radians(phase))
 
 
-@pytest.mark.skipif(SANITIZED, reason="slow under the sanitizers; the other tests cover its code")
+@pytest.mark.numeric
 @pytest.mark.parametrize("name", beyond.names_of("frequency"))
 def test_slabs_agree_with_adding_doubling(simulate, name):
     case = beyond.CASES[name]
@@ -103,6 +103,7 @@ def test_the_maps_add_up_to_the_regions_and_the_detector(simulate, more):
         )
 
 
+@pytest.mark.numeric
 def test_the_maps_errors_are_honest_and_survive_a_merge(simulate):
     mesh, config = phantom(40_000)
     config = merged(config, WAVES, {"run": {"batches": 256}})

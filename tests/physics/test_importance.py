@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pytest
 from support import (
-    SANITIZED,
     Result,
     Simulator,
     assert_agrees,
@@ -46,7 +45,7 @@ SLABS = {
 
 
 @pytest.mark.parametrize("name", SLABS)
-@pytest.mark.skipif(SANITIZED, reason="the plain build gives the same numbers")
+@pytest.mark.numeric
 def test_a_dark_slab_transmits_what_the_solver_says(simulate, name):
     mesh, config = dark_slab(SLABS[name])
     result = simulate(mesh, merged(config, aimed("detectors", photons=simulate.photons(4e4))))
@@ -112,6 +111,7 @@ def plain(request, tmp_path_factory):
 
 @pytest.mark.xdist_group("plain")
 @pytest.mark.parametrize("aim", ["detector.d", "detectors", "map"])
+@pytest.mark.numeric
 def test_every_mean_is_the_plain_walks(plain, tmp_path, aim):
     simulate = Simulator(tmp_path, plain.device)
     mesh, config = instrumented(simulate.photons(7e4, 300))
@@ -136,7 +136,7 @@ def test_every_mean_is_the_plain_walks(plain, tmp_path, aim):
         assert sums == pytest.approx(expected, abs=1e-4 * paths.max())
 
 
-@pytest.mark.skipif(SANITIZED, reason="the plain build gives the same numbers")
+@pytest.mark.numeric
 def test_a_hidden_region_under_wide_and_several_sources(simulate):
     mesh = box((-9, -9, 0), (9, 9, 9), (9, 9, 9), lambda at: 1 + (np.abs(at - (6, 0, 7.5)).max(axis=1) < 0.6))
     config = {
@@ -157,6 +157,7 @@ def test_a_hidden_region_under_wide_and_several_sources(simulate):
     }
 
 
+@pytest.mark.numeric
 def test_a_map_has_even_errors_over_twelve_decades(simulate):
     """Between mirrors a wide beam makes the body an endless slab, whose layers the solver knows."""
     layers = [Layer(2, 0.7, 1, 0, 1)] * 9
@@ -182,7 +183,7 @@ def small_job(photons):
     return cube(1), merged(config, aimed("detectors", photons=photons))
 
 
-@pytest.mark.skipif(SANITIZED, reason="the plain build gives the same numbers")
+@pytest.mark.study
 def test_the_spread_over_seeds_matches_the_errors(simulate):
     path = simulate.prepare(*small_job(simulate.photons(4000, 30)))
     table = simulate.run(
@@ -252,7 +253,7 @@ SHARP_EDGES = {
 
 @pytest.mark.parametrize("aim", ["detectors", "map"])
 @pytest.mark.parametrize("edge", SHARP_EDGES)
-@pytest.mark.skipif(SANITIZED, reason="the plain build gives the same numbers")
+@pytest.mark.numeric
 def test_light_that_ends_short_of_the_detector_does_not_multiply_without_end(simulate, edge, aim):
     mesh, config = small_job(1000)
     result = simulate(mesh, merged(config, SHARP_EDGES[edge], aimed(aim)))

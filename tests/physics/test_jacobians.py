@@ -36,6 +36,7 @@ def test_absorption_matches_differences_over_the_same_paths(simulate):
         assert sums[label - 1] == pytest.approx(slope.value, rel=2e-3)
 
 
+@pytest.mark.numeric
 def test_scattering_matches_differences_between_runs(simulate):
     """Transmission through about one free path. A step of a fifth leaves a curvature error under 1%."""
     config = {
@@ -50,6 +51,7 @@ def test_scattering_matches_differences_between_runs(simulate):
     assert_agrees(sums[0], slope, slack=0.01 * abs(slope.value), sees=0.05)
 
 
+@pytest.mark.numeric
 def test_both_match_differences_of_the_slab_solver(simulate):
     """Thin layers, in which a scatter changes much and so the slopes stand well clear of their noise."""
     layers = [Layer(0.5, 0.2, 0.5, 0.2, 1.1), Layer(1, 0.4, 0.4, 0, 1.05)]

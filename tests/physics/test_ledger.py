@@ -25,6 +25,7 @@ def test_the_ledger_closes_with_every_fraction_in_use(simulate):
 
 
 @pytest.mark.parametrize("threshold", [0, 0.1])
+@pytest.mark.numeric
 def test_roulette_is_fair(simulate, threshold):
     mesh, config = slab(layers_of("slab_three_layer"), 30)
     result = simulate(

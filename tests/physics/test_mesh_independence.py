@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pytest
 from support import (
-    SANITIZED,
     Estimate,
     Mesh,
     assert_agrees,
@@ -56,7 +55,7 @@ def instruments(seed, photons):
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.skipif(SANITIZED, reason="the plain build gives the same numbers")
+@pytest.mark.numeric
 def test_a_coarse_and_a_fine_mesh_read_the_same(simulate, seed):
     config = instruments(seed, simulate.photons(6e4))
     coarse, fine = (simulate(mesh, config, "--seed", i) for i, mesh in enumerate(random_body(seed)))
@@ -111,6 +110,7 @@ PLACES = {
 
 @pytest.mark.parametrize("place", PLACES)
 @pytest.mark.parametrize("kind", ["isotropic", "pencil"])
+@pytest.mark.numeric
 def test_nothing_jumps_when_a_source_moves_by_a_rounding_error(simulate, place, kind):
     position, axes = PLACES[place]
     moves = 3e-9 * np.random.default_rng(1).uniform(-1, 1, (5, 3)) * axes

@@ -83,7 +83,7 @@ def test_the_jacobian_predicts_what_a_changed_tet_does(simulate):
     assert fallen == pytest.approx(before[CELLS + "jacobian_mua.far"] @ change, rel=0.01)
 
 
-@pytest.mark.skipif(SANITIZED, reason="pilots are slow under the sanitizers")
+@pytest.mark.numeric
 def test_an_aimed_photon_is_replayed_on_its_own_path(simulate):
     mesh, config = phantom(5000)
     random = np.random.default_rng(5)

@@ -39,6 +39,7 @@ def write_table(simulate, degrees, intensity):
 
 
 @pytest.mark.parametrize("g", [-0.7, 0, 1e-6, 0.9, 0.99])
+@pytest.mark.numeric
 def test_henyey_greenstein(simulate, g):
     assert_deflects(deflections(simulate, g=g), lambda cosine: hg_cdf(g, cosine))
 
@@ -72,6 +73,7 @@ def test_a_table_is_linear_in_the_cosine(simulate):
     ],
     ids=["table", "table and musp", "musp", "second term and musp"],
 )
+@pytest.mark.numeric
 def test_each_form_of_the_same_function_gives_the_same_slab(simulate, form):
     degrees = np.linspace(0, 180, 1801)
     write_table(simulate, degrees, 7 * hg_density(0.75, np.cos(np.radians(degrees))))

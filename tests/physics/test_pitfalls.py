@@ -29,6 +29,7 @@ def absorber(mua, photons=10_000):
     return {"run": {"photons": photons}, "region.1": medium(mua), "source": pencil()}
 
 
+@pytest.mark.numeric
 def test_tallies_do_not_sag_as_the_count_grows(simulate):
     for photons in (10**4, 10**10 if simulate.device == "cuda" else 3 * 10**6):
         result = simulate(cube(1), absorber(0.01, photons))
@@ -66,6 +67,7 @@ def test_fluence_remains_as_absorption_vanishes(simulate, mua):
 @pytest.mark.parametrize(
     "core", [medium(0, 1, 0, 1.4), medium(n=1.4), medium(n=1)], ids=["turbid", "clear", "bubble"]
 )
+@pytest.mark.numeric
 def test_diffuse_light_gives_the_same_fluence_in_every_tet(simulate, core):
     mesh = cube(4, core_label)
     run = {"photons": simulate.photons(6e4), "batches": 256}

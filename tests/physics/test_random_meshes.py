@@ -57,6 +57,7 @@ def totals(simulate, mesh, kind, seed, scale=1.0, turn=(0, 0, 0), offset=0.0):
 
 
 @pytest.mark.parametrize(("number", "kind"), list(enumerate(["pencil", "isotropic", "diffuse"])))
+@pytest.mark.numeric
 def test_totals_do_not_depend_on_the_mesh(simulate, number, kind):
     plain = totals(simulate, box(0, SIZE), kind, seed=0)
     random = np.random.default_rng(number)

@@ -54,6 +54,7 @@ jobs = pytest.mark.parametrize("job", [phantom, gated_grid, everything])
 
 
 @jobs
+@pytest.mark.numeric
 def test_threads_do_not_change_the_bits(simulate_cpu, job):
     first, *others = (simulate_cpu(*job(10_007), "--threads", threads) for threads in (1, 2, 7))
     for other in others:
@@ -69,13 +70,14 @@ def run_with(simulate, job, instructions, flag):
 
 
 @jobs
+@pytest.mark.numeric
 def test_avx2_and_avx512_give_the_same_bits(simulate_cpu, job):
     wide = run_with(simulate_cpu, job(5003), "avx512", "avx512vl")
     assert_same_bits(wide, run_with(simulate_cpu, job(5003), "avx2", "avx2"))
 
 
 @jobs
-@pytest.mark.skipif(SANITIZED, reason="the plain build gives the same numbers")
+@pytest.mark.numeric
 def test_the_portable_path_agrees(simulate_cpu, job):
     portable = run_with(simulate_cpu, job(100_003), "portable", "processor")
     assert_ledger_closes(portable)
@@ -88,8 +90,9 @@ def test_the_portable_path_agrees(simulate_cpu, job):
 
 @pytest.mark.skipif(not SANITIZED, reason="for the sanitized build")
 @jobs
-def test_the_portable_path_keeps_to_its_memory(simulate_cpu, job):
-    assert_ledger_closes(run_with(simulate_cpu, job(503), "portable", "processor"))
+@pytest.mark.parametrize(("instructions", "flag"), [("portable", "processor"), ("avx512", "avx512vl")])
+def test_the_other_paths_keep_to_their_memory(simulate_cpu, job, instructions, flag):
+    assert_ledger_closes(run_with(simulate_cpu, job(503), instructions, flag))
 
 
 @jobs

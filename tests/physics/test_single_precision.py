@@ -13,6 +13,7 @@ REFLECTANCE = 0.41495
 @pytest.mark.parametrize(
     ("side", "mua"), [(100, 1), (100, 1e3), (100, 1e4), (100, 1e5), (1000, 10), (1e6, 1e5)]
 )
+@pytest.mark.numeric
 def test_a_dense_half_space_reflects_alike_at_any_scale(simulate, side, mua):
     mesh = box((-side / 2, -side / 2, 0), (side / 2, side / 2, side))
     config = {"region.1": medium(mua, 9 * mua), "source": pencil((0.01 * side, 0.02 * side, -1))}
@@ -32,6 +33,7 @@ def test_so_does_a_tilted_one_behind_a_long_clear_way(simulate, source):
     assert_agrees(result.quantity("fractions.escaped"), REFLECTANCE, slack=1e-5)
 
 
+@pytest.mark.numeric
 def test_the_clock_does_not_drift_over_many_small_steps(simulate):
     """Total reflection traps the photon for some 400,000 visits."""
     config = {
@@ -60,6 +62,7 @@ def scaled(k, photons):
 
 
 @pytest.mark.parametrize("k", [2e-6, 1e-3, 30, 5e6])
+@pytest.mark.numeric
 def test_scaling_lengths_and_coefficients_changes_nothing(simulate, k):
     """The ends of the range are where a coefficient and time.stop reach their limits."""
     photons = simulate.photons(3e4)

@@ -61,6 +61,7 @@ def test_a_time_limit_stops_trapped_photons(simulate, photons):
     assert result.summary["seconds"]["transport"] < 0.2 + STOP_SECONDS
 
 
+@pytest.mark.numeric
 def test_so_does_an_interrupt(simulate):
     path = simulate.prepare(*trapped())
     command = [BINARY, path, "--device", simulate.device, "-q"]

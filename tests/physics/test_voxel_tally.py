@@ -69,6 +69,7 @@ def test_a_beam_along_edges_or_through_corners_counts_once(simulate, direction, 
     assert voxel_paths(simulate(cube(), config, "-n", 1000)).value.sum() == pytest.approx(length, rel=1e-5)
 
 
+@pytest.mark.numeric
 def test_a_coarse_mesh_gives_the_fine_map_of_a_point_source(simulate):
     """Voxels are correlated, so a shell's error comes from an equal run on a mesh of those shells."""
     case = CASES["infinite_point_source"]

@@ -41,7 +41,7 @@ def test_they_are_read_from_the_tets_doses(simulate):
         )
 
 
-@pytest.mark.skipif(SANITIZED, reason="numeric")
+@pytest.mark.numeric
 def test_their_errors_hold_the_noise_and_the_bias(simulate_cpu):
     """D90 of the outer region is too low by more than its spread. With 1,000 photons many tets get
     next to none, and the errors are then only bounds."""
@@ -99,7 +99,7 @@ def test_they_follow_a_result_that_grows(simulate_cpu, way):
         (pencil(type="rectangle", size=(2, 3), irradiance=1), 6),
     ],
 )
-@pytest.mark.skipif(SANITIZED, reason="other tests take the sanitizers through this code")
+@pytest.mark.numeric
 def test_a_power_follows_from_the_size_of_its_source(simulate_cpu, source, watts):
     result = simulate_cpu(cube(), {"run": {"photons": 100}, "region.1": TISSUE, "source": source})
     assert result.summary["power"] == pytest.approx(watts, rel=1e-12)
@@ -138,6 +138,6 @@ def test_a_source_of_no_power_is_as_good_as_absent(simulate, apart):
         ({"dose": {"exposure": None}}, "needs an exposure"),
     ],
 )
-@pytest.mark.skipif(SANITIZED, reason="other tests take the sanitizers through this code")
+@pytest.mark.numeric
 def test_bad_powers_and_doses_are_refused(simulate_cpu, changes, words):
     assert words in simulate_cpu.refusal(body(2), merged(JOB, changes))

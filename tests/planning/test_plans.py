@@ -5,7 +5,7 @@ import json
 
 import numpy as np
 import pytest
-from support import SANITIZED, Estimate, Result, assert_agrees, box, medium, merged
+from support import Estimate, Result, assert_agrees, box, medium, merged
 
 PLACES = {"a": (1.8, 0.1, 0.2), "b": (-1.1, 1.6, 0.1), "c": (-1.2, -1.4, -0.3)}
 JOB = {
@@ -15,7 +15,6 @@ JOB = {
     **{f"source.{name}": {"type": "isotropic", "position": place} for name, place in PLACES.items()},
 }
 QUICK = ("-n", 3000)
-numeric = pytest.mark.skipif(SANITIZED, reason="numeric")
 
 
 def body():
@@ -51,7 +50,7 @@ def doses_of_every_mixture(simulate):
     return reached(2, 0.9), reached(3, 0.02)
 
 
-@numeric
+@pytest.mark.numeric
 def test_another_seed_bears_a_plan_out(simulate):
     free, _ = plan(simulate, "--cover", "tumour=1", "--spare", "nerve=100")
     report, _ = plan(simulate, "--cover", "tumour=100 J/cm2", "--spare", "nerve=1.6")
@@ -66,7 +65,7 @@ def test_another_seed_bears_a_plan_out(simulate):
     assert check.quantity("regions.3.share_above_dose").value <= 0.02
 
 
-@numeric
+@pytest.mark.numeric
 def test_no_mixture_on_a_grid_does_better(simulate_cpu):
     covered, spared = doses_of_every_mixture(simulate_cpu)
     report, _ = plan(simulate_cpu, "--cover", "tumour=1")
@@ -81,7 +80,7 @@ def test_no_mixture_on_a_grid_does_better(simulate_cpu):
     assert not (simulate_cpu.folder / "job3.planned.ini").exists()
 
 
-@numeric
+@pytest.mark.numeric
 def test_a_region_of_many_tets_is_planned_as_well(simulate_cpu):
     """The search thins out such a region. By symmetry the two sources are due the same power."""
     ends = {

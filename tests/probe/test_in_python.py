@@ -48,6 +48,7 @@ def test_rows_and_matrices_are_those_of_the_file(simulate_cpu, basis):
             call()
 
 
+@pytest.mark.study
 def test_the_example_recovers_a_hidden_absorber(tmp_path, monkeypatch):
     (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/probes.md").read_text(), re.DOTALL)
     monkeypatch.chdir(tmp_path)

@@ -5,7 +5,7 @@ import json
 import h5py
 import numpy as np
 import pytest
-from support import SANITIZED, merged
+from support import merged
 
 from .probes import CHANNELS, OPTODES, SMALL, names, slab, small
 
@@ -89,7 +89,7 @@ def test_snirf_files(simulate_cpu, style):
     assert len(pairs(check(simulate_cpu, {"probe": {"file": "cap.snirf", "max_separation": 20}})[0])) == 4
 
 
-@pytest.mark.skipif(SANITIZED, reason="too slow there")
+@pytest.mark.numeric
 def test_each_wavelength_has_its_rows_and_its_tissue(simulate_cpu):
     write_snirf(simulate_cpu.folder / "cap.snirf", "python")
     job = small(simulate_cpu, {"probe": {"file": "cap.snirf"}, "region.1": {"blood": 0.1, "so2": 0}})

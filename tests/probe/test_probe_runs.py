@@ -8,14 +8,13 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from support import BINARY, SANITIZED, Result, assert_same_bits
+from support import BINARY, Result, assert_same_bits
 from sweep.jobs import wait_until
 from sweep.test_scale_out import MPIRUN, needs_mpi
 
 from .probes import CHANNELS, column, matrix, names, small
 
 MATRIX = {"probe": {"jacobian": "mua musp"}, "time": {"frequencies": "200 MHz"}}
-slow = pytest.mark.skipif(SANITIZED, reason="too slow there")
 
 
 def test_the_table_has_a_line_for_each_channel(simulate_cpu):
@@ -30,7 +29,7 @@ def test_the_table_has_a_line_for_each_channel(simulate_cpu):
     assert lines[1] in simulate_cpu.run("info", path.with_suffix(".hdf")).stdout
 
 
-@slow
+@pytest.mark.numeric
 def test_the_stored_config_repeats_the_run_without_the_table(simulate):
     first = simulate(*small(simulate, MATRIX))
     (simulate.folder / "optodes.csv").unlink()
@@ -39,7 +38,7 @@ def test_the_stored_config_repeats_the_run_without_the_table(simulate):
     assert_same_bits(Result(simulate.folder / "again.hdf"), first)
 
 
-@slow
+@pytest.mark.numeric
 def test_the_precision_is_that_of_every_channel(simulate):
     result = simulate(*small(simulate, {"run": {"precision": 0.06, "photons": 1e9}}))
     errors = result["/probe/channels/power_rel_error"]
@@ -55,7 +54,7 @@ def test_the_precision_is_that_of_every_channel(simulate):
     assert Result(result.path)["/probe/channels/power_rel_error"].max() <= 0.04
 
 
-@slow
+@pytest.mark.numeric
 def test_the_worst_detector_of_an_ordinary_run(simulate_cpu):
     changes = {"run": {"precision": 0.1, "precision_of": "detectors", "photons": 1e9}}
     changes |= {"source": {"position": "-6 0 0", "snap": True}, "detector.*": {"radius": 3}}
@@ -75,7 +74,7 @@ def test_the_time_limit_is_shared_among_the_optodes(simulate):
     assert all(channel["photons"] > 0 for channel in result.summary["channels"].values())
 
 
-@slow
+@pytest.mark.numeric
 def test_an_interrupted_probe_resumes_to_the_same_bits(simulate):
     run = {"photons": simulate.photons(40000, 1500), "checkpoint": "1 ms"}
     path = simulate.prepare(
@@ -135,7 +134,7 @@ def test_extending_adds_independent_photons(simulate_cpu):
     assert "probe.normalised" in refused.stderr
 
 
-@slow
+@pytest.mark.numeric
 def test_a_sweep_has_a_column_for_each_reading(simulate_cpu):
     path = simulate_cpu.prepare(*small(simulate_cpu))
     (simulate_cpu.folder / "radii.csv").write_text("detector.*.radius\n2\n3\n")
@@ -148,7 +147,7 @@ def test_a_sweep_has_a_column_for_each_reading(simulate_cpu):
 
 
 @needs_mpi
-@slow
+@pytest.mark.numeric
 def test_two_ranks_give_the_same_bits(simulate_cpu):
     path = simulate_cpu.prepare(*small(simulate_cpu, MATRIX))
     for more in ([], ["--resume", "-n", "4000"]):

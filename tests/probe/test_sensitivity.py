@@ -5,11 +5,11 @@ Detectors are wide, so that few photons do. Reciprocity holds whatever their siz
 
 import numpy as np
 import pytest
-from support import SANITIZED, Estimate, Result, assert_agrees, box, mean_of, medium, merged
+from support import Estimate, Result, assert_agrees, box, mean_of, medium, merged
 
 from .probes import column, matrix, slab, small
 
-pytestmark = pytest.mark.skipif(SANITIZED, reason="only numbers, and the other tests run the same code")
+pytestmark = pytest.mark.numeric
 
 # What the product of fluence and flux may be off by, in a sum over diffuse light.
 APPROXIMATION = 0.03
@@ -125,6 +125,7 @@ def test_nodes_and_voxels_hold_the_same_sensitivity_as_tets(simulate):
 
 
 @pytest.mark.parametrize("keys", [{"basis": "nodes"}, {"normalised": True}])
+@pytest.mark.study
 def test_the_errors_are_the_spread_between_seeds(simulate, keys):
     """Each pair of seeds gives the squared differences of the largest entries, over their variances."""
     changes = {

@@ -5,7 +5,7 @@ import io
 
 import numpy as np
 import pytest
-from support import SANITIZED, Result, assert_same_bits, cube, pencil
+from support import Result, assert_same_bits, cube, pencil
 
 # Arithmetic on spot values, each of which was read from two copies of its table.
 SPECTRUM_SKIN = {
@@ -61,7 +61,7 @@ def test_the_walk_uses_what_the_summary_shows_and_the_config_repeats_it(simulate
         ({"water": 1}, 1009, 4 * np.pi * 2.688e-6 / 1009e-6),
     ],
 )
-@pytest.mark.skipif(SANITIZED, reason="other tests take the sanitizers through this code")
+@pytest.mark.numeric
 def test_one_absorber_alone(simulate_cpu, region, wavelength, mua):
     result = simulate_cpu(cube(), job(region | PLAIN, wavelength))
     assert result.summary["regions"]["1"]["mua"] == pytest.approx(mua, rel=1e-9)
@@ -85,7 +85,7 @@ def test_an_override_replaces_its_alternatives(simulate_cpu):
 
 
 @pytest.mark.parametrize("change", ["run.wavelength=710", "region.1.water=0.5"])
-@pytest.mark.skipif(SANITIZED, reason="other tests take the sanitizers through this code")
+@pytest.mark.numeric
 def test_another_tissue_is_not_resumed_or_merged(simulate_cpu, change):
     first = simulate_cpu(cube(), job(SKIN)).path
     other = simulate_cpu(cube(), job(SKIN), "--set", change, "--seed", 2).path
@@ -116,7 +116,7 @@ def test_another_tissue_is_not_resumed_or_merged(simulate_cpu, change):
         (dict.fromkeys(ABSORBERS), 700, "lacks `mua`"),
     ],
 )
-@pytest.mark.skipif(SANITIZED, reason="other tests take the sanitizers through this code")
+@pytest.mark.numeric
 def test_bad_tissue_is_refused(simulate_cpu, change, wavelength, words):
     assert words in simulate_cpu.refusal(cube(), job(SKIN | change, wavelength))
 

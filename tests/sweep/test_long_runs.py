@@ -74,6 +74,7 @@ def test_a_signal_leaves_a_valid_result_that_resumes(job, how):
     )
 
 
+@pytest.mark.numeric
 def test_runs_killed_at_random_moments_end_with_the_same_bits(job):
     job.configure({"time": {"gates": 2, "stop": 0.2}})
     run = ("-n", job.photons_for(1), *OFTEN)

@@ -8,6 +8,7 @@ import sys
 from contextlib import ExitStack
 
 import numpy as np
+import pytest
 from support import BINARY, ROOT, Result
 
 from .jobs import rows_of
@@ -52,6 +53,7 @@ def test_the_loop_script(cpu_job):
     assert failed.returncode == 2 and "out of range" in failed.stderr
 
 
+@pytest.mark.numeric
 def test_the_plot_has_a_curve_with_error_bars_for_each_other_value(cpu_job):
     cpu_job("--sweep", "region.1.mua=0.1,0.01,0.05", "--sweep", "region.1.mus=1,2", "-o", "table.csv")
     script = ROOT / "tools/plot_sweep.py"

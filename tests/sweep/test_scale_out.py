@@ -91,6 +91,7 @@ def test_a_signal_to_the_launcher_leaves_a_result(cpu_job):
 
 
 @needs_mpi
+@pytest.mark.numeric
 def test_a_failing_rank_ends_the_job_with_its_message(cpu_job):
     rank = ["-n", 1, "-x", "LSAN_OPTIONS=detect_leaks=0", BINARY, *cpu_job.arguments("-n", 1e13)]
     done = launch(cpu_job, *rank, ":", *rank, "--set", "mesh.file=absent")
