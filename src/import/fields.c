@@ -1,9 +1,7 @@
 #include "import/fields.h"
 
 #include "base/memory.h"
-#include "base/text.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -65,53 +63,29 @@ void fields_note_unread(const Fields *fields, const char *const *harmless, Impor
     }
 }
 
-/* Copies a string from its opening quote on, and returns its end. MMC and its MATLAB tools wrap base64 over
- * lines, which JSON forbids. The line ends move to after the string, so that a fault keeps its line. */
-static const char *copy_string(const char *from, char **to) {
-    size_t line_ends = 0;
-    for (*(*to)++ = *from++; *from && *from != '"'; from++) {
-        line_ends += *from == '\n';
-        if (*from == '\\' && from[1]) *(*to)++ = *from++;
-        if (!iscntrl((unsigned char)*from)) *(*to)++ = *from;
-    }
-    if (*from) *(*to)++ = *from++;
-    while (line_ends--) *(*to)++ = '\n';
-    return from;
-}
-
-/* In place, for the text only gets shorter. MMC also takes a point with no digits after it, as in 5.e-9. */
-static void make_strict_json(char *text) {
-    char *to = text, before = ' ';
-    for (const char *from = text_after_bom(text); *from;) {
-        const char letter = *from;
-        if (letter == '"')
-            from = copy_string(from, &to);
-        else if (*from++ != '.' || !isdigit((unsigned char)before) || isdigit((unsigned char)*from))
-            *to++ = letter;
-        before = letter;
-    }
-    *to = '\0';
-}
-
-static tetmc_status parse_job(char *text, Fields *root, tetmc_error *err) {
-    if (!root->read) return OUT_OF_MEMORY(err);
-    /* Jansson takes up to some 25 bytes for each byte of a mesh written as lists. */
-    TRY(memory_require(25.0 * (double)strlen(text), IN_FILE(root->file), "reading the job",
-                       "save the mesh as node and elem files", err));
-    make_strict_json(text);
-    json_error_t fault;
-    root->root = root->unread = json_loads(text, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &fault);
-    if (root->unread) return TETMC_OK;
-    return BAD_INPUT(err, ((Location){root->file, fault.line > 0 ? fault.line : 0}), "correct the JSON", "%s",
-                     fault.text);
+tetmc_status table_read(const Fields *parent, const char *name, json_t *value, Table *table,
+                        tetmc_error *err) {
+    *table = (Table){0};
+    if (!value) return TETMC_OK;
+    char dotted[2 * sizeof parent->prefix];
+    snprintf(dotted, sizeof dotted, "%s%s", parent->prefix, name);
+    JdataArray array;
+    const tetmc_status status = jdata_read(parent->file, dotted, value, &array, err);
+    table->values = array.values;
+    TRY(status);
+    if (array.rank > 3) return BAD_FIELD(parent, name, "has more than three axes", err);
+    /* MMC and MCX would take the numbers by rows all the same. */
+    if (array.was_column_major) return BAD_FIELD(parent, name, "must have an _ArrayOrder_ of row", err);
+    table->rows = array.rank > 1 ? array.axes[0] : array.axes[0] > 0;
+    table->columns = table->rows ? jdata_count(&array) / table->rows : 0;
+    table->last_axis = array.axes[2] > 1 ? array.axes[2] : 0;
+    return TETMC_OK;
 }
 
 tetmc_status fields_load(const char *path, const char *given, Fields *root, tetmc_error *err) {
     *root = (Fields){.read = json_array(), .file = path};
-    char *text = given ? strdup(given) : NULL;
-    if (!given) TRY(text_read_file(path, MAX_JSON_BYTES, &text, err));
-    if (!text) return OUT_OF_MEMORY(err);
-    const tetmc_status status = parse_job(text, root, err);
-    free(text);
-    return status;
+    if (!root->read) return OUT_OF_MEMORY(err);
+    TRY(jdata_parse(path, given, &root->root, err));
+    root->unread = root->root;
+    return TETMC_OK;
 }

@@ -3,9 +3,8 @@
 #ifndef TETMC_IMPORT_FIELDS_H
 #define TETMC_IMPORT_FIELDS_H
 
+#include "formats/jdata.h"
 #include "import/imported_job.h"
-
-#include <jansson.h>
 
 typedef struct {
     json_t *unread; /* Borrowed; null for an absent object, which has no fields. */

@@ -8,8 +8,8 @@
 
 #include <stdio.h>
 
-/* An .mci or prop file, and a JSON job, which may hold a mesh. */
-enum { MAX_TABLE_BYTES = 16000000, MAX_JSON_BYTES = 250000000 };
+/* Of a job, or a file that it names, that is a table of text. */
+enum { MAX_TABLE_BYTES = 16000000 };
 
 /* Where the jobs of one input go. */
 typedef struct {

@@ -19,7 +19,7 @@ enum { POSITION, DIRECTION, PARAM1, PARAM2, SOURCE_TABLES };
 typedef struct {
     Vector position;  /* The centre, in mm. */
     Vector direction; /* Of length 1. */
-    double focus;     /* mm; 0 for none, NaN for MMC's isotropic and Lambertian launches. */
+    double focus;     /* mm; 0 for none, not finite for MMC's isotropic and Lambertian launches. */
     Quad param1, param2;
     double mm_per_unit;
 } Source;
@@ -71,12 +71,13 @@ static bool put_sinusoid(Source *source, ImportedJob *job) {
 static const char *put_shape(const char *type, Source *source, ImportedJob *job) {
     const Vector first = source->param1.xyz;
     if (strcasecmp(type, "isotropic") == 0) return "isotropic";
-    if (strcasecmp(type, "pencil") == 0 && !isnan(source->focus)) return "pencil";
+    if (strcasecmp(type, "pencil") == 0 && isfinite(source->focus)) return "pencil";
     if (strcasecmp(type, "cone") == 0 && first.y <= 0) {
         job_put_number(job, "half_angle", fmin(180, first.x * DEGREES_PER_RADIAN));
         return "cone";
     }
-    if (strcasecmp(type, "gaussian") == 0 && !isnan(source->focus) && (source->focus == 0 || first.y == 0)) {
+    if (strcasecmp(type, "gaussian") == 0 && isfinite(source->focus) &&
+        (source->focus == 0 || first.y == 0)) {
         /* MMC's radius is where the intensity is 1/e of the peak. */
         job_put_number(job, "waist", M_SQRT2 * first.x * source->mm_per_unit);
         if (source->focus != 0) job_put_number(job, "focus", source->focus);
