@@ -1,0 +1,43 @@
+"""The cases of polarised.json, and Mie's series from SciPy's Bessel functions."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from scipy import special
+from support import Estimate, assert_agrees
+
+CASES = {
+    case["name"]: case
+    for case in json.loads(Path(__file__).with_name("polarised.json").read_text())["cases"]
+}
+
+
+def names_of(kind: str) -> list[str]:
+    return [name for name, case in CASES.items() if case["kind"] == kind]
+
+
+def assert_expected(name: str, quantity: str, measured: Estimate, index=..., slack: float = 0) -> None:
+    expected = CASES[name]["expected"][quantity]
+    uncertainty = np.array(expected["uncertainty"])[index]
+    assert_agrees(measured, np.array(expected["value"])[index], uncertainty + slack)
+
+
+def spheres(diameter: float, n: float = 1.59, k: float = 0, **more) -> dict:
+    """Keys of a region, which replace its `g`."""
+    return {"g": None, "sphere_diameter": diameter, "sphere_n": n, "sphere_k": k, **more}
+
+
+def mie_coefficients(m: complex, x: float):
+    """The orders, and Mie's a and b for each."""
+    orders = np.arange(1, int(x + 4 * np.cbrt(x)) + 8)
+
+    def riccati(bessel, z):
+        value, before = (np.sqrt(z) * bessel(orders + half, z) for half in (0.5, -0.5))
+        return value, before - orders * value / z
+
+    (psi, d_psi), (xi, d_xi) = riccati(special.jv, x), riccati(special.hankel1, x)
+    inner, d_inner = riccati(special.jve, m * x)
+    return orders, *(
+        (inner * d_psi - f * psi * d_inner) / (inner * d_xi - f * xi * d_inner) for f in (1 / m, m)
+    )
