@@ -40,6 +40,8 @@ static const Unit *const units[] = {
                                            {"uW/cm2", -8, 1}, {"kW/cm2", 1, 1}, {"W/m2", -6, 1}, {0}},
     [QUANTITY_DOSE] = (const Unit[]){{"J/mm2", 0, 1}, {"mJ/mm2", -3, 1}, {"J/cm2", -2, 1}, {"mJ/cm2", -5, 1},
                                      {"J/m2", -6, 1}, {0}},
+    [QUANTITY_NUMBER_DENSITY] = (const Unit[]){{"/mm3", 0, 1}, {"/um3", 9, 1}, {"/cm3", -3, 1}, {"/m3", -9, 1},
+                                               {"/uL", 0, 1}, {"/mL", -3, 1}, {"/L", -6, 1}, {0}},
     [QUANTITY_DIFFUSIVITY] = (const Unit[]){{"mm2/s", 0, 1}, {"um2/s", -6, 1}, {"cm2/s", 2, 1}, {"m2/s", 6, 1}, {0}}};
 
 /* Other ways to write a unit's parts. */

@@ -11,6 +11,7 @@ static const char *const words_SourceType[] = {"pencil", "isotropic", "disk",   
                                                "cone",   "fiber",     "rectangle", "pattern", "led",
                                                "line",   "cylinder",  "volume",    NULL};
 static const char *const words_DetectorType[] = {"disk", "rings", "camera", NULL};
+static const char *const words_ScattererChoice[] = {"rayleigh", NULL};
 static const char *const words_DerivativeFlags[] = {"mua", "mus", "g", NULL};
 static const char *const words_MatrixFlags[] = {"mua", "musp", NULL};
 static const char *const words_BasisChoice[] = {"tets", "nodes", "grid", NULL};

@@ -16,6 +16,9 @@ static const struct {
               {SECTION_region, {"absorber3_amount", "absorber3_concentration"}},
               {SECTION_source, {"power", "power_per_length irradiance"}},
               {SECTION_region, {"g g2 g2_share", "phase_function"}},
+              {SECTION_region, {"g g2 g2_share phase_function", "scatterer"}},
+              {SECTION_region, {"g g2 g2_share phase_function scatterer", SPHERE_KEYS}},
+              {SECTION_region, {"mus musp musp_500 scatter_power", "sphere_density"}},
               {SECTION_source, {"spatial_frequency phase modulation", "image"}},
               {SECTION_per_tet, {"mus", "musp"}},
               {SECTION_grid, {"spacing min max", "like"}}};

@@ -3,6 +3,7 @@
 #define TETMC_CONFIG_SECTION_H
 
 #include "config/config.h"
+#include "config/scatterers.h"
 #include "config/tissue.h"
 
 /* How a section came by its values. */

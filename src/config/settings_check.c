@@ -134,7 +134,8 @@ static tetmc_status check_detector(const TimeSettings *time, DetectorSettings *d
     return TETMC_OK;
 }
 
-static tetmc_status check_region_complete(RegionSettings *region, double wavelength, tetmc_error *err) {
+static tetmc_status check_region_complete(const Settings *settings, RegionSettings *region,
+                                          tetmc_error *err) {
     const Section *section = &region->section;
     if (!section->origins->header) {
         char remedy[96];
@@ -143,12 +144,13 @@ static tetmc_status check_region_complete(RegionSettings *region, double wavelen
                          section->name, region->name ? " (" : "", region->name ? region->name : "",
                          region->name ? ")" : "");
     }
-    TRY(tissue_resolve(region, wavelength, err));
+    TRY(tissue_resolve(region, settings->run.wavelength, err));
+    TRY(scatterers_resolve(settings, region, err));
     if (!section_has(section, "mua") && !section_computes(section, "mua"))
         return section_lacks(section, "`mua`, or tissue such as `blood` and `water`", err);
-    if (!section_has(section, "mus") && !section_has(section, "musp") && !section_computes(section, "musp"))
+    if (!(section->origins->valued & section_options(SECTION_region, "mus musp")))
         return section_lacks(section, "`mus` or `musp`", err);
-    if ((region->mus > 0 || region->musp > 0) && !region->phase_function && !section_has(section, "g"))
+    if ((region->mus > 0 || region->musp > 0) && !region_has_table(region) && !section_has(section, "g"))
         return section_lacks(section, "`g` or `phase_function`", err);
     if (!section_has(section, "n")) return section_lacks(section, "`n`", err);
     if (section_has(section, "g2") != section_has(section, "g2_share"))
@@ -254,7 +256,8 @@ static tetmc_status check_run(Settings *settings, bool with_mesh, const tetmc_lo
     if (section_has(&run->section, "precision_of")) TRY(check_precision_target(settings, with_mesh, err));
     if (!settings_use_wavelength(settings))
         section_warn_unused(&run->section, "wavelength",
-                            "unless a region is given as tissue, or a detector has `lags`", log);
+                            "unless a region is given as tissue or has spheres, or a detector has `lags`",
+                            log);
     if (run->precision == 0) section_warn_unused(&run->section, "precision_of", "without `precision`", log);
     if (strcmp(run->precision_of, "dose") != 0)
         section_warn_unused(&run->section, "precision_share", "without `precision_of = dose`", log);
@@ -291,7 +294,7 @@ tetmc_status settings_check(Settings *settings, bool with_mesh, const tetmc_log 
     TRY(check_grid(&settings->grid, err));
     /* Without the mesh's names it is not known which sections describe the same region. */
     for (int i = 0; i < settings->region_count && with_mesh; i++) {
-        TRY(check_region_complete(&settings->regions[i], settings->run.wavelength, err));
+        TRY(check_region_complete(settings, &settings->regions[i], err));
         TRY(check_region_name(settings, &settings->regions[i], err));
     }
     for (int i = 0; i < settings->source_count; i++)

@@ -114,7 +114,7 @@ void settings_compare(const Settings *a, const Settings *b, DifferenceVisitor vi
 
 bool settings_key_is_indirect(const char *key) {
     static const char *const indirect[SECTION_KINDS] = {[SECTION_run] = "wavelength",
-                                                        [SECTION_region] = TISSUE_KEYS,
+                                                        [SECTION_region] = TISSUE_KEYS " sphere_density",
                                                         [SECTION_source] = "power_per_length irradiance"};
     KeyPath path;
     return config_parse_key(key, NOWHERE, &path, NULL) == TETMC_OK && indirect[path.kind] &&

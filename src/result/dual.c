@@ -1,6 +1,7 @@
 #include "result/dual.h"
 
 #include "base/memory.h"
+#include "config/scatterers.h"
 #include "scene/optics.h"
 
 #include <string.h>
@@ -35,7 +36,7 @@ static double factor_of(const DualReader *reader, Property property, int index) 
         const double mus = region_mus(region);
         return has_few_scatters(reader, index, mus) ? NAN : 1 / (SCORE_SCALE * mus);
     }
-    const bool has_g = !section_has(&region->section, "phase_function") && fabs(region->g) < 1;
+    const bool has_g = !region_has_table(region) && fabs(region->g) < 1;
     return has_g ? 1 / (SCORE_SCALE * (1 - region->g * region->g)) : NAN;
 }
 

@@ -2,6 +2,7 @@
 #include "result/summary.h"
 
 #include "base/memory.h"
+#include "config/scatterers.h"
 #include "result/derivatives.h"
 #include "scene/optics.h"
 
@@ -130,6 +131,7 @@ static json_t *region_json(const Reader *reader, int index, Series *all_absorbed
         reachable_fraction(reader, absorbed, region->mua > 0 || per_tet->mua), "mean_fluence",
         json_estimate(fluence), "mean_dose",
         exposure > 0 ? json_estimate((Estimate){exposure * fluence.value, exposure * fluence.error}) : NULL);
+    if (region_has_scatterers(region)) set_or_drop(&json, "g", json_real(region->g));
     if (waves->count)
         set_or_drop(&json, "frequencies", frequencies);
     else

@@ -16,13 +16,22 @@ typedef struct {
 static tetmc_status require_optical(const char *key, tetmc_error *err) {
     KeyPath path;
     TRY(config_parse_key(key, IN_FILE(key), &path, err));
-    const char *optical = path.kind == SECTION_region ? "mua mus musp g " TISSUE_KEYS
+    const char *optical = path.kind == SECTION_region ? "mua mus musp g sphere_density " TISSUE_KEYS
                           : path.kind == SECTION_run  ? "wavelength"
                                                       : "";
     if (section_options(path.kind, optical) & OPTION_BIT(path.option)) return TETMC_OK;
     return BAD_INPUT(err, IN_FILE(key),
                      "vary a region's `mua`, `mus`, `musp`, `g` or tissue, or the wavelength",
                      "a run gives no derivatives by this key");
+}
+
+static tetmc_status require_fixed_spheres(const char *key, const Settings *settings, tetmc_error *err) {
+    KeyPath path;
+    TRY(config_parse_key(key, IN_FILE(key), &path, err));
+    if (path.kind != SECTION_run || !settings_have_spheres(settings)) return TETMC_OK;
+    return BAD_INPUT(
+        err, IN_FILE(key), "keep it fixed, or give the regions `mus` and `g`",
+        "the wavelength changes the phase function of spheres, by which a run gives no derivatives");
 }
 
 /* Setting a key again makes it the last, where it would undo those that overrule it, as `region.1.mua` does
@@ -45,6 +54,7 @@ static tetmc_status add_properties(const Probing *probing, double value, double 
     tetmc_status status = config_set(changed, probing->key, number_text(value, 0).text, err);
     if (status == TETMC_OK) keep_order(probing->config, changed);
     if (status == TETMC_OK) status = settings_for_mesh(changed, probing->mesh, NULL, &settings, err);
+    if (status == TETMC_OK) status = require_fixed_spheres(probing->key, &settings, err);
     if (status == TETMC_OK) regions_add_properties(&settings, sign, probing->sums);
     settings_free(&settings);
     config_free(changed);

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "scene/optics.h"
-#include "scene/phase_table.h"
+#include "scene/phase_scatterers.h"
 
 #include <string.h>
 
@@ -49,6 +49,24 @@ static tetmc_status add_phase_table(Scene *scene, const RegionSettings *region, 
     return status;
 }
 
+/* Each point of a sweep has a table of its own, unless the one before it has the same scatterers. The config
+ * decides it, so it needs no digest. */
+static tetmc_status add_scatterers(Scene *scene, const SceneRequest *request, uint32_t point, int index,
+                                   Medium *medium, tetmc_error *err) {
+    const Settings *settings = request->points[point];
+    const RegionSettings *region = &settings->regions[index];
+    if (point > 0 && scatterers_are_alike(settings, request->points[point - 1], index)) {
+        *medium = *(medium - media_row(&scene->view, 1));
+        return TETMC_OK;
+    }
+    PhaseTable table;
+    tetmc_status status = phase_table_of_scatterers(region, settings->run.wavelength, &table,
+                                                    point ? NULL : &scene->inputs, err);
+    if (status == TETMC_OK) status = append_cells(scene, &table, region->section.at, medium, err);
+    phase_table_free(&table);
+    return status;
+}
+
 /* A table's place and mean cosine are in `medium` already. */
 static tetmc_status set_region(const Settings *settings, Medium *medium, tetmc_error *err) {
     const RegionSettings *region = &settings->regions[medium->region];
@@ -84,14 +102,17 @@ static void set_sides(const AmbientSettings *ambient, Medium sides[SIDE_COUNT]) 
     }
 }
 
-static tetmc_status set_point(Scene *scene, const Settings *settings, uint32_t point, Medium *media,
+static tetmc_status set_point(Scene *scene, const SceneRequest *request, uint32_t point, Medium *media,
                               tetmc_error *err) {
+    const Settings *settings = request->points[point];
     Medium *row = media + media_row(&scene->view, point);
     for (int i = 0; i < settings->region_count; i++) {
         const RegionSettings *region = &settings->regions[i];
-        if (point > 0)
+        if (region_has_scatterers(region))
+            TRY(add_scatterers(scene, request, point, i, &row[i], err));
+        else if (point > 0 && region->phase_function)
             row[i] = media[i];
-        else if (section_has(&region->section, "phase_function"))
+        else if (region->phase_function)
             TRY(add_phase_table(scene, region, &row[i], err));
         row[i].region = i;
         row[i].point = (int32_t)point;
@@ -125,8 +146,7 @@ tetmc_status scene_add_media(Scene *scene, const SceneRequest *request, tetmc_er
     Medium *media = NULL;
     TRY(ALLOCATE(media, scene->lengths.media, err));
     view->media = media;
-    for (uint32_t point = 0; point < points; point++)
-        TRY(set_point(scene, request->points[point], point, media, err));
+    for (uint32_t point = 0; point < points; point++) TRY(set_point(scene, request, point, media, err));
     for (int walk = 0, first = 0; walk < (int)shared_walks; first = request_next_walk(request, walk++, first))
         set_shared_walk(view, media, (uint32_t)walk, first, request->walk_sizes[walk]);
     return TETMC_OK;

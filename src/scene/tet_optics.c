@@ -2,6 +2,7 @@
 #include "scene/parts.h"
 
 #include "base/memory.h"
+#include "config/scatterers.h"
 #include "scene/resolution.h"
 #include "scene/tet_values.h"
 
@@ -78,7 +79,7 @@ static tetmc_status fill(Scene *scene, RegionOptics *regions, TetOptics *optics,
         const double mus = has_mus ? unit * given_mus[tet] / (given->musp ? 1 - region->g : 1) : region->mus;
         if (has_mua && mua > GREATEST_COEFFICIENT) return refuse_size(scene, "mua", tet, mua, err);
         if (has_mus && !(mus <= GREATEST_COEFFICIENT)) return refuse_size(scene, scattering, tet, mus, err);
-        if (mus > 0 && !section->phase_function && !section_has(&section->section, "g"))
+        if (mus > 0 && !region_has_table(section) && !section_has(&section->section, "g"))
             return BAD_INPUT(err, section->section.at, "add `g` or `phase_function`",
                              "region %s has no anisotropy, and [per_tet] makes it scatter",
                              section->section.name);

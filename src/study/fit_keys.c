@@ -81,8 +81,8 @@ tetmc_status parameters_apply(const Parameters *parameters, const double *values
 
 /* A key that is not listed is merely slower to fit, as its derivatives come from differences of runs. */
 bool parameter_is_optical(const Parameter *parameter) {
-    const OptionSet optical =
-        section_options(SECTION_region, "mua mus musp g") | section_options(SECTION_region, TISSUE_KEYS);
+    const OptionSet optical = section_options(SECTION_region, "mua mus musp g sphere_density") |
+                              section_options(SECTION_region, TISSUE_KEYS);
     for (int i = 0; i < parameter->key_count; i++)
         if (!(optical & OPTION_BIT(parameter->keys[i].option))) return false;
     return true;

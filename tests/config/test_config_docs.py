@@ -6,7 +6,7 @@ from support import ROOT
 
 UNITS = {"LENGTH": "mm", "COEFFICIENT": "/mm", "TIME": "ns", "DURATION": "s", "POWER": "W", "ANGLE": "deg"}
 UNITS |= {"FREQUENCY": "GHz", "WAVELENGTH": "nm", "CONCENTRATION": "uM", "DOSE": "J/mm2"}
-UNITS |= {"POWER_PER_LENGTH": "W/mm", "IRRADIANCE": "W/mm2", "DIFFUSIVITY": "mm2/s"}
+UNITS |= {"POWER_PER_LENGTH": "W/mm", "IRRADIANCE": "W/mm2", "DIFFUSIVITY": "mm2/s", "NUMBER_DENSITY": "/mm3"}
 SHAPES = {
     "BOOL": "true, false",
     "TEXT": "text",
