@@ -80,18 +80,24 @@ TETMC_FN bool leaving_takes_work(Walk walk, const Photon *photon) {
            (walk.features & FEATURE_REENTRY && !clears_horizon(walk.scene, ~photon->link, photon->direction));
 }
 
+/* Of the medium that the photon has left into. */
+TETMC_FN float index_outside(const SceneView *scene, const Photon *photon) {
+    const Medium *outside = medium_beyond(scene, photon_row_start(scene, photon), ~photon->link);
+    return outside->wall == WALL_MATCHED ? photon->absorber.n : outside->absorber.n;
+}
+
 /* For PHASE_LEAVE. Leaves the photon in PHASE_RESUME or PHASE_ENDED. All the triangles that it may meet next
  * are under the node `root`. */
 TETMC_FN void photon_leave(Walk walk, Photon *photon, uint32_t root) {
     const SceneView *scene = walk.scene;
+    const uint32_t draw = photon->draw; /* Each meeting with the outside of the body takes one. */
+    if (walk.features & FEATURE_IMAGING && !(walk.features & FEATURE_REPLAY))
+        detectors_estimate(walk, photon, ~photon->link, index_outside(scene, photon));
     const int32_t fate = walk.features & FEATURE_REENTRY ? photon_fly_outside(walk, photon, root)
                                                          : FATE_ESCAPED + scene->mesh.sides[~photon->link];
     if (fate >= FATE_ESCAPED) tally_exitance(walk, photon);
-    if (fate >= FATE_ESCAPED && walk.features & FEATURE_DETECTORS && !(walk.features & FEATURE_REPLAY)) {
-        const Medium *outside = medium_beyond(scene, photon_row_start(scene, photon), ~photon->link);
-        detectors_read(walk, photon, ~photon->link,
-                       outside->wall == WALL_MATCHED ? photon->absorber.n : outside->absorber.n);
-    }
+    if (fate >= FATE_ESCAPED && walk.features & FEATURE_DETECTORS && !(walk.features & FEATURE_REPLAY))
+        detectors_read(walk, photon, ~photon->link, index_outside(scene, photon), photon->draw != draw);
     stay_begin(photon);
     photon_settle(walk, photon, fate);
 }

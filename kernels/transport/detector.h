@@ -3,7 +3,7 @@
 #define TETMC_TRANSPORT_DETECTOR_H
 
 #include "transport/family.h"
-#include "transport/surface.h"
+#include "transport/glimpse.h"
 
 /* The ring or pixel that takes light which leaves at `place`, or -1. `n` is the index of the medium that it
  * has left into. */
@@ -14,13 +14,7 @@ TETMC_FN int32_t detector_element(const Detector *detector, Vec3 place, Vec3 dir
         if (along >= 0.0f || n * n * vec3_dot(sideways, sideways) > detector->na * detector->na) return -1;
     }
     const Vec3 offset = vec3_step(place, detector->position, -1.0f);
-    if (detector->is_camera) {
-        const float columns = (float)detector->columns, rows = (float)detector->rows;
-        const float column = mad(0.5f, columns, vec3_dot(offset, detector->column_gradient));
-        const float row = mad(0.5f, rows, vec3_dot(offset, detector->row_gradient));
-        if (column < 0.0f || column >= columns || row < 0.0f || row >= rows) return -1;
-        return (int32_t)row * (int32_t)detector->columns + (int32_t)column;
-    }
+    if (detector->is_camera) return camera_pixel(detector, offset);
     const float radius = sqrtf(vec3_dot(offset, offset)), rings = (float)detector->rings;
     if (radius < detector->inner_radius || radius > detector->outer_radius) return -1;
     const float ring =
@@ -28,22 +22,12 @@ TETMC_FN int32_t detector_element(const Detector *detector, Vec3 place, Vec3 dir
     return (int32_t)greater(lesser(ring, rings - 1.0f), 0.0f);
 }
 
-/* Whether a point of a triangle that faces a camera is in front of it, with none of the body in between. */
-TETMC_FN bool camera_sees(const SceneView *scene, int32_t features, const Detector *camera, int32_t triangle,
-                          Vec3 place) {
-    const Vec3 back = vec3_scale(camera->axis, -1.0f);
-    const float depth = vec3_dot(vec3_step(place, camera->position, -1.0f), camera->axis),
-                slack = 1e-6f * scene->mesh.diameter;
-    if (depth < -slack) return false;
-    if (!(features & FEATURE_SHADOWS) || clears_horizon(scene, triangle, back)) return true;
-    return surface_return(&scene->mesh, WHOLE_TREE, place, back).distance >= depth - slack;
-}
-
+/* The detector gets this share of the photon's weight, which is 1 unless it has an estimate. */
 TETMC_FN void detector_tally_summary(Walk walk, const Detector *detector, const Photon *photon,
-                                     int32_t companion) {
+                                     int32_t companion, float share) {
     const SceneView *scene = walk.scene;
     const uint64_t *first = detector->first;
-    const float weight = carried_weight(walk, photon, companion);
+    const float weight = share * carried_weight(walk, photon, companion);
     uint64_t *row = summary_row(walk, photon, companion);
     tally_weight(walk, photon, row, first[DETECTED_POWER], weight);
     shared_add(row + first[DETECTED_PACKETS], 1);
@@ -80,8 +64,8 @@ TETMC_FN void detector_tally_correlation(Walk walk, const Detector *detector, co
 }
 
 TETMC_FN void detector_tally_arrays(Walk walk, const Detector *detector, const Photon *photon,
-                                    int32_t element) {
-    const float weight = carried_weight(walk, photon, 0), bin = photon->clock * detector->bins_per_mm;
+                                    int32_t element, float share) {
+    const float weight = share * carried_weight(walk, photon, 0), bin = photon->clock * detector->bins_per_mm;
     const uint64_t *first = detector->first;
     uint64_t *row = summary_row(walk, photon, 0);
     if (bin < (float)detector->time_bins)
@@ -114,31 +98,64 @@ TETMC_FN void detector_record(Walk walk, uint32_t detector, const Photon *photon
         walk.tally->record_visits[index * walk.scene->region_count + region] = region_visit(walk, region);
 }
 
-/* Every detector that accepts the photon gets all of its weight: detectors cast no shadows on each other. */
-TETMC_FN void detectors_read(Walk walk, const Photon *photon, int32_t triangle, float n) {
+TETMC_FN void detector_tally_all(Walk walk, const Detector *detector, const Photon *photon, int32_t element,
+                                 float share) {
+    for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
+        detector_tally_summary(walk, detector, photon, k, share);
+    if (detector->first[DETECTED_TIME_OF_FLIGHT] != NO_CELLS)
+        detector_tally_arrays(walk, detector, photon, element, share);
+}
+
+/* Cameras with an estimate read each photon as it crosses the surface, whether or not it comes back. */
+TETMC_FN void detectors_estimate(Walk walk, const Photon *photon, int32_t triangle, float n) {
+    const SceneView *scene = walk.scene;
+    const Departure light = {photon_place(walk.features, photon), photon->direction, triangle,
+                             photon->absorber.n, n};
+    const uint32_t stream = (walk.features & FEATURE_AIMED ? photon->stream : 0) ^ STREAM_OF_GLIMPSE;
+    for (uint32_t i = scene->watch_starts[triangle]; i < scene->watch_starts[triangle + 1]; i++) {
+        const Detector *detector = &scene->detectors[scene->watchers[i]];
+        if (!has_estimate(walk.features, detector)) continue;
+        const Glimpse glimpse = camera_glimpse(scene, detector, light,
+                                               rng_draw(&scene->key, photon->number, stream, photon->draw));
+        if (glimpse.pixel >= 0) detector_tally_all(walk, detector, photon, glimpse.pixel, glimpse.share);
+    }
+}
+
+/* Every detector that accepts the photon gets all of its weight: detectors cast no shadows on each other. An
+ * estimate has had its share, unless the photon `was_mirrored` by the outside of the body since. */
+TETMC_FN void detectors_read(Walk walk, const Photon *photon, int32_t triangle, float n, bool was_mirrored) {
     const SceneView *scene = walk.scene;
     for (uint32_t i = scene->watch_starts[triangle]; i < scene->watch_starts[triangle + 1]; i++) {
         const Detector *detector = &scene->detectors[scene->watchers[i]];
         const Vec3 place = photon_place(walk.features, photon);
-        const int32_t element = detector_element(detector, place, photon->direction, n);
-        if (element < 0 ||
-            (detector->is_camera && !camera_sees(scene, walk.features, detector, triangle, place)))
+        const bool has_lens = is_lens(walk.features, detector);
+        const int32_t element = has_lens ? lens_pixel(scene, detector, triangle, place, photon->direction)
+                                         : detector_element(detector, place, photon->direction, n);
+        if (element < 0 || (detector->is_camera && !has_lens &&
+                            !camera_sees(scene, walk.features, detector, triangle, place)))
             continue;
-        for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
-            detector_tally_summary(walk, detector, photon, k);
-        if (detector->first[DETECTED_TIME_OF_FLIGHT] != NO_CELLS)
-            detector_tally_arrays(walk, detector, photon, element);
+        if (has_estimate(walk.features, detector)) {
+            for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
+                tally_weight(walk, photon, summary_row(walk, photon, k),
+                             detector->first[DETECTED_EXACT_POWER], carried_weight(walk, photon, k));
+            if (!was_mirrored && estimates_at(detector, place, n)) continue;
+        }
+        detector_tally_all(walk, detector, photon, element, 1.0f);
         if (detector->keeps_records) detector_record(walk, scene->watchers[i], photon);
     }
 }
 
-/* Whether a detector that lies on the surface takes the photon, which then cannot enter again. */
+/* Whether a lens, or a detector that lies on the surface, takes the photon, which then cannot enter again. */
 TETMC_FN bool detectors_catch(Walk walk, const Photon *photon, int32_t triangle, float n) {
     const SceneView *scene = walk.scene;
     for (uint32_t i = scene->watch_starts[triangle]; i < scene->watch_starts[triangle + 1]; i++) {
         const Detector *detector = &scene->detectors[scene->watchers[i]];
         if (!detector->is_camera &&
             detector_element(detector, photon_place(walk.features, photon), photon->direction, n) >= 0)
+            return true;
+        if (is_lens(walk.features, detector) &&
+            lens_pixel(scene, detector, triangle, photon_place(walk.features, photon), photon->direction) >=
+                0)
             return true;
     }
     return false;

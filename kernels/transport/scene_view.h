@@ -24,12 +24,13 @@ enum {
     FEATURE_SPECKS =
         1024, /* In some region a whole photon's visit makes few units, so each chooses its own tier. */
     FEATURE_SCORES = 2048, /* Scatters are summed by region, for derivatives and correlation; see scores.h. */
-    FEATURE_PER_TET = 4096,  /* Each tet has its own mua and mus. */
-    FEATURE_WAVES = 8192,    /* The light is tallied at modulation frequencies too; see waves.h. */
-    FEATURE_MOMENTS = 16384, /* Visits tally the fluence with its flux, for sensitivity matrices. */
+    FEATURE_PER_TET = 4096,    /* Each tet has its own mua and mus. */
+    FEATURE_WAVES = 8192,      /* The light is tallied at modulation frequencies too; see waves.h. */
+    FEATURE_MOMENTS = 16384,   /* Visits tally the fluence with its flux, for sensitivity matrices. */
+    FEATURE_IMAGING = 1 << 19, /* A camera has a lens or an estimate; see camera.h and glimpse.h. */
 
     /* These act only at rare events. */
-    FEATURES_RARE = FEATURE_DETECTORS | FEATURE_REENTRY | FEATURE_SHADOWS,
+    FEATURES_RARE = FEATURE_DETECTORS | FEATURE_REENTRY | FEATURE_SHADOWS | FEATURE_IMAGING,
     /* A walk may serve these and find them off. The others must be among its `always`. */
     FEATURES_OPTIONAL = FEATURES_RARE | FEATURE_GRID | FEATURE_COMPANIONS | FEATURE_TWO_TERMS |
                         FEATURE_TABLES | FEATURE_REPLAY | FEATURE_SPECKS,
@@ -164,12 +165,19 @@ typedef struct {
     float delay;                               /* The clock at which its photons set out. */
 } Source;
 
+/* Of its half angle; and the greatest sine of its axis from the normal. Zeros stand for no estimate. */
+typedef struct {
+    float sine, cosine, most_lean;
+} EstimateCone;
+
 typedef struct {
     Vec3 position, axis;
     bool is_camera, keeps_records;
     float na; /* Infinite when every angle counts. */
     float inner_radius, outer_radius;
     Vec3 column_gradient, row_gradient; /* Pixels per mm. */
+    float lens_radius, focus;           /* 0 unless it is a lens. */
+    EstimateCone cone;
     uint32_t rings, columns, rows, time_bins;
     float bins_per_mm;
     uint32_t frequency_start, frequency_count; /* In `frequencies`. */

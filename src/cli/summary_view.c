@@ -167,7 +167,9 @@ static void print_detector(const char *name, const json_t *detector, const json_
     printf("%s\n", json_is_false(json_object_get(detector, "reliable"))
                        ? " (too few photons for a reliable error)"
                        : "");
-    print_estimate(2, "power", json_object_get(detector, "power"), " W");
+    const json_t *exact = json_object_get(detector, "exact_power");
+    print_estimate(2, exact ? "power, if diffuse" : "power", json_object_get(detector, "power"), " W");
+    if (exact) print_estimate(2, "power, exact", exact, " W");
     if (count == 0) return;
     print_estimate(2, "mean time", json_object_get(detector, "mean_time"), " ns");
     const char *label = NULL;

@@ -10,8 +10,9 @@ static const char *const words_BoundaryChoice[] = {"fresnel", "absorbing", "mirr
 static const char *const words_SourceType[] = {"pencil", "isotropic", "disk",      "diffuse", "gaussian",
                                                "cone",   "fiber",     "rectangle", "pattern", "led",
                                                "line",   "cylinder",  "volume",    NULL};
-static const char *const words_DetectorType[] = {"disk", "rings", "camera", NULL};
 static const char *const words_ScattererChoice[] = {"rayleigh", NULL};
+static const char *const words_DetectorType[] = {"disk", "rings", "camera", "lens", NULL};
+static const char *const words_EstimateChoice[] = {"exact", "diffuse", NULL};
 static const char *const words_DerivativeFlags[] = {"mua", "mus", "g", NULL};
 static const char *const words_MatrixFlags[] = {"mua", "musp", NULL};
 static const char *const words_BasisChoice[] = {"tets", "nodes", "grid", NULL};

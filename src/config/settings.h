@@ -25,7 +25,8 @@ typedef enum {
     SOURCE_CYLINDER,
     SOURCE_VOLUME
 } SourceType;
-typedef enum { DETECTOR_DISK, DETECTOR_RINGS, DETECTOR_CAMERA } DetectorType;
+typedef enum { DETECTOR_DISK, DETECTOR_RINGS, DETECTOR_CAMERA, DETECTOR_LENS } DetectorType;
+typedef enum { ESTIMATE_EXACT, ESTIMATE_DIFFUSE } EstimateChoice;
 typedef enum { DERIVATIVES_MUA = 1, DERIVATIVES_MUS = 2, DERIVATIVES_G = 4 } DerivativeFlags;
 typedef enum { JACOBIAN_MUA = 1, JACOBIAN_MUS = 2 } JacobianFlags;
 typedef enum { MATRIX_MUA = 1, MATRIX_MUSP = 2 } MatrixFlags;
@@ -181,5 +182,9 @@ void settings_compare(const Settings *a, const Settings *b, DifferenceVisitor vi
 
 /* Whether a dotted key bears on the walk only through other keys that follow from it, or not at all. */
 bool settings_key_is_indirect(const char *key);
+
+static inline bool detector_has_pixels(const DetectorSettings *detector) {
+    return detector->type == DETECTOR_CAMERA || detector->type == DETECTOR_LENS;
+}
 
 #endif

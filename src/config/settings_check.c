@@ -1,6 +1,7 @@
 /* The rules between keys, and the values that follow from others. */
 #include "base/memory.h"
 #include "base/text.h"
+#include "config/camera_settings.h"
 #include "config/probe_settings.h"
 #include "config/section.h"
 
@@ -31,7 +32,8 @@ static TypeKeys source_keys[] = {
 static TypeKeys detector_keys[] = {
     [DETECTOR_DISK]    = {.needs = "position radius",               .takes = "inner_radius"},
     [DETECTOR_RINGS]   = {.needs = "position radius rings",         .takes = "inner_radius"},
-    [DETECTOR_CAMERA]  = {.needs = "position size pixels",          .takes = "up"}};
+    [DETECTOR_CAMERA]  = {.needs = "position size pixels",          .takes = "up estimate estimate_angle"},
+    [DETECTOR_LENS]    = {.needs = "position size pixels aperture", .takes = "up focus estimate estimate_angle"}};
 // clang-format on
 
 static const double default_curve_ns = 5;
@@ -126,7 +128,8 @@ static tetmc_status check_detector(const TimeSettings *time, DetectorSettings *d
     Section *section = &detector->section;
     TRY(check_type(section, detector_keys, detector->type, false, log, err));
     TRY(check_axes(section, detector->direction, detector->up, err));
-    if (detector->type != DETECTOR_CAMERA && detector->inner_radius >= detector->radius)
+    TRY(camera_check(detector, log, err));
+    if (!detector_has_pixels(detector) && detector->inner_radius >= detector->radius)
         return section_fault(section, "inner_radius", "is not smaller than `radius`", "make it smaller", err);
     if (!section_has(section, "time_stop"))
         section_derive(section, "time_stop",

@@ -2,6 +2,7 @@
 
 #include "formats/vtkhdf.h"
 #include "result/curves.h"
+#include "result/radiance.h"
 #include "result/readings.h"
 #include "result/state.h"
 
@@ -34,6 +35,7 @@ tetmc_status result_assemble(const Outcome *outcome, bool keeps_batches, ArraySe
 tetmc_status result_complete(const Outcome *outcome, bool keeps_batches, ArraySet *set, tetmc_error *err) {
     const Settings *settings = outcome->harvest->settings;
     curves_add(outcome, set);
+    radiance_add(settings, set);
     fluence_add_derived(outcome->mesh, settings, set);
     if (settings->time.gates > 1)
         vtkhdf_describe_steps(set, settings->time.stop, (size_t)settings->time.gates,

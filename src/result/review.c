@@ -1,6 +1,7 @@
 #include "result/review.h"
 
 #include "base/name_list.h"
+#include "result/radiance.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -59,7 +60,9 @@ static void review_roulette(const Outcome *outcome, const tetmc_summary *summary
         const double value = json_number_value(json_object_get(power, "value"));
         const double usual = (double)count_in(detector, "count") * photon_power * settings->run.roulette;
         const bool is_noisy = json_number_value(json_object_get(power, "error")) > 1e-4 * value;
-        if (is_noisy && value < 0.01 * usual) name_list_add(&doubtful, "`%s`", name);
+        /* An estimate takes only a share of each photon. */
+        if (is_noisy && value < 0.01 * usual && !json_object_get(detector, "estimate"))
+            name_list_add(&doubtful, "`%s`", name);
     }
     if (doubtful.count)
         log_warn(
@@ -139,5 +142,6 @@ tetmc_status outcome_review(const Outcome *outcome, const tetmc_summary *summary
     review_detectors(outcome->harvest->settings, summary, log);
     review_roulette(outcome, summary, log);
     review_faint_light(outcome, log);
+    radiance_review(summary, log);
     return TETMC_OK;
 }

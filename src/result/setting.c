@@ -5,6 +5,7 @@
 #include "config/tissue.h"
 #include "formats/vtkhdf.h"
 #include "mesh/mesh_arrays.h"
+#include "result/radiance.h"
 #include "transport/grid.h"
 #include "transport/search.h"
 
@@ -107,22 +108,10 @@ static void add_sources(const Scene *scene, ArraySet *set) {
     }
 }
 
-static void put_vector(ArraySet *set, const char *group, const char *name, Vector value) {
-    arrays_put_attribute(set, group, name, TETMC_FLOAT64, h5_list(3), value.axis);
-}
-
 static void add_detector(const DetectorSettings *given, const DetectorPlace *place, ArraySet *set) {
-    const ArrayPath group = array_path("/detectors/%s", given->section.name);
-    put_vector(set, group.text, "position", place->position);
-    if (given->type != DETECTOR_CAMERA) return;
-    const double columns = (double)given->pixels.x, rows = (double)given->pixels.y;
-    const Vector column_step = vector_scale(place->across, given->size.x / columns);
-    const Vector row_step = vector_scale(place->up, -given->size.y / rows);
-    const Vector to_middle =
-        vector_add(vector_scale(column_step, (columns - 1) / 2), vector_scale(row_step, (rows - 1) / 2));
-    put_vector(set, group.text, "origin", vector_sub(place->position, to_middle));
-    put_vector(set, group.text, "column_step", column_step);
-    put_vector(set, group.text, "row_step", row_step);
+    arrays_put_attribute(set, array_path("/detectors/%s", given->section.name).text, "position",
+                         TETMC_FLOAT64, h5_list(3), place->position.axis);
+    if (detector_has_pixels(given)) camera_add_setting(given, place, set);
 }
 
 /* Of a region's own absorbers, the values that the run took from their tables. */

@@ -164,10 +164,18 @@ static json_t *detector_json(const Reader *reader, int index) {
     const bool reliable =
         count >= RELIABLE_COUNT && power.value > 0 &&
         (aimed ? effective >= RELIABLE_COUNT : relative_error(power) <= RELIABLE_RELATIVE_ERROR);
-    return json_pack("{s:o, s:I, s:o*, s:b, s:o, s:o, s:o}", "power", json_estimate(power), "count", count,
-                     "effective_photons", aimed ? json_real(effective) : NULL, "reliable", reliable,
-                     "mean_time", json_estimate(estimate_ratio(&reader->batches, &time, &weight)),
-                     "mean_path", paths, "frequencies", frequencies);
+    json_t *json =
+        json_pack("{s:o, s:I, s:o*, s:b, s:o, s:o, s:o}", "power", json_estimate(power), "count", count,
+                  "effective_photons", aimed ? json_real(effective) : NULL, "reliable", reliable, "mean_time",
+                  json_estimate(estimate_ratio(&reader->batches, &time, &weight)), "mean_path", paths,
+                  "frequencies", frequencies);
+    if (settings->detectors[index].estimate == ESTIMATE_EXACT) return json;
+    const Series exact = detector_series(reader, index, DETECTED_EXACT_POWER, 0);
+    set_or_drop(&json, "estimate", json_string("diffuse"));
+    set_or_drop(
+        &json, "exact_power",
+        json_estimate(unless_unfed(scaled_mean(reader, &exact, reader->power), photon_power(reader))));
+    return json;
 }
 
 /* The part that each source tallied apart has too. */

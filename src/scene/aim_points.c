@@ -1,6 +1,7 @@
 #include "scene/aim_points.h"
 
 #include "base/memory.h"
+#include "scene/cameras.h"
 #include "transport/detector.h"
 
 /* A thin ring or a sliver refuses most of its box. */
@@ -53,8 +54,9 @@ static Extent reach_of(const Scene *scene, int index) {
     const DetectorPlace *place = &scene->detector_places[index];
     const Vector centre = geometry_local(scene->geometry, place->position);
     const Extent point = {centre, centre};
-    if (given->type != DETECTOR_CAMERA) return extent_widened(point, given->radius);
+    if (!detector_has_pixels(given)) return extent_widened(point, given->radius);
     const double depth = vector_length(centre) + scene->view.mesh.diameter;
+    if (given->type == DETECTOR_LENS) return extent_widened(point, depth);
     return extent_widened(extent_with(point, vector_step(centre, place->direction, depth)),
                           hypot(given->size.x, given->size.y) / 2);
 }
@@ -108,8 +110,10 @@ static bool try_point(const Scene *scene, int index, const Piece *piece, Random 
     const Detector *detector = &scene->view.detectors[index];
     p.axis[piece->flat_axis] -= vector_dot(vector_sub(p, t->corner), normal) / normal.axis[piece->flat_axis];
     *point = (Emission){p, vec3_scale(t->normal, -1), -1, (int32_t)piece->item};
-    return vector_length(vector_sub(nearest_on_triangle(t, p), p)) <= surface_thickness(mesh) &&
-           detector_element(detector, narrow(p), vec3_scale(detector->axis, -1), 0) >= 0 &&
+    if (vector_length(vector_sub(nearest_on_triangle(t, p), p)) > surface_thickness(mesh)) return false;
+    if (is_lens(scene->view.features, detector))
+        return lens_sees(&scene->view, detector, point->triangle, narrow(p));
+    return detector_element(detector, narrow(p), vec3_scale(detector->axis, -1), 0) >= 0 &&
            (!detector->is_camera ||
             camera_sees(&scene->view, scene->view.features, detector, point->triangle, narrow(p)));
 }

@@ -2,12 +2,14 @@
 #include "scene/parts.h"
 
 #include "base/memory.h"
+#include "scene/cameras.h"
 
 #include "transport/surface.h"
 
 typedef struct {
     const DetectorSettings *given;
     DetectorPlace *place;
+    const Detector *detector;
     Vector position;
     Vec3 normal; /* Of the nearest surface. */
 } Watcher;
@@ -46,6 +48,7 @@ static bool camera_watches(const MeshView *mesh, const Watcher *watcher, const T
 
 static bool watches(const MeshView *mesh, const Watcher *watcher, uint32_t triangle) {
     const Triangle *t = &mesh->triangles[triangle];
+    if (watcher->given->type == DETECTOR_LENS) return lens_watches(watcher->detector, t);
     return watcher->given->type == DETECTOR_CAMERA ? camera_watches(mesh, watcher, t)
                                                    : contact_watches(watcher, t);
 }
@@ -72,7 +75,7 @@ static Detector describe_detector(const Scene *scene, int index, const Watcher *
     Detector detector = {
         .position = narrow(watcher->position),
         .axis = narrow(watcher->place->direction),
-        .is_camera = given->type == DETECTOR_CAMERA,
+        .is_camera = detector_has_pixels(given),
         .na = section_has(&given->section, "na") ? (float)given->na : INFINITY,
         .inner_radius = (float)given->inner_radius,
         .outer_radius = (float)given->radius,
@@ -146,9 +149,11 @@ static tetmc_status add_detectors(Scene *scene, Watcher *watchers, tetmc_error *
     scene->view.frequencies = frequencies;
     for (int i = 0; i < count; i++) {
         const DetectorSettings *given = &scene->settings->detectors[i];
-        watchers[i] = (Watcher){.given = given, .place = &scene->detector_places[i]};
+        watchers[i] =
+            (Watcher){.given = given, .place = &scene->detector_places[i], .detector = &detectors[i]};
         TRY(place_detector(scene, &watchers[i], err));
         detectors[i] = describe_detector(scene, i, &watchers[i]);
+        TRY(camera_set_up(scene, i, &detectors[i], err));
         if (detectors[i].is_camera) TRY(scene_add_horizons(scene, err));
         const bool replays = detector_has_jacobian(&detectors[i]),
                    saves = given->save_photons && scene_has_arrays(scene);
@@ -165,7 +170,7 @@ static tetmc_status add_detectors(Scene *scene, Watcher *watchers, tetmc_error *
     for (int i = 0; i < count; i++) {
         const DetectorSettings *given = watchers[i].given;
         if (watchers[i].place->triangle_count) continue;
-        const bool camera = given->type == DETECTOR_CAMERA;
+        const bool camera = detector_has_pixels(given);
         return BAD_INPUT(err, section_place(&given->section, "position"),
                          camera ? "put it outside the body, with `direction` towards it"
                                 : "move it, widen it, or set `snap = true`",

@@ -109,7 +109,7 @@ void resolution_warn(const Scene *scene, const tetmc_log *log) {
     for (int i = 0; i < settings->detector_count; i++) {
         const DetectorSettings *given = &settings->detectors[i];
         const double element =
-            given->type == DETECTOR_CAMERA
+            detector_has_pixels(given)
                 ? fmin(given->size.x / (double)given->pixels.x, given->size.y / (double)given->pixels.y)
                 : (given->radius - given->inner_radius) / fmax(1, (double)given->rings);
         offer(&detector, element, given->section.name);

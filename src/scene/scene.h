@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     Vector position, direction; /* After snapping. */
     Vector across, up;          /* Of a camera: the unit vectors along a row and towards row 0. */
+    double focus, outer_n;      /* Of a lens, or 0; and the index in front of a camera. */
     double distance;            /* From the outer surface, after snapping. */
     double moved;               /* By snapping. */
     uint32_t triangle_count;
