@@ -45,12 +45,31 @@ TETMC_FN Vec3 source_polar_offset(const Source *source, float radius, uint32_t w
     return source_plane_offset(source, radius * cosine, radius * sine);
 }
 
+/* One word picks a piece, and the other the place in it, by inverting the integral of its density. */
+TETMC_FN float profile_sample(const SceneView *scene, Profile profile, uint32_t piece_word, uint32_t word) {
+    const uint32_t *thresholds = scene->thresholds + profile.start;
+    const uint32_t *piece =
+        thresholds + profile.pieces + 2 * (size_t)pick_weighted(thresholds, profile.pieces, piece_word);
+    const float from = float_from_bits(piece[0]), first = float_from_bits(piece[1]), u = uniform(word);
+    const float share = u / (first + sqrtf(greater(mad(u, 1.0f - 2.0f * first, first * first), 0.0f)));
+    return mad(lesser(share, 1.0f), float_from_bits(piece[2]) - from, from);
+}
+
 /* From the source's position, for the shapes that have one. `pixel` is that of an image. */
-TETMC_FN Vec3 source_offset(const Source *source, Random r, uint32_t pixel) {
-    const float a = uniform(r.a), b = uniform(r.b);
+TETMC_FN Vec3 source_offset(const SceneView *scene, const Source *source, Random r, uint32_t pixel) {
+    const float a = source->distances.pieces ? profile_sample(scene, source->distances, r.d, r.a)
+                                             : uniform(r.a),
+                b = uniform(r.b);
     switch (source->shape) {
     case SHAPE_DISK:
         return source_polar_offset(source, source->radius * sqrtf(a), r.b);
+    case SHAPE_RING: {
+        const float inner = source->inner_radius, outer = source->radius;
+        return source_polar_offset(source, sqrtf(mad(a * (outer - inner), outer + inner, inner * inner)),
+                                   source->arc_start + (uint32_t)((double)source->arc * r.b));
+    }
+    case SHAPE_SLIT:
+        return source_plane_offset(source, source->width * (a - 0.5f), 0.0f);
     case SHAPE_GAUSSIAN:
         return source_polar_offset(
             source, source->radius * sqrtf((float)(TETMC_LN2 / 2) * halvings_until_event(r.a)), r.b);
@@ -101,12 +120,24 @@ TETMC_FN Vec3 source_direction(const Source *source, Vec3 axis, Vec3 offset, Ran
     return vec3_scale(aim, 1.0f / sqrtf(vec3_dot(aim, aim)));
 }
 
+/* A cylinder's angles are from its axis. Round that axis its light follows Lambert's law about `outward`. */
+TETMC_FN Vec3 source_profile_direction(const SceneView *scene, const Source *source, Vec3 outward, Random r) {
+    const float part = profile_sample(scene, source->angles, r.c, r.a);
+    const float square = greater(source->opening * part * (2.0f - part), 0.0f), sine = sqrtf(square);
+    const float cosine = source->opening < 1.0f ? sqrtf(1.0f - square) : 1.0f - part;
+    if (source->shape != SHAPE_CYLINDER) return deflect(source->axis, cosine, sine, uniform_angle(r.b));
+    const float aside = uniform_signed(r.b);
+    const Vec3 tangent = narrow(vector_cross(widen(source->axis), widen(outward)));
+    const Vec3 heading = vec3_step(vec3_scale(outward, sine_of_cosine(aside)), tangent, aside);
+    return vec3_step(vec3_scale(source->axis, cosine), heading, sine);
+}
+
 TETMC_FN Emission source_emit(const SceneView *scene, const Source *source, Halves number) {
     const Random r = rng_draw(&scene->key, number, STREAM_SOURCE, DRAW_POSITION);
     const uint32_t item =
         source->table_size ? pick_weighted(scene->thresholds + source->table_start, source->table_size, r.d)
                            : 0;
-    const Vec3 offset = source_offset(source, r, item);
+    const Vec3 offset = source_offset(scene, source, r, item);
     Emission emission = {vector_step(source->position, widen(offset), 1), source->axis, -1, -1};
     if (source->shape == SHAPE_CYLINDER) emission.direction = source_polar_offset(source, 1.0f, r.b);
     if (source->shape == SHAPE_VOLUME) {
@@ -120,7 +151,9 @@ TETMC_FN Emission source_emit(const SceneView *scene, const Source *source, Halv
     }
     if (source->shape == SHAPE_LISTED) emission = scene->listed[item];
     const Random turn = rng_draw(&scene->key, number, STREAM_SOURCE, DRAW_DIRECTION);
-    emission.direction = vec3_renormalise(source_direction(source, emission.direction, offset, turn));
+    emission.direction = vec3_renormalise(
+        source->spread == SPREAD_PROFILE ? source_profile_direction(scene, source, emission.direction, turn)
+                                         : source_direction(source, emission.direction, offset, turn));
     return emission;
 }
 

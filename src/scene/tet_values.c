@@ -63,7 +63,8 @@ static tetmc_status take_row(void *user, Spreadsheet *sheet, tetmc_error *err) {
 
 /* For a source that states its unit. */
 static void convert(const Mesh *mesh, double stated, double wanted, double *values) {
-    for (int32_t tet = 0; stated != wanted && tet < mesh->tet_count; tet++) values[tet] *= stated / wanted;
+    for (int32_t tet = 0; stated != wanted && wanted != ANY_SCALE && tet < mesh->tet_count; tet++)
+        values[tet] *= stated / wanted;
 }
 
 /* Of a heading such as "mua (1/cm)", on the last line of text before the sheet's numbers. */
@@ -88,7 +89,7 @@ static tetmc_status read_list(const Mesh *mesh, TetValueSource source, double *v
     double unit = source.unit;
     tetmc_status status = spreadsheet_open_numbers(&sheet, source.path,
                                                    LIST_HEADING_BYTES + LIST_BYTES_PER_TET * list.room, err);
-    if (status == TETMC_OK) status = read_heading_unit(&sheet, &unit, err);
+    if (status == TETMC_OK && unit != ANY_SCALE) status = read_heading_unit(&sheet, &unit, err);
     if (status == TETMC_OK) status = spreadsheet_rows(&sheet, take_row, &list, err);
     spreadsheet_close(&sheet);
     TRY(status);
@@ -170,7 +171,7 @@ typedef struct {
     double mean, least; /* Over the part that has values; NaN if that is less than half. */
 } Average;
 
-static Average average_over_tet(const Mesh *mesh, const Volume *volume, int32_t tet) {
+static Average average_over_tet(const Mesh *mesh, const Volume *volume, bool fills_gaps, int32_t tet) {
     const Lattice *lattice = &volume->lattice;
     Vector corners[4];
     for (int k = 0; k < 4; k++)
@@ -187,7 +188,8 @@ static Average average_over_tet(const Mesh *mesh, const Volume *volume, int32_t 
         /* Each point is taken with the corners in four turns, which makes the mean of a gradient exact. */
         even_shares(i / 4, shares);
         for (int k = 0; k < 4; k++) at = vector_step(at, corners[k], shares[(k + i) % 4]);
-        const double value = voxel_value(volume, at);
+        double value = voxel_value(volume, at);
+        if (isnan(value) && fills_gaps) value = 0;
         if (isnan(value)) continue;
         found++;
         sum += value;
@@ -196,17 +198,19 @@ static Average average_over_tet(const Mesh *mesh, const Volume *volume, int32_t 
     return 2 * found < points ? (Average){NAN, NAN} : (Average){sum / found, least};
 }
 
-static tetmc_status take_volume(const Mesh *mesh, const Volume *volume, const char *path,
+static tetmc_status take_volume(const Mesh *mesh, const Volume *volume, TetValueSource source,
                                 const tetmc_log *log, double *values, tetmc_error *err) {
+    const char *path = source.path;
+    const bool are_weights = source.unit == ANY_SCALE;
     if (volume->frame_count > 1)
         return BAD_INPUT(err, IN_FILE(path), "save the one that you mean alone", "the file holds %d volumes",
                          volume->frame_count);
     int32_t covered = 0, at_zeros = 0, faulty = 0;
 #pragma omp parallel for schedule(dynamic, 1024) reduction(+ : covered, at_zeros, faulty)
     for (int32_t tet = 0; tet < mesh->tet_count; tet++) {
-        const Average average = average_over_tet(mesh, volume, tet);
+        const Average average = average_over_tet(mesh, volume, are_weights, tet);
         values[tet] = average.mean;
-        covered += !isnan(average.mean);
+        covered += are_weights ? average.mean > 0 : !isnan(average.mean);
         at_zeros += average.least == 0;
         faulty += average.least < 0 || isinf(average.mean);
     }
@@ -216,6 +220,7 @@ static tetmc_status take_volume(const Mesh *mesh, const Volume *volume, const ch
     if (!covered)
         return BAD_INPUT(err, IN_FILE(path), "check its affine, and `mesh.unit`",
                          "the volume has a value in no tet of the mesh");
+    if (are_weights) return TETMC_OK;
     if (covered < mesh->tet_count)
         log_warn(log, "%s has no value for %d of the %d tets", path, mesh->tet_count - covered,
                  mesh->tet_count);
@@ -239,7 +244,7 @@ tetmc_status tet_values_read(const Mesh *mesh, TetValueSource source, const tetm
     if (!volume_is_nifti_name(source.path)) return read_list(mesh, source, values, err);
     Volume volume;
     TRY(volume_read(source.path, VOLUME_VALUES, &volume, err));
-    const tetmc_status status = take_volume(mesh, &volume, source.path, log, values, err);
+    const tetmc_status status = take_volume(mesh, &volume, source, log, values, err);
     volume_free(&volume);
     return status;
 }

@@ -5,6 +5,9 @@
 #include "config/settings.h"
 #include "mesh/mesh.h"
 
+/* The unit of weights. Whatever unit they state is ignored, and a volume is 0 where it has no value. */
+#define ANY_SCALE 0.0
+
 typedef struct {
     const Section *section;
     const char *key, *path; /* The key is a PATH, and may stand for numbers in memory. */
