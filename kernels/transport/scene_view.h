@@ -146,14 +146,24 @@ typedef enum {
     SHAPE_CYLINDER,
     SHAPE_VOLUME,
     SHAPE_SURFACE,
+    SHAPE_RING,
+    SHAPE_SLIT,  /* Its `across` runs along it, at any angle to the axis. */
     SHAPE_LISTED /* One of the scene's `listed` points, for a pilot. */
 } SourceShape;
 
 typedef enum {
-    SPREAD_BEAM,   /* `opening` is 1 / focus, in 1/mm. */
-    SPREAD_CONE,   /* Uniform in solid angle; `opening` is 1 - cos of the half angle. */
-    SPREAD_LAMBERT /* Uniform in sin²; `opening` is its greatest value. */
+    SPREAD_BEAM,    /* `opening` is 1 / focus, in 1/mm. */
+    SPREAD_CONE,    /* Uniform in solid angle; `opening` is 1 - cos of the half angle. */
+    SPREAD_LAMBERT, /* Uniform in sin²; `opening` is its greatest value. */
+    SPREAD_PROFILE  /* By its `angles`, with sin² then multiplied by `opening`. */
 } SourceSpread;
+
+/* A density that is linear on each piece. In `thresholds` it has those of its pieces, and then the bits of
+ * floats: for each piece its start and d0 / (d0 + d1), of the densities at its ends; and the last one's end.
+ */
+typedef struct {
+    uint32_t start, pieces;
+} Profile;
 
 typedef struct {
     Vector position;
@@ -163,6 +173,9 @@ typedef struct {
     float wavenumber, phase, modulation;       /* Radians per mm, radians, fraction. */
     uint32_t table_start, table_size, columns; /* In `thresholds`: pixels, tets or triangles. */
     float delay;                               /* The clock at which its photons set out. */
+    Profile angles, distances;                 /* Of 1 - cos, and of the share of its length. */
+    float inner_radius, arc;                   /* Of a ring; the arc is a share of the circle... */
+    uint32_t arc_start;                        /* ...and starts at so many 2^-32 of it. */
 } Source;
 
 /* Of its half angle; and the greatest sine of its axis from the normal. Zeros stand for no estimate. */

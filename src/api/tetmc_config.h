@@ -24,7 +24,8 @@ tetmc_status tetmc_config_set(tetmc_config *config, const char *key, const char 
 
 /* Sets a key to numbers in place of a file; they are copied, row after row. A region's `phase_function` takes
  * rows of an angle in degrees and an intensity, an `absorber` the rows of its file, and a source's `image`
- * its levels, top row first. `per_tet.mua`, `mus` and `musp` take a column with a row for each tet. */
+ * its levels, top row first. `per_tet.mua`, `mus` and `musp` take a column with a row for each tet, as does
+ * a source's `density`. Its `profile` and `axial_profile` take the rows of their files. */
 tetmc_status tetmc_config_set_table(tetmc_config *config, const char *key, const double *values, size_t rows,
                                     size_t columns, tetmc_error *err);
 

@@ -85,6 +85,8 @@ static void print_placement(const char *kind, const char *name, const json_t *en
     print_vector(", enters at ", entry, "entry");
     if (*text(entry, "region")) printf(", in region %s", text(entry, "region"));
     if (json_is_number(json_object_get(entry, "region"))) printf(", in region %.0f", number(entry, "region"));
+    if (json_object_get(entry, "density_integral"))
+        printf(", density × mm³ sums to %.6g", number(entry, "density_integral"));
     if (json_object_get(entry, "triangles")) printf(", on %.0f triangles", number(entry, "triangles"));
     putchar('\n');
 }

@@ -11,7 +11,10 @@
 static bool takes_table(const char *key) {
     for (int i = 0; i < MAX_ABSORBERS; i++)
         if (strcasecmp(key, absorber_key(i)) == 0) return true;
-    return strcasecmp(key, "phase_function") == 0 || strcasecmp(key, "image") == 0;
+    static const char *const keys[] = {"phase_function", "image", "density", "profile", "axial_profile"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (strcasecmp(key, keys[i]) == 0) return true;
+    return false;
 }
 
 static tetmc_status copy_table(NumberTable table, Statement *statement, tetmc_error *err) {
@@ -47,10 +50,10 @@ tetmc_status config_set_table(tetmc_config *config, const char *key, NumberTable
     const GivenValue given = {key, text, IN_FILE(key)};
     const bool per_tet = strncasecmp(key, "per_tet.mu", strlen("per_tet.mu")) == 0 && !strchr(dot, '_');
     if (!dot || !(per_tet || takes_table(dot + 1)))
-        return BAD_INPUT(
-            err, given.at,
-            "give a region's `phase_function` or `absorber`, a source's `image`, or `per_tet.mua`",
-            "`%s` takes no table", key);
+        return BAD_INPUT(err, given.at,
+                         "give a region's `phase_function` or `absorber`, a source's `image`, `density` or "
+                         "`profile`, or `per_tet.mua`",
+                         "`%s` takes no table", key);
     TRY(statement_create_override(config, given, ".", &statement, err));
     tetmc_status status = copy_table(table, statement, err);
     if (status == TETMC_OK) status = config_override(config, statement, err);

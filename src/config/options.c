@@ -7,9 +7,9 @@
 
 static const char *const words_KeepBatches[] = {"auto", "always", "never", NULL};
 static const char *const words_BoundaryChoice[] = {"fresnel", "absorbing", "mirror", NULL};
-static const char *const words_SourceType[] = {"pencil", "isotropic", "disk",      "diffuse", "gaussian",
-                                               "cone",   "fiber",     "rectangle", "pattern", "led",
-                                               "line",   "cylinder",  "volume",    NULL};
+static const char *const words_SourceType[] = {
+    "pencil",  "isotropic", "disk", "diffuse",  "gaussian", "cone", "fiber", "rectangle",
+    "pattern", "led",       "line", "cylinder", "volume",   "ring", "slit",  NULL};
 static const char *const words_ScattererChoice[] = {"rayleigh", NULL};
 static const char *const words_DetectorType[] = {"disk", "rings", "camera", "lens", NULL};
 static const char *const words_EstimateChoice[] = {"exact", "diffuse", NULL};

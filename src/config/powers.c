@@ -3,7 +3,13 @@
 
 #include "config/section.h"
 
+double source_arc_share(const SourceSettings *source) {
+    return section_has(&source->section, "arc") ? (source->arc.y - source->arc.x) / 360 : 1;
+}
+
 double source_beam_area(const SourceSettings *source) {
+    if (source->type == SOURCE_RING)
+        return M_PI * (pow(source->radius, 2) - pow(source->inner_radius, 2)) * source_arc_share(source);
     if (source->type == SOURCE_GAUSSIAN) return M_PI * source->waist * source->waist / 2;
     if (source->type == SOURCE_RECTANGLE || source->type == SOURCE_PATTERN)
         return source->size.x * source->size.y;
@@ -11,7 +17,8 @@ double source_beam_area(const SourceSettings *source) {
 }
 
 double source_length(const SourceSettings *source) {
-    const bool has_length = source->type == SOURCE_LINE || source->type == SOURCE_CYLINDER;
+    const bool has_length =
+        source->type == SOURCE_LINE || source->type == SOURCE_CYLINDER || source->type == SOURCE_SLIT;
     return has_length ? vector_length(vector_sub(source->end, source->position)) : 0;
 }
 

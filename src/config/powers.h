@@ -11,4 +11,7 @@
 /* mm², or 0 for what is no beam. With a Gaussian's, its peak irradiance gives its power. */
 double source_beam_area(const SourceSettings *source);
 
+/* The share of the circle that a `ring` fills. */
+double source_arc_share(const SourceSettings *source);
+
 #endif

@@ -20,6 +20,8 @@ static const struct {
               {SECTION_region, {"g g2 g2_share phase_function scatterer", SPHERE_KEYS}},
               {SECTION_region, {"mus musp musp_500 scatter_power", "sphere_density"}},
               {SECTION_source, {"spatial_frequency phase modulation", "image"}},
+              {SECTION_source, {"na focus", "profile"}},
+              {SECTION_source, {"na", "focus"}},
               {SECTION_per_tet, {"mus", "musp"}},
               {SECTION_grid, {"spacing min max", "like"}}};
 

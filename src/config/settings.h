@@ -23,7 +23,9 @@ typedef enum {
     SOURCE_LED,
     SOURCE_LINE,
     SOURCE_CYLINDER,
-    SOURCE_VOLUME
+    SOURCE_VOLUME,
+    SOURCE_RING,
+    SOURCE_SLIT
 } SourceType;
 typedef enum { DETECTOR_DISK, DETECTOR_RINGS, DETECTOR_CAMERA, DETECTOR_LENS } DetectorType;
 typedef enum { ESTIMATE_EXACT, ESTIMATE_DIFFUSE } EstimateChoice;
@@ -152,7 +154,7 @@ typedef struct {
 
 Aim settings_aim(const Settings *settings);
 
-/* mm, of a `line` or `cylinder`; else 0. */
+/* mm, of a `line`, `cylinder` or `slit`; else 0. */
 double source_length(const SourceSettings *source);
 
 /* Whether some region has a `dose_threshold`, so that the summary needs the maps. */

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "config/camera_settings.h"
+#include "config/powers.h"
 #include "config/probe_settings.h"
 #include "config/section.h"
 
@@ -18,17 +19,19 @@ typedef struct {
 static TypeKeys source_keys[] = {
     [SOURCE_PENCIL]    = {.needs = "position direction",            .takes = "snap"},
     [SOURCE_ISOTROPIC] = {.needs = "position",                      .takes = "snap"},
-    [SOURCE_DISK]      = {.needs = "position direction radius",     .takes = "snap irradiance"},
+    [SOURCE_DISK]      = {.needs = "position direction radius",     .takes = "snap irradiance focus profile"},
     [SOURCE_DIFFUSE]   = {.needs = "",                              .takes = ""},
     [SOURCE_GAUSSIAN]  = {.needs = "position direction waist",      .takes = "snap focus irradiance"},
     [SOURCE_CONE]      = {.needs = "position direction half_angle", .takes = "snap"},
-    [SOURCE_FIBER]     = {.needs = "position direction radius na",  .takes = "snap irradiance"},
-    [SOURCE_RECTANGLE] = {.needs = "position direction size",       .takes = "snap up irradiance"},
-    [SOURCE_PATTERN]   = {.needs = "position direction size",       .takes = "snap up image spatial_frequency phase modulation irradiance"},
-    [SOURCE_LED]       = {.needs = "position direction",            .takes = "snap radius irradiance"},
-    [SOURCE_LINE]      = {.needs = "position end",                  .takes = "power_per_length"},
-    [SOURCE_CYLINDER]  = {.needs = "position end radius",           .takes = "power_per_length"},
-    [SOURCE_VOLUME]    = {.needs = "region",                        .takes = ""}};
+    [SOURCE_FIBER]     = {.needs = "position direction radius",     .takes = "snap irradiance na profile"},
+    [SOURCE_RECTANGLE] = {.needs = "position direction size",       .takes = "snap up irradiance focus profile"},
+    [SOURCE_PATTERN]   = {.needs = "position direction size",       .takes = "snap up image spatial_frequency phase modulation irradiance profile"},
+    [SOURCE_LED]       = {.needs = "position direction",            .takes = "snap radius irradiance profile"},
+    [SOURCE_LINE]      = {.needs = "position end",                  .takes = "power_per_length profile axial_profile"},
+    [SOURCE_CYLINDER]  = {.needs = "position end radius",           .takes = "power_per_length profile axial_profile"},
+    [SOURCE_VOLUME]    = {.needs = "",                              .takes = "region density density_array"},
+    [SOURCE_RING]      = {.needs = "position direction radius inner_radius", .takes = "snap arc up focus na profile irradiance"},
+    [SOURCE_SLIT]      = {.needs = "position direction end",        .takes = "power_per_length na profile axial_profile"}};
 static TypeKeys detector_keys[] = {
     [DETECTOR_DISK]    = {.needs = "position radius",               .takes = "inner_radius"},
     [DETECTOR_RINGS]   = {.needs = "position radius rings",         .takes = "inner_radius"},
@@ -110,6 +113,16 @@ static tetmc_status check_source(const Settings *settings, SourceSettings *sourc
     TRY(check_axes(section, source->direction, source->up, err));
     if (source->type == SOURCE_PATTERN && !source->image && !section_has(section, "spatial_frequency"))
         return section_lacks(section, "`image` or `spatial_frequency`", err);
+    if (source->type == SOURCE_FIBER && !section_has(section, "na") && !source->profile)
+        return section_lacks(section, "`na`, which type `fiber` needs unless it has a `profile`", err);
+    if (source->type == SOURCE_VOLUME && !source->region && !source->density)
+        return section_lacks(section, "`region`, which type `volume` needs unless it has a `density`", err);
+    if (!source->density) section_warn_unused(section, "density_array", "without `density`", log);
+    if (source->inner_radius > source->radius)
+        return section_fault(section, "inner_radius", "is larger than `radius`", "make it smaller", err);
+    if (!(source_arc_share(source) > 0 && source_arc_share(source) <= 1))
+        return section_fault(section, "arc", "does not rise by 0 to 360 degrees",
+                             "give two angles, such as -45 45", err);
     if (section_has(section, "end") && vector_length(vector_sub(source->end, source->position)) == 0)
         return section_fault(section, "end", "is the same point as `position`",
                              "move it, or use type `isotropic`", err);

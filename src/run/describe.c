@@ -4,6 +4,7 @@
 #include "config/probe_settings.h"
 #include "result/summary.h"
 #include "run/probe_run.h"
+#include "scene/source_tables.h"
 
 enum { SURVEY_SAMPLES = 4096 };
 
@@ -16,17 +17,18 @@ static const char *type_word(SectionKind kind, int type) {
 static json_t *source_json(const Scene *scene, uint32_t index) {
     const SourceSurvey survey = scene_survey_source(scene, 0, index, SURVEY_SAMPLES);
     const bool reached = survey.region >= 0;
-    return json_pack("{s:s, s:o, s:o, s:s, s:o*, s:o*, s:f, s:f, s:f}", "type",
-                     type_word(SECTION_source, scene->settings->sources[index].type), "position",
-                     json_vector(survey.position), "direction", json_vector(survey.direction), "location",
-                     !survey.inside    ? "outside"
-                     : survey.entering ? "partly inside"
-                                       : "inside",
-                     "region",
-                     reached ? json_integer(scene->geometry->mesh->regions[survey.region].label) : NULL,
-                     "entry", reached && !survey.inside ? json_vector(survey.entry) : NULL, "distance",
-                     survey.distance, "moved", survey.moved, "missed",
-                     1 - (double)(survey.inside + survey.entering + survey.reflected) / survey.sampled);
+    return json_pack(
+        "{s:s, s:o, s:o, s:s, s:o*, s:o*, s:f, s:f, s:f, s:o*}", "type",
+        type_word(SECTION_source, scene->settings->sources[index].type), "position",
+        json_vector(survey.position), "direction", json_vector(survey.direction), "location",
+        !survey.inside    ? "outside"
+        : survey.entering ? "partly inside"
+                          : "inside",
+        "region", reached ? json_integer(scene->geometry->mesh->regions[survey.region].label) : NULL, "entry",
+        reached && !survey.inside ? json_vector(survey.entry) : NULL, "distance", survey.distance, "moved",
+        survey.moved, "missed",
+        1 - (double)(survey.inside + survey.entering + survey.reflected) / survey.sampled, "density_integral",
+        json_real(source_density_integral(scene, &scene->settings->sources[index])));
 }
 
 static json_t *detector_json(const Scene *scene, int index) {

@@ -48,7 +48,8 @@ static bool refuse_difference(void *user, const char *key, const char *before, c
         "mesh.weld",       "mesh.labels",      "dose.threshold",    "probe.file",          "probe.unit",
         "probe.transform", "probe.max_snap",   "per_tet.mua_array", "per_tet.mus_array"};
     static const char *const paths[] = {".phase_function", ".image",     ".like",
-                                        ".absorber",       ".absorber2", ".absorber3"};
+                                        ".absorber",       ".absorber2", ".absorber3",
+                                        ".density",        ".profile",   ".axial_profile"};
     static const char *const maps[] = {"per_tet.mua", "per_tet.mus", "per_tet.musp"};
     static const char *const per_run[] = {"run.seed", "run.batches"};
     Comparison *comparison = user;
@@ -83,9 +84,9 @@ tetmc_status earlier_run_check(ArraySet *file, const State *state, const Outcome
     settings_free(&before);
     TRY(comparison.status);
     if (state->scene_digest == outcome->scene_digest) return TETMC_OK;
-    return BAD_INPUT(
-        err, comparison.at, comparison.remedy,
-        "the file of a `phase_function`, an `image`, `grid.like` or [per_tet] has changed since this run");
+    return BAD_INPUT(err, comparison.at, comparison.remedy,
+                     "the file of a `phase_function`, an `image`, a `density`, a `profile`, `grid.like` or "
+                     "[per_tet] has changed since this run");
 }
 
 tetmc_status earlier_run_check_resumable(ArraySet *file, State *state, const Outcome *outcome,

@@ -6,7 +6,8 @@
 
 tetmc_status scene_add_media(Scene *scene, const SceneRequest *request, tetmc_error *err);
 tetmc_status scene_add_tet_optics(Scene *scene, const tetmc_log *log, tetmc_error *err);
-tetmc_status scene_add_sources(Scene *scene, const SceneRequest *request, tetmc_error *err);
+tetmc_status scene_add_sources(Scene *scene, const SceneRequest *request, const tetmc_log *log,
+                               tetmc_error *err);
 tetmc_status scene_check_sources(const Scene *scene, const SceneRequest *request, const tetmc_log *log,
                                  tetmc_error *err);
 tetmc_status scene_add_grid(Scene *scene, tetmc_error *err);

@@ -22,7 +22,9 @@ tetmc_status upright_of(const Section *section, Vector given, Vector axis, Vecto
 
 KeyKind scene_key_kind(const char *dotted_key) {
     /* These choose the tables and the features, which the points of a launch have in common. */
-    static const char *const structural[] = {"phase_function", "reentry", "type", "image", "region", "power"};
+    static const char *const structural[] = {"phase_function", "reentry",      "type",    "image",
+                                             "region",         "power",        "density", "density_array",
+                                             "profile",        "axial_profile"};
     const char *dot = strrchr(dotted_key, '.'), *key = dot ? dot + 1 : dotted_key;
     const bool of_region = strncmp(dotted_key, "region.", strlen("region.")) == 0;
     if (of_region && strcmp(key, "mua") == 0) return KEY_SHARES_WALK;
@@ -96,7 +98,7 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
     TRY(scene_add_media(scene, request, err));
     TRY(scene_add_tet_optics(scene, log, err));
     if (!request->target_cells) TRY(add_waves(scene, err));
-    TRY(scene_add_sources(scene, request, err));
+    TRY(scene_add_sources(scene, request, log, err));
     TRY(scene_check_sources(scene, request, log, err));
     if (request->wants & (TALLY_ARRAYS | MOMENTS_ON_VOXELS)) TRY(scene_add_grid(scene, err));
     const int32_t *voxels = scene->lattice.size;

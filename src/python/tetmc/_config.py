@@ -26,7 +26,7 @@ free_config = destructor("tetmc_config_free")
 
 # What messages call a dictionary.
 NAME = "the job"
-_PER_TET = re.compile(r"per_tet\.mu(a|sp?)", re.IGNORECASE)
+_PER_TET = re.compile(r"per_tet\.mu(a|sp?)|source(\..+)?\.density", re.IGNORECASE)
 _SECTION, _KEY, _VALUE = re.compile(r"[^\]\r\n]+"), re.compile(r"\w+"), re.compile(r"[^\r\n]*")
 
 
@@ -140,7 +140,7 @@ def config_dict(config: Handle) -> dict[str, dict[str, Any]]:
     for section, keys in sections.items():
         for key, value in keys.items():
             if _is_table(f"{section}.{key}", value):
-                keys[key] = np.ravel(value) if section == "per_tet" else np.array(value, float)
+                keys[key] = np.ravel(value) if _PER_TET.fullmatch(f"{section}.{key}") else np.array(value, float)
     return sections
 
 
