@@ -12,9 +12,35 @@
 extern "C" {
 #endif
 
-/* Writes an array of a result's grid as NIfTI, in the mesh's coordinates. */
+/* Writes an array of a result's grid as NIfTI, in the mesh's coordinates; or an image, as
+ * tetmc_result_export_image does. */
 tetmc_status tetmc_volume_export(const char *input, const char *array, const char *output,
                                  const tetmc_log *log, tetmc_error *err);
+
+/* ---- Images: a detector's arrays of rows and columns (docs/cameras.md) ----
+ *
+ * One is named "detectors/NAME/ARRAY". "detectors/NAME" is that detector's radiance or image, and where only
+ * one detector fits, "ARRAY" or null will do. */
+
+/* Writes 16-bit grey PNG, CSV or NIfTI, by the end of the name. */
+tetmc_status tetmc_result_export_image(const tetmc_result *result, const char *array, const char *output,
+                                       tetmc_error *err);
+
+/* For a program that draws by itself. Start from TETMC_IMAGE_LAYOUT. */
+typedef struct {
+    size_t size;
+    char path[768];          /* For tetmc_result_array. */
+    char axis_titles[2][64]; /* Horizontal and vertical, with their units. */
+    char estimate[16];       /* The approximation that made it; empty for none. */
+    double left, right, bottom, top;
+    bool is_log, is_to_scale; /* How it is best drawn. */
+} tetmc_image_layout;
+
+#define TETMC_IMAGE_LAYOUT                                                                                   \
+    { sizeof(tetmc_image_layout), "", {"", ""}, "", 0, 0, 0, 0, false, false }
+
+tetmc_status tetmc_result_image_layout(const tetmc_result *result, const char *array,
+                                       tetmc_image_layout *layout, tetmc_error *err);
 
 /* ---- Smoothing ---- */
 
@@ -78,7 +104,8 @@ typedef struct {
     void *user;
 } tetmc_slice_options;
 
-/* Draws a result, a NIfTI volume or a mesh as PNG. The pictures of a series are numbered before ".png". */
+/* Draws a result, one of its images, a NIfTI volume or a mesh as PNG. The pictures of a series are numbered
+ * before ".png". */
 tetmc_status tetmc_slice_draw(const char *input, const tetmc_slice_options *options, const char *output,
                               const tetmc_log *log, tetmc_error *err);
 

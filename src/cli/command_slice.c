@@ -8,6 +8,7 @@ extern const Command command_slice;
 
 typedef struct {
     tetmc_slice_options options;
+    const char *camera;
     double normal[3], through[3], view[4], range[2];
 } Request;
 
@@ -53,6 +54,9 @@ static bool take_option(const VolumeArguments *given, int code, void *user) {
         return volume_arguments_count(given, &options->stack);
     case 'g':
         return volume_arguments_count(given, &options->gate);
+    case 'c':
+        request->camera = optarg;
+        return true;
     case 'R':
         options->regions = optarg;
         return true;
@@ -69,6 +73,7 @@ static void print_name(void *user, const char *path) {
 
 static int slice_main(int argc, char **argv) {
     static const struct option table[] = {VOLUME_OPTIONS,
+                                          {"camera", required_argument, NULL, 'c'},
                                           {"grid", no_argument, NULL, 'V'},
                                           {"plane", required_argument, NULL, 'p'},
                                           {"through", required_argument, NULL, 't'},
@@ -85,23 +90,25 @@ static int slice_main(int argc, char **argv) {
     VolumeArguments given = {.command = &command_slice};
     Request request = {.options.written = print_name};
     if (!volume_arguments_read(&given, argc, argv, table, take_option, &request)) return TETMC_BAD_INPUT;
-    request.options.array = given.array;
+    ArrayName name;
+    request.options.array = volume_arguments_array(&given, request.camera, &name);
     tetmc_error err;
     return cli_finish(tetmc_slice_draw(given.input, &request.options, given.output, &cli_log, &err), &err);
 }
 
 const Command command_slice = {
     "slice", "RESULT.hdf|VOLUME.nii|MESH -o OUT.png [options]",
-    "Draw a plane through a result, a volume or a mesh",
+    "Draw a plane through a result, a volume or a mesh, or a camera's image",
     "  -o, --output FILE   the PNG picture; a series is numbered before .png\n"
     "  --array NAME        fluence (default), absorbed, fluence_rel_error, region ...\n"
+    "  --camera NAME       draw this detector's radiance or image, or its --array\n"
     "  --grid              draw the voxel grid instead of the tets\n"
     "  --plane P           z=2.5, an axis such as z, or a normal NX,NY,NZ (default: along the beam)\n"
     "  --through X,Y,Z     a point of the plane, in mm (default: the source)\n"
     "  --view A:B,C:D      limits of the horizontal and the vertical axis, in mm\n"
     "  --stack N           N parallel planes through the whole body\n"
     "  --gate N, --gates   one time gate, counted from 1; or a picture for each\n"
-    "  --scale S           log (default for light) or linear\n"
+    "  --scale S           log (default for maps of light) or linear\n"
     "  --range LOW:HIGH    the ends of the colour bar\n"
     "  --size PIXELS       the plot's longer side (default 800)\n"
     "  --regions FILE      a NIfTI volume of labels to outline\n"

@@ -89,7 +89,10 @@ static int widest(const Ticks *ticks, int em) {
 static void axis_title(const Page *page, int k, char title[LABEL_SIZE]) {
     char name[64];
     view_name_direction(page->figure->view->axis[k], name, sizeof name);
-    snprintf(title, LABEL_SIZE, "%s (mm)", name);
+    if (page->figure->subject->is_image)
+        snprintf(title, LABEL_SIZE, "%s", page->figure->subject->layout.axis_titles[k]);
+    else
+        snprintf(title, LABEL_SIZE, "%s (mm)", name);
 }
 
 static void draw_axes(Page *page) {
@@ -125,6 +128,10 @@ static void heading(const Figure *figure, char text[LABEL_SIZE]) {
                  start + subject->frame_step);
     else if (subject->frame_count > 1)
         snprintf(gate, sizeof gate, ", frame %d", figure->frame + 1);
+    if (subject->is_image) {
+        snprintf(text, LABEL_SIZE, "%s%s", subject->heading, gate);
+        return;
+    }
     const bool at_zero = fabs(view->offset) < 1e-9 * (view->depth[1] - view->depth[0]);
     snprintf(text, LABEL_SIZE, "%s = %s%g mm%s%s%s%s", normal, view->offset < 0.0 && !at_zero ? "−" : "",
              at_zero ? 0.0 : fabs(view->offset), gate, *subject->quantity.smoothing ? ", smoothed by " : "",
@@ -240,7 +247,8 @@ static void lay_out(Page *page) {
 
 tetmc_status figure_write(const Figure *figure, const char *path, tetmc_error *err) {
     Page page = {.figure = figure};
-    const bool diverging = figure->scale.log && figure->scale.positive && figure->scale.negative;
+    const bool diverging = figure->scale.positive && figure->scale.negative &&
+                           (figure->scale.log || figure->scale.low == -figure->scale.high);
     for (int i = 0; i < SHADES; i++)
         page.shades[i] = (diverging ? palette_diverging : palette_sequential)(i / (SHADES - 1.0));
     lay_out(&page);

@@ -93,3 +93,9 @@ Scale scale_fitted(const ValueRange *range, bool log) {
     const double high = fmax(range->highest, -range->lowest), low = fmax(range->least_magnitude, 1e-6 * high);
     return (Scale){true, low < high ? low : 0.1 * high, high, range->highest > 0.0, range->lowest < 0.0};
 }
+
+Scale scale_from_zero(const ValueRange *range) {
+    const double high = isfinite(range->least_magnitude) ? fmax(range->highest, -range->lowest) : 1.0;
+    const bool is_signed = range->lowest < 0.0;
+    return (Scale){false, is_signed ? -high : 0.0, high, true, is_signed};
+}

@@ -7,7 +7,7 @@
 typedef struct {
     bool log;
     double low, high;        /* Magnitudes on a log scale. A linear one may run backwards. */
-    bool positive, negative; /* The signs that a log scale shows; with both, each gets half of it. */
+    bool positive, negative; /* The signs that it shows; with both, each gets half of a log scale. */
 } Scale;
 
 /* From 0 to 1; values beyond the ends get the ends. */
@@ -37,5 +37,8 @@ void value_range_add(ValueRange *range, double value);
 
 /* A log scale reaches down from the largest magnitude by at most six decades. */
 Scale scale_fitted(const ValueRange *range, bool log);
+
+/* A linear scale that starts at 0, or has it in the middle if any value is negative. */
+Scale scale_from_zero(const ValueRange *range);
 
 #endif

@@ -5,11 +5,12 @@
 #include "base/memory.h"
 #include "formats/volume.h"
 #include "picture/figure.h"
+#include "picture/image_view.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { LEAST_SIZE = 100, MOST_SIZE = 8000, MOST_PICTURES = 10000 };
+enum { MOST_PICTURES = 10000 };
 
 typedef struct {
     const char *input, *output;
@@ -21,9 +22,9 @@ typedef struct {
 } Series;
 
 static tetmc_status check_size(const tetmc_slice_options *options, tetmc_error *err) {
-    if (options->size && (options->size < LEAST_SIZE || options->size > MOST_SIZE))
+    if (options->size && (options->size < LEAST_VIEW_SIZE || options->size > MOST_VIEW_SIZE))
         return BAD_INPUT(err, NOWHERE, "choose a size in that range", "a size of %d pixels is outside %d..%d",
-                         options->size, LEAST_SIZE, MOST_SIZE);
+                         options->size, LEAST_VIEW_SIZE, MOST_VIEW_SIZE);
     return TETMC_OK;
 }
 
@@ -66,7 +67,7 @@ static void cut_plane(Series *series, int plane) {
     if (series->options->stack)
         view->offset =
             view->depth[0] + (plane + 0.5) / series->plane_count * (view->depth[1] - view->depth[0]);
-    cut_subject(&series->subject, view, series->cells);
+    (series->subject.is_image ? image_cut : cut_subject)(&series->subject, view, series->cells);
 }
 
 /* Finds the values that the whole series shows. Returns whether it shows anything. */
@@ -98,6 +99,7 @@ static tetmc_status choose_scale(Series *series, const tetmc_log *log, Scale *sc
         log_warn(log, "'%s' is 0 or undefined all over the plane", series->subject.quantity.name);
     *scale =
         scale_fitted(&range, options->scale ? options->scale == TETMC_SCALE_LOG : series->subject.is_tally);
+    if (series->subject.is_image && !scale->log) *scale = scale_from_zero(&range);
     if (!options->range) return TETMC_OK;
 
     scale->low = options->range[0];
@@ -135,7 +137,8 @@ static tetmc_status draw_series(Series *series, const tetmc_log *log, tetmc_erro
     const tetmc_slice_options *options = series->options;
     TRY(subject_read(series->input, options, log, &series->subject, err));
     TRY(count_pictures(series, err));
-    TRY(view_choose(series->input, &series->subject, options, &series->view, err));
+    TRY((series->subject.is_image ? image_view_choose : view_choose)(series->input, &series->subject, options,
+                                                                     &series->view, err));
     const size_t pixel_count = (size_t)series->view.pixels[0] * (size_t)series->view.pixels[1];
     TRY(memory_require(2.0 * (double)(pixel_count * sizeof(size_t)), NOWHERE, "the picture",
                        "make it smaller", err));

@@ -146,9 +146,25 @@ static bool read_first_vector(ArraySet *set, const char *path, Vector *first) {
     return found;
 }
 
+static tetmc_status read_image(ArraySet *set, const char *array, Subject *subject, tetmc_error *err) {
+    Image image;
+    const tetmc_status status = image_read(set, array, &image, err);
+    const Volume *volume = &image.map.volume;
+    *subject = (Subject){.lattice = volume->lattice,
+                         .cell_count = lattice_voxel_count(&volume->lattice),
+                         .quantity = image.map.quantity,
+                         .values = volume->values,
+                         .frame_count = volume->frame_count,
+                         .is_image = true,
+                         .layout = image.layout};
+    memcpy(subject->heading, image.heading, sizeof subject->heading);
+    return status;
+}
+
 static tetmc_status read_result(VoxelSource *source, const tetmc_slice_options *options, Subject *subject,
                                 tetmc_error *err) {
     ArraySet *set = &source->result.arrays;
+    if (image_is_named(set, options->array)) return read_image(set, options->array, subject, err);
     char gated[RESULT_NAME_SIZE + 8];
     const char *array = options->array ? options->array : result_main_array(set);
     if ((options->gate || options->every_gate) && strncmp(array, "fluence", 7) == 0 &&
@@ -193,8 +209,10 @@ tetmc_status subject_read(const char *path, const tetmc_slice_options *options, 
      * sensitivity falls off as light does. */
     const char unit = subject->quantity.units[0];
     subject->is_tally =
-        unit == 'W' || unit == 'J' ||
-        (unit != '1' && strncmp(subject->quantity.name, "jacobian_", strlen("jacobian_")) == 0);
+        subject->is_image
+            ? subject->layout.is_log
+            : unit == 'W' || unit == 'J' ||
+                  (unit != '1' && strncmp(subject->quantity.name, "jacobian_", strlen("jacobian_")) == 0);
     return voxel_source_close(&source, status);
 }
 

@@ -1,10 +1,10 @@
-/* What a picture shows: one number, or one label, for each tet or voxel. */
+/* What a picture shows: one number, or one label, for each tet, voxel or pixel. */
 #ifndef TETMC_PICTURE_SUBJECT_H
 #define TETMC_PICTURE_SUBJECT_H
 
 #include "base/lattice.h"
 #include "tetmc_volume.h"
-#include "volume/result_lookup.h"
+#include "volume/image.h"
 
 typedef struct {
     int32_t label;
@@ -28,6 +28,10 @@ typedef struct {
     int32_t outside;        /* Voxels with this label are in no region. */
     SubjectRegion *regions; /* By ascending label; only when they are shown. */
     size_t region_count;
+
+    bool is_image; /* It is then a lattice one voxel thick, with no nodes. */
+    tetmc_image_layout layout;
+    char heading[IMAGE_HEADING_SIZE];
 
     bool has_source;
     Vector source, beam; /* The first source's position and direction, or that of a probe's channel. */

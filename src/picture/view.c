@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-enum { DEFAULT_SIZE = 800, MOST_ELONGATION = 10 };
+enum { MOST_ELONGATION = 10 };
 
 static Vector unit_axis(int k) { return vector(k == 0, k == 1, k == 2); }
 
@@ -100,6 +100,19 @@ static tetmc_status place_plane(const char *path, const Subject *subject, const 
                      view->depth[0], view->depth[1]);
 }
 
+tetmc_status view_check_limits(const char *path, const double limits[2], const double extent[2],
+                               const char *unit, tetmc_error *err) {
+    const double length = limits[1] - limits[0];
+    if (!(length > 1e-9 * fmax(fabs(limits[0]), fabs(limits[1])) && length > 1e-30 && length < 1e30))
+        return BAD_INPUT(err, IN_FILE(path), "give the lower limit of each axis, then a higher one",
+                         "a view from %g to %g%s cannot be drawn", limits[0], limits[1], unit);
+    if (limits[1] <= extent[0] || limits[0] >= extent[1])
+        return BAD_INPUT(err, IN_FILE(path), "choose limits in that range",
+                         "the view from %g to %g%s is outside the data, which span %g to %g%s", limits[0],
+                         limits[1], unit, extent[0], extent[1], unit);
+    return TETMC_OK;
+}
+
 tetmc_status view_choose(const char *path, const Subject *subject, const tetmc_slice_options *options,
                          View *view, tetmc_error *err) {
     *view = (View){0};
@@ -110,19 +123,12 @@ tetmc_status view_choose(const char *path, const Subject *subject, const tetmc_s
         find_extent(subject, view->axis[k], extent);
         const double *limits = options->view ? options->view + 2 * k : extent;
         length[k] = limits[1] - limits[0];
-        if (!(length[k] > 1e-9 * fmax(fabs(limits[0]), fabs(limits[1])) && length[k] > 1e-30 &&
-              length[k] < 1e30))
-            return BAD_INPUT(err, IN_FILE(path), "give the lower limit of each axis, then a higher one",
-                             "a view from %g to %g mm cannot be drawn", limits[0], limits[1]);
-        if (limits[1] <= extent[0] || limits[0] >= extent[1])
-            return BAD_INPUT(err, IN_FILE(path), "choose limits in that range",
-                             "the view from %g to %g mm is outside the data, which span %g to %g mm",
-                             limits[0], limits[1], extent[0], extent[1]);
+        TRY(view_check_limits(path, limits, extent, " mm", err));
         const bool falls = k == 1 && vector_dot(subject->beam, view->axis[1]) < 1e-6;
         view->from[k] = limits[falls];
         view->to[k] = limits[!falls];
     }
-    const int size = options->size ? options->size : DEFAULT_SIZE;
+    const int size = options->size ? options->size : DEFAULT_VIEW_SIZE;
     for (int k = 0; k < 2; k++) {
         const double share = length[k] / fmax(length[0], length[1]);
         const bool too_thin = share * MOST_ELONGATION < 1.0 - 1e-9;

@@ -1,6 +1,7 @@
 #include "volume/volume_tools.h"
 
 #include "volume/derived_file.h"
+#include "volume/image.h"
 #include "volume/probe_map.h"
 
 /* Viewers take 0 for the background. */
@@ -40,9 +41,13 @@ tetmc_status volume_export(const char *input, const char *array, const char *out
     if (volume_is_nifti_name(input))
         return BAD_INPUT(err, IN_FILE(input), "give a result file", "this is NIfTI already");
     if (derived_is_hdf5(output)) return export_row(input, array, output, err);
-    TRY(volume_check_output(output, err));
     VoxelSource source;
     TRY(voxel_source_open(&source, input, NULL, err));
+    if (image_is_named(&source.result.arrays, array) ||
+        (!array && image_is_output(output) && image_exists(&source.result.arrays)))
+        return voxel_source_close(&source, image_export(&source.result.arrays, array, output, err));
+    const tetmc_status writable = volume_check_output(output, err);
+    if (writable != TETMC_OK) return voxel_source_close(&source, writable);
     ArrayPath name;
     if (asks_for_row(&source, array, &name) && !probe_map_is_on_grid(&source.result.arrays, name.text))
         return voxel_source_close(&source, BAD_INPUT(err, IN_FILE(output),

@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import InputError, import_extra
+from ._library import decode
 from ._numbers import integer
 
 if TYPE_CHECKING:
     from ._array import Array
+    from ._image import Layout
     from ._mesh import Mesh
     from ._result import Result
     from ._slice import Slice
@@ -100,13 +102,14 @@ def plot_regions(mesh: Mesh, plane: Slice, ax: Any) -> Any:
 
 
 def _gate_of(array: Array, rank: int, gate: int | None) -> NDArray[Any]:
-    gates = len(array.value) if array.value.ndim > rank else 0
+    frames = array.value.reshape(-1, *array.value.shape[-rank:])
+    gates = len(frames) if array.value.ndim > rank else 0
     if gate is None and not gates:
         return array.value
     if gate is None or not -gates <= integer(gate, "`gate`") < gates:
         remedy = f"give `gate` from 0 to {gates - 1}" if gates else "leave `gate` out"
         raise InputError(f"{array.name} has {gates or 'no'} gates", remedy)
-    return array.value[int(gate)]
+    return np.asarray(frames[int(gate)])
 
 
 def plot_map(
@@ -128,14 +131,16 @@ def plot_map(
     return ax
 
 
-def _plot_camera(result: Result, array: Array, log: bool | None, ax: Any, style: dict[str, Any]) -> None:
-    group = "/detectors/" + array.name.split("/")[-2]
-    rows, columns = array.value.shape
-    width = columns * np.linalg.norm(result.attribute(group, "column_step"))
-    height = rows * np.linalg.norm(result.attribute(group, "row_step"))
-    extent = (-width / 2, width / 2, -height / 2, height / 2)
-    _show_image(ax, array.value, array, bool(log), {"extent": extent, "origin": "upper"} | style)
-    ax.set(xlabel="across (mm)", ylabel="up (mm)")
+def plot_image(
+    array: Array, layout: Layout, gate: int | None, log: bool | None, ax: Any, style: dict[str, Any]
+) -> Any:
+    values = _gate_of(array, 2, gate)
+    aspect = "equal" if layout.is_to_scale else "auto"
+    style = {"extent": tuple(layout.extent), "origin": "upper", "aspect": aspect} | style
+    _show_image(ax := _axes(ax), values, array, layout.is_log if log is None else log, style)
+    across, down = (_literal(decode(title.value)) for title in layout.axis_titles)
+    ax.set(xlabel=across, ylabel=down, title=f"estimate = {decode(layout.estimate)}" if layout.estimate else "")
+    return ax
 
 
 def _plot_curve(
@@ -165,12 +170,10 @@ def _plot_dose_volumes(
 
 
 def plot_reading(result: Result, array: Array, log: bool | None, ax: Any, style: dict[str, Any]) -> Any:
-    """Draws an array that is no map."""
+    """Draws an array that is no map and no image."""
     kind = array.name.rpartition("/")[2].partition(".")[0]  # Without a source's name.
     if kind in _CURVES:
         _plot_curve(result, array, kind, log, ax := _axes(ax), style)
-    elif kind == "image" and not array.name.startswith("inputs/"):
-        _plot_camera(result, array, log, ax := _axes(ax), style)
     elif kind == "volume_fraction":
         _plot_dose_volumes(result, array, log, ax := _axes(ax), style)
     else:
