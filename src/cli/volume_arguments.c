@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,6 +27,13 @@ bool volume_arguments_read(VolumeArguments *arguments, int argc, char **argv, co
     else if (!arguments->output)
         cli_bad_usage(command, "name the output with -o");
     return optind + 1 == argc && arguments->output;
+}
+
+const char *volume_arguments_array(const VolumeArguments *arguments, const char *camera, ArrayName *room) {
+    if (!camera) return arguments->array;
+    snprintf(room->text, sizeof room->text, "detectors/%s/%s", camera,
+             arguments->array ? arguments->array : "");
+    return room->text;
 }
 
 bool volume_arguments_refuse(const VolumeArguments *arguments, const char *expected) {

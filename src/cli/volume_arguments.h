@@ -21,6 +21,13 @@ typedef struct {
 bool volume_arguments_read(VolumeArguments *arguments, int argc, char **argv, const struct option *options,
                            bool (*take)(const VolumeArguments *arguments, int code, void *user), void *user);
 
+typedef struct {
+    char text[1024];
+} ArrayName;
+
+/* The library's name for --array; of a `camera`, unless that is null. It may be kept in `room`. */
+const char *volume_arguments_array(const VolumeArguments *arguments, const char *camera, ArrayName *room);
+
 /* Complains that the option's value is not `expected`, and returns false. */
 bool volume_arguments_refuse(const VolumeArguments *arguments, const char *expected);
 

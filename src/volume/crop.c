@@ -62,13 +62,35 @@ static tetmc_status refuse_window(const Crop *crop, const ListedPoint *point, in
         crop->map.volume.lattice.size[axis] - 1);
 }
 
-/* Centres each window as nearly as whole voxels allow. A camera sees a point along its axis. */
+/* Moves a point to where a lens sees it in its plane of focus. Any other camera sees it along its axis. */
+static tetmc_status project_point(Crop *crop, ListedPoint *point, tetmc_error *err) {
+    ArraySet *set = &crop->source.result.arrays;
+    if (!crop->options->camera || point->is_index) return TETMC_OK;
+    const ArrayPath group = array_path("/detectors/%s", crop->options->camera);
+    if (!arrays_attribute(set, group.text, "focus")) return TETMC_OK;
+    const Lattice *lattice = &crop->map.volume.lattice;
+    Vector lens;
+    arrays_read_attribute(set, group.text, "position", TETMC_FLOAT64, 3, lens.axis);
+    TRY(arrays_status(set, err));
+    const Vector way = vector_sub(point->position, lens);
+    const double depth =
+        vector_dot(way, lattice->step[2]) / vector_dot(vector_sub(lattice->origin, lens), lattice->step[2]);
+    if (!(depth > 0))
+        return BAD_INPUT(err, point->at, "leave it out", "the point %g,%g,%g is not in front of lens `%s`",
+                         point->position.x, point->position.y, point->position.z, crop->options->camera);
+    point->position = vector_step(lens, way, 1 / depth);
+    return TETMC_OK;
+}
+
+/* Centres each window as nearly as whole voxels allow. */
 static tetmc_status place_window(Crop *crop, size_t window, tetmc_error *err) {
     const Lattice *lattice = &crop->map.volume.lattice;
     const ListedPoint *point = &crop->list.points[window];
+    ListedPoint seen = *point;
+    TRY(project_point(crop, &seen, err));
     for (int k = 0; k < (crop->options->camera ? 2 : 3); k++) {
         const double index = point->is_index ? point->position.axis[k]
-                                             : vector_dot(vector_sub(point->position, lattice->origin),
+                                             : vector_dot(vector_sub(seen.position, lattice->origin),
                                                           lattice_gradient(lattice, k));
         /* The excess sends a tie the same way, however the division rounded. */
         const double first = floor(index - 0.5 * crop->size[k] + 1.0 + 1e-9), end = first + crop->size[k];

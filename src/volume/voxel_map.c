@@ -29,9 +29,10 @@ void voxel_map_free(VoxelMap *map) { volume_free(&map->volume); }
 tetmc_status voxel_map_write_nifti(const VoxelMap *map, const char *path, tetmc_error *err) {
     const MapQuantity *quantity = &map->quantity;
     Volume volume = map->volume;
-    snprintf(volume.description, sizeof volume.description, "tetmc: %.30s [%.8s]%s%.17s", quantity->name,
-             *quantity->units ? quantity->units : "?", *quantity->smoothing ? "; smoothed by " : "",
-             quantity->smoothing);
+    const ArrayPath text =
+        array_path("tetmc: %.30s [%.16s]%s%.17s", quantity->name, *quantity->units ? quantity->units : "?",
+                   *quantity->smoothing ? "; smoothed by " : "", quantity->smoothing);
+    snprintf(volume.description, sizeof volume.description, "%.79s", text.text);
     return volume_write(&volume, path, err);
 }
 
@@ -43,7 +44,7 @@ static tetmc_status read_nifti(const char *path, const char *array, VoxelMap *ma
     MapQuantity *quantity = &map->quantity;
     snprintf(quantity->name, sizeof quantity->name, "%s", array ? array : "value");
     if (!array)
-        sscanf(map->volume.description, "tetmc: %30s [%8[^]]]; smoothed by %17[^\n]", quantity->name,
+        sscanf(map->volume.description, "tetmc: %30s [%16[^]]]; smoothed by %17[^\n]", quantity->name,
                quantity->units, quantity->smoothing);
     if (strcmp(quantity->units, "?") == 0) quantity->units[0] = '\0';
     return TETMC_OK;
@@ -91,7 +92,7 @@ static tetmc_status read_image(ArraySet *set, const char *camera, const char *ar
                                tetmc_error *err) {
     const ArrayPath group = array_path("/detectors/%s", camera);
     if (!arrays_find(set, array_path("%s/image", group.text).text))
-        return BAD_INPUT(err, IN_FILE(set->file.file.path), "name a detector whose type is camera",
+        return BAD_INPUT(err, IN_FILE(set->file.file.path), "name a detector whose type is camera or lens",
                          "the file has no camera '%s'", camera);
     const char *const groups[] = {group.text, NULL};
     const ArrayPath path =
@@ -103,8 +104,8 @@ static tetmc_status read_image(ArraySet *set, const char *camera, const char *ar
     arrays_read_attribute(set, group.text, "column_step", TETMC_FLOAT64, 3, lattice->step[0].axis);
     arrays_read_attribute(set, group.text, "row_step", TETMC_FLOAT64, 3, lattice->step[1].axis);
     lattice->step[2] = vector_unit(vector_cross(lattice->step[0], lattice->step[1]));
-    if (set->file.status == TETMC_OK && strncmp(map->quantity.name, "image", strlen("image")) != 0)
-        return BAD_INPUT(err, IN_FILE(set->file.file.path), "choose an array whose name starts with 'image'",
+    if (set->file.status == TETMC_OK && arrays_shape(set, path.text).rank < 2)
+        return BAD_INPUT(err, IN_FILE(set->file.file.path), "choose an array such as 'image' or 'radiance'",
                          "'%s' is not an image", map->quantity.name);
     return read_samples(set, path.text, 2, map, err);
 }

@@ -29,6 +29,7 @@ SOUND = {
     "tetmc_mesh_options *": "&(tetmc_mesh_options)TETMC_MESH_OPTIONS",
     "tetmc_mesh_arrays *": "&(tetmc_mesh_arrays){sizeof(tetmc_mesh_arrays), .node_count = 4, .tet_count = 1}",
     "tetmc_plan_options *": "&(tetmc_plan_options)TETMC_PLAN_OPTIONS",
+    "tetmc_image_layout *": "&(tetmc_image_layout)TETMC_IMAGE_LAYOUT",
     "tetmc_geometry *": "&(tetmc_geometry)TETMC_GEOMETRY",
     "tetmc_fit_options *": "&(tetmc_fit_options){.size = sizeof(tetmc_fit_options)}",
     "paths": '(const char *[]){"a.hdf"}',

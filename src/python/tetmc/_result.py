@@ -16,10 +16,11 @@ from ._config import config_dict, free_config
 from ._display import brief_list, summary_html, summary_text
 from ._errors import InputError
 from ._foreign import result_to_nibabel, result_to_pyvista
+from ._image import export_image, image_layout
 from ._library import Handle, PathLike, bind, create, declare, decode, destructor, encode, free, take_text
 from ._mesh import Mesh
 from ._meshing import free_mesh
-from ._plot import plot_map, plot_reading
+from ._plot import plot_image, plot_map, plot_reading
 from ._slice import Normal, Slice, cut_result, make_slice
 
 _load = declare("tetmc_result_load", c_char_p, c_void_p)
@@ -63,6 +64,13 @@ class Result:
     def save(self, path: PathLike) -> None:
         """Writes the file that the command would, with its views for ParaView."""
         _save(self._handle, encode(path, "the path"))
+
+    def export_image(self, path: PathLike, name: str | None = None) -> None:
+        """Writes an array such as "detectors/eye/radiance" as 16-bit PNG, CSV or NIfTI, by the path's ending.
+
+        name: may be left out where only one detector has images.
+        """
+        export_image(self._handle, name, path)
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -160,6 +168,9 @@ class Result:
             return plot_map(
                 self, array, self.slice(normal, through, view, grid=is_grid), gate, log, ax, style
             )
+        is_image = array.name.startswith("detectors/") and array.name.count("/") == 2 and len(array.shape) > 1
+        if is_image and all(choice is None for choice in (normal, through, view)):
+            return plot_image(array, image_layout(self._handle, array.name), gate, log, ax, style)
         if any(choice is not None for choice in (normal, through, view, gate)):
             raise InputError(f"{array.name} is no map", "leave out the plane and the gate")
         return plot_reading(self, array, log, ax, style)
