@@ -17,10 +17,10 @@ def names_of(kind: str) -> list[str]:
     return [name for name, case in CASES.items() if case["kind"] == kind]
 
 
-def assert_expected(name: str, quantity: str, measured: Estimate, index=..., slack: float = 0) -> None:
+def assert_expected(name: str, quantity: str, measured: Estimate, slack: float = 0) -> None:
     expected = CASES[name]["expected"][quantity]
-    uncertainty = np.array(expected["uncertainty"])[index]
-    assert_agrees(measured, np.array(expected["value"])[index], uncertainty + slack)
+    uncertainty = np.array(expected["uncertainty"])
+    assert_agrees(measured, expected["value"], uncertainty + slack)
 
 
 def spheres(diameter: float, n: float = 1.59, k: float = 0, **more) -> dict:
@@ -41,3 +41,11 @@ def mie_coefficients(m: complex, x: float):
     return orders, *(
         (inner * d_psi - f * psi * d_inner) / (inner * d_xi - f * xi * d_inner) for f in (1 / m, m)
     )
+
+
+def faces(top: float, bottom: float, **keys) -> dict:
+    """The detectors `r` and `t`, which take all that leaves a slab's top and its bottom."""
+    return {
+        f"detector.{face}": {"position": (0, 0, z), "radius": 1000, **keys}
+        for face, z in (("r", top), ("t", bottom))
+    }
