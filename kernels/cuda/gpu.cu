@@ -173,7 +173,9 @@ static void lay_out_mesh(Arena &arena, MeshView &mesh) {
 /* What the photons and their replays each have their own of. */
 static void lay_out_slots(Arena &arena, Launch &launch, size_t starts) {
     const size_t slots = launch.tally.slot_count;
-    arena.reserve(launch.starts, launch.scene.starts_alike ? launch.scene.walk_count : starts);
+    if (launch.scene.starts_alike) starts = launch.scene.walk_count;
+    arena.reserve(launch.starts, starts);
+    arena.reserve(launch.start_lights, launch.scene.features & FEATURE_POLARISED ? starts : 0);
     arena.reserve(launch.parked, slots);
     arena.reserve(launch.watched, slots);
     arena.reserve(launch.tally.families, slots * launch.tally.family_layout.slot_words);
@@ -186,6 +188,7 @@ static void lay_out_job(Arena &arena, Gpu *gpu, const GpuJob &job) {
     Launch &launch = gpu->launch;
     SceneView &scene = launch.scene;
     arena.upload(scene.media, lengths.media);
+    arena.upload(scene.amplitudes, lengths.amplitudes);
     arena.upload(scene.phase_strips, lengths.phase_strips);
     arena.upload(scene.phase_cells, lengths.phase_cells);
     arena.upload(scene.phase_cuts, lengths.phase_cells);

@@ -54,7 +54,9 @@ __device__ __forceinline__ void take_ticket(const Launch &launch, Walk walk, Pho
     }
     const Ticket ticket = round_ticket(walk.scene, walk.features, &launch.round, index);
     if (!ticket.valid) return;
-    const Start start = launch.starts[launch.scene.starts_alike ? ticket.walk : index];
+    const uint32_t place = launch.scene.starts_alike ? ticket.walk : index;
+    const Start start = launch.starts[place];
+    if (walk.features & FEATURE_POLARISED) photon.polarisation = launch.start_lights[place];
     photon_launch(walk, &photon, ticket.number, start, index);
 }
 
@@ -92,8 +94,8 @@ __device__ __forceinline__ bool serve_events(const Launch &launch, Walk walk, Ph
     } else if (INSTANCE & FEATURES_RARE && photon.phase == PHASE_LEAVE) {
         Photon aside;
         save_photon<INSTANCE>(aside, photon);
-        leave_aside<INSTANCE & FEATURES_EXTRA ? INSTANCE : ~FEATURES_EXTRA>(launch, &aside,
-                                                                            max(root, WHOLE_TREE));
+        constexpr int32_t APART = FEATURES_EXTRA | FEATURE_POLARISED;
+        leave_aside<INSTANCE & APART ? INSTANCE : ~APART>(launch, &aside, max(root, WHOLE_TREE));
         load_photon<INSTANCE>(photon, aside);
         is_blocked = photon.phase == PHASE_LEAVE;
     }
@@ -163,13 +165,18 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __gr
 }
 
 /* Searching the spatial index in a kernel of its own keeps all lanes busy, and the walk's registers few. */
+template <bool POLARISED>
 __global__ void prepare_starts(const __grid_constant__ Launch launch, uint32_t count) {
     const uint32_t index = blockIdx.x * blockDim.x + threadIdx.x;
     if (index >= count) return;
     Ticket ticket = {true, halves(0), index};
     if (!launch.scene.starts_alike)
         ticket = round_ticket(&launch.scene, launch.features, &launch.round, index);
-    if (ticket.valid) launch.starts[index] = start_of_photon(&launch.scene, ticket.walk, ticket.number);
+    if (!ticket.valid) return;
+    Polarisation light;
+    launch.starts[index] =
+        polarised_start(&launch.scene, ticket.walk, ticket.number, POLARISED ? &light : nullptr);
+    if (POLARISED) launch.start_lights[index] = light;
 }
 
 __global__ void cut_short(const __grid_constant__ Launch launch) {
@@ -221,9 +228,9 @@ cudaError_t walk_slots_per_processor(int32_t features, int *slots) {
 
 cudaError_t walk_prepare_starts(const Launch &launch, cudaStream_t stream) {
     const uint32_t count = launch.scene.starts_alike ? launch.scene.walk_count : round_tickets(&launch.round);
+    const auto prepare = launch.features & FEATURE_POLARISED ? prepare_starts<true> : prepare_starts<false>;
     if (count)
-        prepare_starts<<<(count + BLOCK_THREADS - 1) / BLOCK_THREADS, BLOCK_THREADS, 0, stream>>>(launch,
-                                                                                                  count);
+        prepare<<<(count + BLOCK_THREADS - 1) / BLOCK_THREADS, BLOCK_THREADS, 0, stream>>>(launch, count);
     return cudaGetLastError();
 }
 

@@ -27,9 +27,10 @@ struct Launch {
     int32_t features;
     /* Without this the launch ends when the tickets do, and the next takes over the photons in flight. */
     bool finish;
-    Start *starts;  /* One for each ticket, or for each walk if the starts are alike. */
-    Photon *parked; /* One for each slot; zero bytes stand for none. */
-    uint32_t *idle; /* Room for the number of each slot. */
+    Start *starts;              /* One for each ticket, or for each walk if the starts are alike. */
+    Polarisation *start_lights; /* Likewise, with FEATURE_POLARISED. */
+    Photon *parked;             /* One for each slot; zero bytes stand for none. */
+    uint32_t *idle;             /* Room for the number of each slot. */
     RecordRoom *room;
     uint64_t record_capacity;
     uint32_t records_per_photon; /* The most that one exit can leave. */

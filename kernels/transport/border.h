@@ -20,7 +20,10 @@ TETMC_FN int32_t photon_meet_border(Walk walk, Photon *photon, uint32_t *beyond)
         const Vec3 normal = tet_normal(&photon->planes, face_of_link(&photon->links, link));
         const Split split = fresnel_split(photon->direction, normal, ratio);
         const bool reflects =
-            wall == WALL_MIRROR || uniform(photon_draw(scene, walk.features, photon).a) < split.reflectance;
+            walk.features & FEATURE_POLARISED
+                ? polarised_border_reflects(walk, photon, normal, ratio, wall)
+                : wall == WALL_MIRROR ||
+                      uniform(photon_draw(scene, walk.features, photon).a) < split.reflectance;
         photon->direction = reflects ? split.reflected : split.refracted;
         if (reflects) return FATE_ALIVE;
     }
@@ -50,7 +53,9 @@ TETMC_FN int32_t photon_fly_outside(Walk walk, Photon *photon, uint32_t root) {
         photon_pass_time(photon, (float)contact.distance, outside->absorber.n);
         if (photon->clock >= scene->gate_length * (float)scene->gate_count) return FATE_TIMED_OUT;
         const Split split = fresnel_entry(scene, row_start, contact.triangle, direction);
-        const bool reflects = uniform(photon_draw(scene, walk.features, photon).a) < split.reflectance;
+        const bool reflects = walk.features & FEATURE_POLARISED
+                                  ? polarised_entry_reflects(walk, photon, contact.triangle, direction)
+                                  : uniform(photon_draw(scene, walk.features, photon).a) < split.reflectance;
         photon->direction = reflects ? split.reflected : split.refracted;
         photon->link = ~contact.triangle;
         if (reflects) continue;

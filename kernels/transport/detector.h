@@ -4,6 +4,7 @@
 
 #include "transport/family.h"
 #include "transport/glimpse.h"
+#include "transport/polarimeter.h"
 
 /* The ring or pixel that takes light which leaves at `place`, or -1. `n` is the index of the medium that it
  * has left into. */
@@ -87,7 +88,10 @@ TETMC_FN void detector_record(Walk walk, uint32_t detector, const Photon *photon
                            photon->clock,
                            photon_place(walk.features, photon),
                            photon->direction,
-                           walk.features & FEATURE_AIMED ? photon->stream : 0};
+                           walk.features & FEATURE_AIMED ? photon->stream : 0,
+                           walk.features & FEATURE_POLARISED
+                               ? detected_stokes(&walk.scene->detectors[detector], photon)
+                               : vec3(0, 0, 0)};
     walk.tally->records[index] = record;
     if (walk.features & FEATURE_AIMED) {
         Family *family = family_of_slot(walk.tally, walk.slot);
@@ -104,6 +108,7 @@ TETMC_FN void detector_tally_all(Walk walk, const Detector *detector, const Phot
         detector_tally_summary(walk, detector, photon, k, share);
     if (detector->first[DETECTED_TIME_OF_FLIGHT] != NO_CELLS)
         detector_tally_arrays(walk, detector, photon, element, share);
+    if (walk.features & FEATURE_POLARISED) detector_tally_polarisation(walk, detector, photon, element);
 }
 
 /* Cameras with an estimate read each photon as it crosses the surface, whether or not it comes back. */
@@ -140,6 +145,7 @@ TETMC_FN void detectors_read(Walk walk, const Photon *photon, int32_t triangle, 
                              detector->first[DETECTED_EXACT_POWER], carried_weight(walk, photon, k));
             if (!was_mirrored && estimates_at(detector, place, n)) continue;
         }
+        if (!analyser_passes(walk, detector, photon)) continue;
         detector_tally_all(walk, detector, photon, element, 1.0f);
         if (detector->keeps_records) detector_record(walk, scene->watchers[i], photon);
     }

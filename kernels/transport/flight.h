@@ -54,11 +54,27 @@ TETMC_HOT void photon_score_scatter(int32_t features, Photon *photon, float cosi
 }
 
 /* Two words serve a scatter: their high bits give the flight and the cosine, their low bytes the azimuth. */
+TETMC_HOT float scatter_azimuth(uint32_t first, uint32_t second) {
+    return uniform_angle((first * 256u + second) << 16);
+}
+
+/* Their middle bytes, which move the flight and the cosine by 2^-16 of their ranges, make the choice that
+ * polarised light needs besides. Multiples of the golden ratio and of root 2 spread it evenly. */
+TETMC_HOT void photon_turn_polarised(Photon *photon, Amplitudes by, float cosine, float sine, uint32_t first,
+                                     uint32_t second) {
+    photon->direction = polarised_deflect(&photon->polarisation, photon->direction, by, cosine, sine,
+                                          scatter_azimuth(first, second),
+                                          (first >> 8) * 0x9E3779B1u + (second >> 8) * 0x6A09E667u);
+}
+
 TETMC_HOT void photon_scatter(const SceneView *scene, int32_t features, Photon *photon, float cosine,
                               uint32_t first, uint32_t second) {
     const float sine = sine_of_cosine(cosine);
-    photon->direction =
-        deflect(photon->direction, cosine, sine, uniform_angle((first * 256u + second) << 16));
+    if (features & FEATURE_POLARISED)
+        photon_turn_polarised(photon, scene->amplitudes[amplitude_index(photon->amplitudes, cosine, sine)],
+                              cosine, sine, first, second);
+    else
+        photon->direction = deflect(photon->direction, cosine, sine, scatter_azimuth(first, second));
     photon->flight = halvings_until_event(first) * photon->half_path;
     photon->scatters += features != 0; /* Cheaper than asking for detectors. */
     photon_fly(scene, features, photon);

@@ -50,6 +50,7 @@ TETMC_FN void photon_enter_medium(const SceneView *scene, int32_t features, Phot
     photon->g2 = medium->g2;
     photon->g2_share = medium->g2_share;
     photon->table = medium->table;
+    if (features & FEATURE_POLARISED) photon->amplitudes = medium->amplitudes;
     photon->lead = medium->lead;
     if (features & FEATURE_AIMED) photon->absorber.pause = medium->stride;
 }

@@ -50,8 +50,9 @@ typedef struct {
     FIELD(float,    stay_track,  FEATURE_PER_TET) /* The sum of the visits' tracks. */ \
     FIELD(Vec3,     visit_start, FEATURE_MOMENTS)
 
-/* What only events change. */
+/* What only events change, but for the polarisation, which scatters do too. */
 #define PHOTON_OWN_FIELDS(FIELD) \
+    FIELD(Polarisation, polarisation, FEATURE_POLARISED) \
     FIELD(Halves,   number,      0) \
     FIELD(uint32_t, stream,      FEATURE_AIMED) /* Of its random numbers; see family.h. */ \
     FIELD(uint32_t, row,         0) /* Of the tallies. */ \
@@ -62,12 +63,13 @@ typedef struct {
 
 /* What events derive from the rest, so that a waiting copy need not keep it. */
 #define PHOTON_DERIVED_FIELDS(FIELD) \
-    FIELD(Absorber, absorber,    0) /* This and the next six are of `medium`. */ \
+    FIELD(Absorber, absorber,    0) /* This and the next seven are of `medium`. */ \
     FIELD(float,    half_path,   0) \
     FIELD(float,    g,           0) \
     FIELD(float,    g2,          FEATURE_TWO_TERMS) \
     FIELD(float,    g2_share,    FEATURE_TWO_TERMS) \
     FIELD(uint32_t, table,       FEATURE_TABLES) \
+    FIELD(AmplitudeTable, amplitudes, FEATURE_POLARISED) \
     FIELD(float,    lead,        FEATURE_AIMED) \
     FIELD(float,    ceiling,     FEATURE_AIMED) /* The multiple of its target over which it is split. */ \
     FIELD(Stay,     stay,        0) \
@@ -102,6 +104,14 @@ typedef struct {
 #define PARTS_Absorber(PART, name, member) \
     PART(float, name##_mua, member.mua) PART(float, name##_track_scale, member.track_scale) \
     PART(float, name##_n, member.n) PART(float, name##_pause, member.pause)
+#define PARTS_WavePair(PART, name, member) \
+    PART(float, name##_first_real, member.first_real) PART(float, name##_first_imaginary, member.first_imaginary) \
+    PART(float, name##_second_real, member.second_real) PART(float, name##_second_imaginary, member.second_imaginary)
+#define PARTS_Polarisation(PART, name, member) \
+    PARTS_Vec3(PART, name##_s_axis, member.s_axis) \
+    PARTS_WavePair(PART, name##_p, member.p) PARTS_WavePair(PART, name##_s, member.s)
+#define PARTS_AmplitudeTable(PART, name, member) \
+    PART(uint32_t, name##_first, member.first) PART(float, name##_half_steps, member.half_steps)
 #define PARTS_Stay(PART, name, member) \
     PART(float, name##_weight, member.weight) PART(float, name##_clock, member.clock)
 

@@ -62,6 +62,7 @@ TETMC_HOT float lesser(float a, float b) { return fminf(a, b); }
 TETMC_HOT float greater(float a, float b) { return fmaxf(a, b); }
 TETMC_HOT float unsigned_to_float(uint32_t word) { return (float)word; }
 TETMC_HOT float reciprocal(float x) { return __fdividef(1.0f, x); }
+TETMC_HOT float inverse_root(float x) { return rsqrtf(x); }
 TETMC_HOT float binary_log(float x) { return __log2f(x); }
 TETMC_HOT float decay(float x) { return __expf(-x); }
 TETMC_HOT void sine_cosine(float radians, float *sine, float *cosine) { __sincosf(radians, sine, cosine); }
@@ -102,6 +103,7 @@ TETMC_FN void shared_raise(uint32_t *flag) { *flag = 1; }
 TETMC_HOT float lesser(float a, float b) { return a < b ? a : b; }
 TETMC_HOT float greater(float a, float b) { return a > b ? a : b; }
 TETMC_HOT float reciprocal(float x) { return 1.0f / x; }
+TETMC_HOT float inverse_root(float x) { return 1.0f / sqrtf(x); }
 
 /* Drops the lowest bit, as AVX2 converts only signed integers. */
 TETMC_HOT float unsigned_to_float(uint32_t word) { return 2.0f * (float)(int32_t)(word >> 1); }

@@ -3,6 +3,7 @@
 #ifndef TETMC_TRANSPORT_SCENE_VIEW_H
 #define TETMC_TRANSPORT_SCENE_VIEW_H
 
+#include "transport/polarisation.h"
 #include "transport/rng.h"
 #include "transport/tally_layout.h"
 #include "transport/vec3.h"
@@ -24,10 +25,11 @@ enum {
     FEATURE_SPECKS =
         1024, /* In some region a whole photon's visit makes few units, so each chooses its own tier. */
     FEATURE_SCORES = 2048, /* Scatters are summed by region, for derivatives and correlation; see scores.h. */
-    FEATURE_PER_TET = 4096,    /* Each tet has its own mua and mus. */
-    FEATURE_WAVES = 8192,      /* The light is tallied at modulation frequencies too; see waves.h. */
-    FEATURE_MOMENTS = 16384,   /* Visits tally the fluence with its flux, for sensitivity matrices. */
-    FEATURE_IMAGING = 1 << 19, /* A camera has a lens or an estimate; see camera.h and glimpse.h. */
+    FEATURE_PER_TET = 4096,      /* Each tet has its own mua and mus. */
+    FEATURE_WAVES = 8192,        /* The light is tallied at modulation frequencies too; see waves.h. */
+    FEATURE_MOMENTS = 16384,     /* Visits tally the fluence with its flux, for sensitivity matrices. */
+    FEATURE_IMAGING = 1 << 19,   /* A camera has a lens or an estimate; see camera.h and glimpse.h. */
+    FEATURE_POLARISED = 1 << 20, /* See polarisation.h. Only the walks that name it serve it. */
 
     /* These act only at rare events. */
     FEATURES_RARE = FEATURE_DETECTORS | FEATURE_REENTRY | FEATURE_SHADOWS | FEATURE_IMAGING,
@@ -111,6 +113,7 @@ typedef struct {
     uint32_t table;     /* Its first PhaseStrip; 0 for none. */
     float
         decorrelation; /* 2 k² D, in 1/s: a scatter's field fades at this rate times 1 - cos of its angle. */
+    AmplitudeTable amplitudes; /* With FEATURE_POLARISED. */
 } Medium;
 
 /* With FEATURE_PER_TET, these replace those of the tet's Medium. */
@@ -176,6 +179,7 @@ typedef struct {
     Profile angles, distances;                 /* Of 1 - cos, and of the share of its length. */
     float inner_radius, arc;                   /* Of a ring; the arc is a share of the circle... */
     uint32_t arc_start;                        /* ...and starts at so many 2^-32 of it. */
+    Vec3 stokes;                               /* Q, U and V over I, with s along `up`. */
 } Source;
 
 /* Of its half angle; and the greatest sine of its axis from the normal. Zeros stand for no estimate. */
@@ -191,6 +195,7 @@ typedef struct {
     Vec3 column_gradient, row_gradient; /* Pixels per mm. */
     float lens_radius, focus;           /* 0 unless it is a lens. */
     EstimateCone cone;
+    Vec3 up, analyser; /* With FEATURE_POLARISED; see polarimeter.h. The analyser is 0 if it has none. */
     uint32_t rings, columns, rows, time_bins;
     float bins_per_mm;
     uint32_t frequency_start, frequency_count; /* In `frequencies`. */
@@ -259,12 +264,13 @@ typedef struct {
     const float *lags;  /* Seconds. */
     const float *waves; /* The frequencies of FEATURE_WAVES, in cycles per mm. */
     uint32_t wave_count;
+    const Amplitudes *amplitudes;
 } SceneView;
 
 /* Of the arrays of a SceneView whose lengths photons never need. */
 typedef struct {
     size_t media, phase_strips, phase_cells, thresholds, detectors, watchers, frequencies, horizons, targets,
-        listed, tet_optics, lags;
+        listed, amplitudes, tet_optics, lags;
 } SceneLengths;
 
 TETMC_FN uint32_t media_row(const SceneView *scene, uint32_t row) {

@@ -2,8 +2,7 @@
 #ifndef TETMC_TRANSPORT_START_H
 #define TETMC_TRANSPORT_START_H
 
-#include "transport/fresnel.h"
-#include "transport/photon.h"
+#include "transport/polarised_fresnel.h"
 #include "transport/source.h"
 #include "transport/surface.h"
 
@@ -92,10 +91,16 @@ TETMC_FN Contact reflection_contact(const SceneView *scene, Contact contact, Spl
 }
 
 /* The reflection is split off the weight, unless it would meet the body again: then chance picks one way. */
-TETMC_FN void start_from_outside(const SceneView *scene, Halves number, Contact *contact, Start *start) {
+TETMC_FN void start_from_outside(const SceneView *scene, Halves number, Contact *contact, Start *start,
+                                 Polarisation *light) {
     start->fate = contact->triangle < 0 ? FATE_MISSED : FATE_LOST;
     for (uint32_t bounce = 0; contact->triangle >= 0 && bounce < MAX_OUTSIDE_BOUNCES; bounce++) {
-        const Split split = fresnel_entry(scene, start->medium, contact->triangle, start->direction);
+        Split split = fresnel_entry(scene, start->medium, contact->triangle, start->direction);
+        Encounter met = {0.0f, {0.0f, 0.0f, 0.0f, 0}, {0.0f, 0.0f, 0.0f, 0}};
+        if (light) {
+            met = polarisation_meet_entry(scene, start->medium, contact->triangle, start->direction, light);
+            split.reflectance = met.reflectance;
+        }
         start->clock +=
             (float)contact->distance * medium_beyond(scene, start->medium, contact->triangle)->absorber.n;
         const Contact next = reflection_contact(scene, *contact, split);
@@ -103,10 +108,12 @@ TETMC_FN void start_from_outside(const SceneView *scene, Halves number, Contact 
             start->reflected = split.reflectance;
         } else if (uniform(rng_draw(&scene->key, number, STREAM_SOURCE, DRAW_ENTRY + bounce).a) <
                    split.reflectance) {
+            if (light) polarisation_part(light, met, true);
             start->direction = vec3_renormalise(split.reflected);
             *contact = next;
             continue;
         }
+        if (light) polarisation_part(light, met, false);
         start->fate = start->reflected < 1.0f ? FATE_ALIVE : FATE_SPECULAR;
         start->direction = split.refracted;
         start->tet = scene->mesh.triangles[contact->triangle].tet;
@@ -115,7 +122,10 @@ TETMC_FN void start_from_outside(const SceneView *scene, Halves number, Contact 
     }
 }
 
-TETMC_FN Start start_from_source(const SceneView *scene, uint32_t walk, uint32_t source, Halves number) {
+/* `light` is null unless it is polarised. It is no part of a Start, which other jobs would then have to
+ * carry. */
+TETMC_FN Start start_with_light(const SceneView *scene, uint32_t walk, uint32_t source, Halves number,
+                                Polarisation *light) {
     const Source *emitter = &scene->sources[walk * scene->source_count + source];
     const Emission emission = source_emit(scene, emitter, number);
     const uint32_t row_start = media_row(scene, scene->first_walk_row + walk);
@@ -124,15 +134,26 @@ TETMC_FN Start start_from_source(const SceneView *scene, uint32_t walk, uint32_t
     Outset outset = outset_of(scene, row_start, emission);
     Start start = {zero, 0.0f, emission.direction, emitter->delay, outset.tet, FATE_ALIVE, row_start,
                    row,  zero, LINK_NONE};
-    if (start.tet < 0) start_from_outside(scene, number, &outset.contact, &start);
+    if (light)
+        *light = polarisation_of_stokes(emitter->stokes,
+                                        carry_axis(emitter->up, emitter->axis, emission.direction));
+    if (start.tet < 0) start_from_outside(scene, number, &outset.contact, &start, light);
     start.position = narrow(outset.contact.point);
     start.remainder = rounding_remainder(outset.contact.point);
     if (start.fate == FATE_ALIVE) start.medium += scene->mesh.regions[start.tet];
     return start;
 }
 
+TETMC_FN Start start_from_source(const SceneView *scene, uint32_t walk, uint32_t source, Halves number) {
+    return start_with_light(scene, walk, source, number, NULL);
+}
+
+TETMC_FN Start polarised_start(const SceneView *scene, uint32_t walk, Halves number, Polarisation *light) {
+    return start_with_light(scene, walk, source_of_photon(scene, number), number, light);
+}
+
 TETMC_FN Start start_of_photon(const SceneView *scene, uint32_t walk, Halves number) {
-    return start_from_source(scene, walk, source_of_photon(scene, number), number);
+    return polarised_start(scene, walk, number, NULL);
 }
 
 #endif

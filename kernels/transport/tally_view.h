@@ -13,6 +13,7 @@ typedef struct {
     float weight, clock;
     Vec3 position, direction;
     uint32_t stream; /* Tells the copies of one photon apart. */
+    Vec3 stokes;     /* With FEATURE_POLARISED: Q, U and V over I. */
 } Record;
 
 typedef struct {

@@ -17,6 +17,9 @@ TETMC_HOT float vec3_dot(Vec3 a, Vec3 b) { return mad(a.x, b.x, mad(a.y, b.y, a.
 TETMC_HOT Vec3 vec3_step(Vec3 from, Vec3 along, float s) {
     return vec3(mad(s, along.x, from.x), mad(s, along.y, from.y), mad(s, along.z, from.z));
 }
+TETMC_HOT Vec3 vec3_cross(Vec3 a, Vec3 b) {
+    return vec3(mad(a.y, b.z, -a.z * b.y), mad(a.z, b.x, -a.x * b.z), mad(a.x, b.y, -a.y * b.x));
+}
 
 /* For a vector whose length is already near 1. */
 TETMC_HOT Vec3 vec3_renormalise(Vec3 a) { return vec3_scale(a, mad(-0.5f, vec3_dot(a, a), 1.5f)); }

@@ -19,10 +19,14 @@ tetmc_status backend_open(DeviceChoice choice, Backend **backend, PassedOver *pa
     return *backend ? TETMC_OK : cpu_open(choice.threads, backend, err);
 }
 
+static double start_bytes(const Scene *scene) {
+    return sizeof(Start) + (scene->view.features & FEATURE_POLARISED ? sizeof(Polarisation) : 0);
+}
+
 size_t backend_record_capacity(const Scene *scene) {
     const double lineage = scene->has_jacobians && scene->view.features & FEATURE_AIMED ? MAX_LINEAGE : 0;
-    const double bytes =
-        sizeof(Record) + sizeof(Start) + lineage + (double)scene->view.region_count * sizeof(RegionVisit);
+    const double bytes = sizeof(Record) + start_bytes(scene) + lineage +
+                         (double)scene->view.region_count * sizeof(RegionVisit);
     return scene->records_per_photon ? (size_t)fmax(scene->records_per_photon, RECORD_BUFFER_BYTES / bytes)
                                      : 0;
 }
@@ -49,10 +53,11 @@ double backend_gpu_job_bytes(const Scene *scene) {
         (double)(scene->lengths.thresholds + scene->lengths.targets + scene->lengths.horizons) *
             sizeof(uint32_t) +
         (double)scene->lengths.phase_strips * sizeof(PhaseStrip) +
+        (double)scene->lengths.amplitudes * sizeof(Amplitudes) +
         (double)scene->lengths.phase_cells * (sizeof(PhaseCell) + sizeof(float)) +
         (double)scene->lengths.tet_optics * sizeof(TetOptics) + (double)scene->lengths.media * sizeof(Medium);
     return tally + tables + TYPICAL_GPU_SLOTS * slot +
-           (view->starts_alike ? 0 : (double)GPU_MAX_STARTS * sizeof(Start)) +
+           (view->starts_alike ? 0 : (double)GPU_MAX_STARTS * start_bytes(scene)) +
            (scene->records_per_photon ? RECORD_BUFFER_BYTES : 0);
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     Harvest *harvest;
     CpuWorker *workers;
     Start *starts;
+    Polarisation *start_lights;
     uint64_t photons_since_carry;
 } Cpu;
 
@@ -37,8 +38,10 @@ static void release_job(Cpu *cpu) {
     }
     free(cpu->workers);
     free(cpu->starts);
+    free(cpu->start_lights);
     cpu->workers = NULL;
     cpu->starts = NULL;
+    cpu->start_lights = NULL;
 }
 
 static tetmc_status equip(const Cpu *cpu, CpuWorker *worker, tetmc_error *err) {
@@ -72,8 +75,11 @@ static tetmc_status begin(Backend *backend, const Scene *scene, Harvest *harvest
     memset(cpu->workers, 0, (size_t)cpu->threads * sizeof(CpuWorker));
     for (int i = 0; i < cpu->threads; i++) TRY(equip(cpu, &cpu->workers[i], err));
     TRY(ALLOCATE(cpu->starts, scene->view.walk_count, err));
+    TRY(ALLOCATE(cpu->start_lights, scene->view.walk_count, err));
+    const bool polarised = scene->view.features & FEATURE_POLARISED;
     for (uint32_t walk = 0; scene->view.starts_alike && walk < scene->view.walk_count; walk++)
-        cpu->starts[walk] = start_of_photon(&scene->view, walk, halves(0));
+        cpu->starts[walk] =
+            polarised_start(&scene->view, walk, halves(0), polarised ? &cpu->start_lights[walk] : NULL);
     return TETMC_OK;
 }
 
@@ -95,6 +101,7 @@ static void run_round(Cpu *cpu, CpuRound *round) {
     round->worker_count = cpu->threads;
     round->scene = &cpu->scene->view;
     round->starts = cpu->starts;
+    round->start_lights = cpu->start_lights;
     for (int i = 0; i < cpu->threads; i++) {
         cpu->workers[i].shared = round;
         cpu->workers[i].tally.replayed = round->round.replayed;

@@ -20,8 +20,11 @@ static void launch_next(Walk walk, CpuWorker *worker, Photon *photon) {
     }
     const Ticket ticket = round_ticket(walk.scene, walk.features, &shared->round, index);
     if (!ticket.valid) return;
-    const Start start = walk.scene->starts_alike ? shared->starts[ticket.walk]
-                                                 : start_of_photon(walk.scene, ticket.walk, ticket.number);
+    Polarisation *light = walk.features & FEATURE_POLARISED ? &photon->polarisation : NULL;
+    const Start start = walk.scene->starts_alike
+                            ? shared->starts[ticket.walk]
+                            : polarised_start(walk.scene, ticket.walk, ticket.number, light);
+    if (light && walk.scene->starts_alike) *light = shared->start_lights[ticket.walk];
     photon_launch(walk, photon, ticket.number, start, index);
 }
 
@@ -44,6 +47,9 @@ TETMC_HOT void lane_event(int32_t served, Walk walk, CpuWorker *worker, Packet *
 /* These add nothing to a visit, and little to an event. */
 enum { FEATURES_LIGHT = FEATURES_RARE | FEATURE_TWO_TERMS | FEATURE_TABLES };
 
+/* These have passes of their own, which every walk but the plain one tests for. */
+enum { FEATURES_APART = FEATURES_EXTRA | FEATURE_POLARISED };
+
 #define EVENT_FUNCTION(name, served)                                                                         \
     static __attribute__((noinline, flatten)) void name(Walk walk, CpuWorker *worker, Packet *packet,        \
                                                         int lane) {                                          \
@@ -53,12 +59,14 @@ EVENT_FUNCTION(plain_event, 0)
 EVENT_FUNCTION(light_event, FEATURES_LIGHT)
 EVENT_FUNCTION(aimed_event, FEATURES_LIGHT | FEATURE_AIMED)
 EVENT_FUNCTION(scoring_event, FEATURES_LIGHT | FEATURE_SCORES | FEATURE_PER_TET)
-EVENT_FUNCTION(any_event, ~0)
+EVENT_FUNCTION(any_event, ~FEATURE_POLARISED)
+EVENT_FUNCTION(polarised_event, ~0)
 
 typedef void EventFunction(Walk walk, CpuWorker *worker, Packet *packet, int lane);
 
 TETMC_HOT EventFunction *event_function(int32_t served, int32_t features) {
     if (!served) return plain_event;
+    if (features & FEATURE_POLARISED) return polarised_event;
     if (features & FEATURES_EXTRA)
         return walk_suits(FEATURES_LIGHT | FEATURE_SCORES | FEATURE_PER_TET, 0, features) ? scoring_event
                                                                                           : any_event;
@@ -125,7 +133,7 @@ TETMC_HOT void trace_packets(CpuWorker *worker, int32_t features) {
             if (packet->retired == UINT32_MAX) continue;
             busy = true;
             const Walk walk = {worker->shared->scene, &worker->tally,
-                               worker->shared->features & (features ? features | FEATURES_EXTRA : 0),
+                               worker->shared->features & (features ? features | FEATURES_APART : 0),
                                (uint32_t)p * CPU_LANES};
             if (tally_takes_visits(walk.tally, features)) deposit_pass(walk, packet);
             if (tally_takes_extras(walk.tally, walk.features)) extras_pass(walk, packet);
@@ -162,7 +170,7 @@ LANE_WALKS(DEFINE_WALK)
 
 static void trace_tickets(CpuWorker *worker) {
 #define TRY_WALK(name, serves)                                                                               \
-    if (walk_suits((serves) ? (serves) | FEATURES_EXTRA : 0, (serves) & (FEATURE_AIMED | FEATURE_FINE),      \
+    if (walk_suits((serves) ? (serves) | FEATURES_APART : 0, (serves) & (FEATURE_AIMED | FEATURE_FINE),      \
                    worker->shared->features)) {                                                              \
         name(worker);                                                                                        \
         return;                                                                                              \

@@ -106,6 +106,34 @@ static __attribute__((noinline)) void score_pass(int32_t features, Packet *restr
 #undef SCORE_LANES
 }
 
+/* Turns the photons that scatter, and leaves cosines of 1. The usual loop then only takes their flights, so
+ * every walk serves polarised light with no code of its own. */
+static __attribute__((noinline)) void polarised_pass(const Amplitudes *restrict table,
+                                                     Packet *restrict packet,
+                                                     const uint32_t *restrict first_words,
+                                                     const uint32_t *restrict second_words,
+                                                     float *restrict cosines) {
+    _Alignas(64) int32_t indices[CPU_LANES];
+    _Alignas(64) float sines[CPU_LANES], columns[4][CPU_LANES];
+#pragma GCC unroll 1
+    for (int lane = 0; lane < CPU_LANES; lane++) {
+        const Photon photon = lane_photon(packet, lane);
+        sines[lane] = sine_of_cosine(cosines[lane]);
+        indices[lane] = (int32_t)amplitude_index(photon.amplitudes, cosines[lane], sines[lane]);
+    }
+    lanes_transpose(table, sizeof *table, indices, columns);
+    for (int lane = 0; lane < CPU_LANES; lane++) {
+        Photon photon = lane_photon(packet, lane);
+        const bool chosen = photon.phase == PHASE_SCATTER;
+        const Amplitudes by = {columns[0][lane], columns[1][lane], columns[2][lane],
+                               float_to_bits(columns[3][lane])};
+        photon_turn_polarised(&photon, by, cosines[lane], sines[lane], first_words[lane], second_words[lane]);
+        STORE_IF_CHOSEN(Vec3, direction, 0)
+        STORE_IF_CHOSEN(Polarisation, polarisation, 0)
+        cosines[lane] = 1.0f;
+    }
+}
+
 /* The phase functions are the job's own, and the other features are the walk's. */
 TETMC_HOT void scatter_pass(const SceneView *restrict scene, int32_t features, Packet *restrict packet) {
     _Alignas(64) uint32_t words[4][CPU_LANES];
@@ -123,6 +151,8 @@ TETMC_HOT void scatter_pass(const SceneView *restrict scene, int32_t features, P
             table_cosines(scene, packet, words[half + 1], cosines);
         if (features && scene->features & FEATURE_SCORES)
             score_pass(scene->features, packet, words[half + 1], cosines);
+        if (features && scene->features & FEATURE_POLARISED)
+            polarised_pass(scene->amplitudes, packet, words[half], words[half + 1], cosines);
         for (int lane = 0; lane < CPU_LANES; lane++) {
             Photon photon = lane_photon(packet, lane);
             const bool chosen = photon.phase == PHASE_SCATTER;

@@ -19,7 +19,8 @@ typedef struct {
     uint32_t records_per_photon;
     int32_t features;
     Round round;
-    const Start *starts; /* One for each walk, if the starts are alike. */
+    const Start *starts;              /* One for each walk, if the starts are alike. */
+    const Polarisation *start_lights; /* Likewise. */
     struct {
         _Alignas(64) uint64_t taken;
     } batches[SUMMARY_BATCHES];

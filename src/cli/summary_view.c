@@ -3,6 +3,7 @@
 #include "cli/channel_table.h"
 
 #include "cli/summary_extras.h"
+#include "cli/summary_polarised.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -208,6 +209,7 @@ static void print_for_people(const json_t *summary) {
         return;
     }
     print_findings(summary);
+    print_polarisation(summary);
     print_derivatives(summary);
     const char *name = NULL;
     json_t *source = NULL;

@@ -13,6 +13,7 @@ static const char *const words_SourceType[] = {
 static const char *const words_ScattererChoice[] = {"rayleigh", NULL};
 static const char *const words_DetectorType[] = {"disk", "rings", "camera", "lens", NULL};
 static const char *const words_EstimateChoice[] = {"exact", "diffuse", NULL};
+static const char *const words_PolarisationRule[] = {"rayleigh_like", "depolarising", NULL};
 static const char *const words_DerivativeFlags[] = {"mua", "mus", "g", NULL};
 static const char *const words_MatrixFlags[] = {"mua", "musp", NULL};
 static const char *const words_BasisChoice[] = {"tets", "nodes", "grid", NULL};

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "config/camera_settings.h"
+#include "config/polarisation_settings.h"
 #include "config/powers.h"
 #include "config/probe_settings.h"
 #include "config/section.h"
@@ -55,13 +56,14 @@ static void compile_all_types(void) {
 }
 
 /* A key of another type suggests that the type is not the one meant, unless the type was overridden. */
-static tetmc_status check_type(Section *section, const TypeKeys *types, int type, bool aims_itself,
-                               const tetmc_log *log, tetmc_error *err) {
+static tetmc_status check_type(const Settings *settings, Section *section, const TypeKeys *types, int type,
+                               bool aims_itself, const tetmc_log *log, tetmc_error *err) {
     const SectionOrigins *origins = section->origins;
     const SectionSpec *spec = section_spec(origins->kind);
     const int type_option = option_index(origins->kind, "type");
     const bool retyped = origins->given[type_option] && origins->given[type_option]->overrides;
     const char *type_name = spec->options[type_option].words[type];
+    const OptionSet allowed = types[type].allowed | polarisation_keys(settings, origins->kind);
     char text[160];
     for (int i = 0; i < spec->option_count; i++) {
         const char *key = spec->options[i].key;
@@ -70,7 +72,7 @@ static tetmc_status check_type(Section *section, const TypeKeys *types, int type
             snprintf(text, sizeof text, "`%s`, which type `%s` needs", key, type_name);
             return section_lacks(section, text, err);
         }
-        if (!given || types[type].allowed & OPTION_BIT(i)) continue;
+        if (!given || allowed & OPTION_BIT(i)) continue;
         const bool sets_power = strcmp(key, "irradiance") == 0 || strcmp(key, "power_per_length") == 0;
         if (retyped && !given->overrides && !sets_power) continue;
         const bool harmless = strcmp(key, "position") == 0 || strcmp(key, "direction") == 0;
@@ -80,7 +82,7 @@ static tetmc_status check_type(Section *section, const TypeKeys *types, int type
                                  sets_power ? "give `power` in W" : "remove it or change `type`", err);
         section_warn_unused(section, key, text, log);
     }
-    section_drop(section, ~types[type].allowed);
+    section_drop(section, ~allowed);
     return TETMC_OK;
 }
 
@@ -109,7 +111,7 @@ tetmc_status settings_require_region(const Settings *settings, const char *name,
 static tetmc_status check_source(const Settings *settings, SourceSettings *source, bool with_mesh,
                                  const tetmc_log *log, tetmc_error *err) {
     Section *section = &source->section;
-    TRY(check_type(section, source_keys, source->type, source->snap, log, err));
+    TRY(check_type(settings, section, source_keys, source->type, source->snap, log, err));
     TRY(check_axes(section, source->direction, source->up, err));
     if (source->type == SOURCE_PATTERN && !source->image && !section_has(section, "spatial_frequency"))
         return section_lacks(section, "`image` or `spatial_frequency`", err);
@@ -136,10 +138,11 @@ static tetmc_status check_source(const Settings *settings, SourceSettings *sourc
     return TETMC_OK;
 }
 
-static tetmc_status check_detector(const TimeSettings *time, DetectorSettings *detector, const tetmc_log *log,
+static tetmc_status check_detector(const Settings *settings, DetectorSettings *detector, const tetmc_log *log,
                                    tetmc_error *err) {
+    const TimeSettings *time = &settings->time;
     Section *section = &detector->section;
-    TRY(check_type(section, detector_keys, detector->type, false, log, err));
+    TRY(check_type(settings, section, detector_keys, detector->type, false, log, err));
     TRY(check_axes(section, detector->direction, detector->up, err));
     TRY(camera_check(detector, log, err));
     if (!detector_has_pixels(detector) && detector->inner_radius >= detector->radius)
@@ -316,8 +319,9 @@ tetmc_status settings_check(Settings *settings, bool with_mesh, const tetmc_log 
     for (int i = 0; i < settings->source_count; i++)
         TRY(check_source(settings, &settings->sources[i], with_mesh, log, err));
     for (int i = 0; i < settings->detector_count; i++)
-        TRY(check_detector(&settings->time, &settings->detectors[i], log, err));
+        TRY(check_detector(settings, &settings->detectors[i], log, err));
     if (with_mesh) TRY(check_correlation(settings, err));
+    TRY(polarisation_check(settings, with_mesh, log, err));
     TRY(check_per_tet(settings, err));
     TRY(settings_check_powers(settings, err));
     if (!settings_have_probe(settings)) TRY(settings_check_aim(settings, with_mesh, err));

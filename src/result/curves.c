@@ -3,16 +3,20 @@
 #include "base/memory.h"
 #include "result/readings.h"
 
+/* A Mueller matrix has one curve after another. */
+static uint64_t bins_of(const Tally *curve) { return curve->shape.size[curve->shape.rank - 1]; }
+
 static double edge_of(const Tally *curve, uint64_t i) {
     const DetectorSettings *detector = curve->detector;
     const bool rings = curve->places == PLACES_RINGS;
     const double from = rings ? detector->inner_radius : 0,
                  to = rings ? detector->radius : detector->time_stop;
-    return from + (to - from) * (double)i / (double)curve->length;
+    return from + (to - from) * (double)i / (double)bins_of(curve);
 }
 
 Dual curve_read(const DualReader *reader, const Tally *curve, uint64_t bin) {
-    const double outer = edge_of(curve, bin + 1), inner = edge_of(curve, bin);
+    const double outer = edge_of(curve, bin % bins_of(curve) + 1),
+                 inner = edge_of(curve, bin % bins_of(curve));
     const double area = tally_is_per_size(curve) ? TETMC_PI * (outer * outer - inner * inner) : 1;
     const double power = settings_power(reader->settings);
     Dual value = reader->spare[0], detected = reader->spare[1];
@@ -36,8 +40,8 @@ static void add_axis(const Tally *curve, ArraySet *set) {
         return;
     }
     double *edges = arrays_add(set, array_path("/detectors/%s/%s_edges", name, rings ? "ring" : "time").text,
-                               TETMC_FLOAT64, h5_list(curve->length + 1), rings ? "mm" : "ns");
-    for (uint64_t i = 0; edges && i <= curve->length; i++) edges[i] = edge_of(curve, i);
+                               TETMC_FLOAT64, h5_list(bins_of(curve) + 1), rings ? "mm" : "ns");
+    for (uint64_t i = 0; edges && i <= bins_of(curve); i++) edges[i] = edge_of(curve, i);
 }
 
 /* Of the curve itself for 0, and else of one of its derivatives. */

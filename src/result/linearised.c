@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "result/curves.h"
+#include "result/polarised_readings.h"
 
 #include <string.h>
 
@@ -130,6 +131,10 @@ static void list_detector(Lister *lister, int index) {
     for (int i = 0; i < settings->detectors[index].frequencies.count; i++)
         list_wave(lister, detector_tally(table, index, DETECTED_MODULATION), (uint64_t)i, lister->power,
                   array_path("detectors/%s/frequencies/%d", name, i));
+    PolarisedReading part;
+    for (uint64_t i = 0; polarised_reading_at(table, index, i, &part); i++)
+        list(lister, read_cell(lister, 0, part.tally, part.cell, lister->power),
+             array_path("detectors/%s/%s/%s", name, part.group, part.name));
     for (DetectorTally id = 0; lister->with_curves && id < DETECTOR_TALLIES; id++) {
         const Tally *curve = detector_tally(table, index, id);
         for (uint64_t bin = 0; curve->store == STORE_SUMMARY && curve->path && bin < curve->length; bin++)

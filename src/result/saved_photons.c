@@ -38,6 +38,7 @@ static void add_table(const Outcome *outcome, Table table, const size_t *order) 
     float *transfers = settings_have_motion(scene->settings)
                            ? add_column(table, "momentum_transfer", TETMC_FLOAT32, regions, "1")
                            : NULL;
+    Vec3 *stokes = scene->settings->run.polarised ? add_column(table, "stokes", TETMC_FLOAT32, 3, "1") : NULL;
     uint32_t *scatters = add_column(table, "scatters", TETMC_UINT32, regions, "1");
     for (size_t i = 0; scatters && i < table.rows; i++) {
         const Record *record = &outcome->harvest->records[order[i]];
@@ -48,6 +49,7 @@ static void add_table(const Outcome *outcome, Table table, const size_t *order) 
         times[i] = (float)(record->clock / LIGHT_MM_PER_NS);
         positions[i] = geometry_world(scene->geometry, widen(record->position));
         directions[i] = vec3_renormalise(record->direction);
+        if (stokes) stokes[i] = record->stokes;
         for (size_t region = 0; region < regions; region++) {
             paths[i * regions + region] = visits[region].path;
             scatters[i * regions + region] = visits[region].scatters;

@@ -2,8 +2,10 @@
 #include "result/summary.h"
 
 #include "base/memory.h"
+#include "config/polarisation_settings.h"
 #include "config/scatterers.h"
 #include "result/derivatives.h"
+#include "result/polarised_readings.h"
 #include "scene/optics.h"
 
 #include <inttypes.h>
@@ -132,6 +134,8 @@ static json_t *region_json(const Reader *reader, int index, Series *all_absorbed
         json_estimate(fluence), "mean_dose",
         exposure > 0 ? json_estimate((Estimate){exposure * fluence.value, exposure * fluence.error}) : NULL);
     if (region_has_scatterers(region)) set_or_drop(&json, "g", json_real(region->g));
+    const char *rule = region_polarisation_rule(reader->settings, region);
+    if (rule) set_or_drop(&json, "polarisation_rule", json_string(rule));
     if (waves->count)
         set_or_drop(&json, "frequencies", frequencies);
     else
@@ -178,6 +182,20 @@ static json_t *detector_json(const Reader *reader, int index) {
     return json;
 }
 
+static json_t *with_polarisation(const Reader *reader, int index, json_t *detector) {
+    PolarisedReading part;
+    for (uint64_t i = 0; polarised_reading_at(reader->outcome->table, index, i, &part); i++) {
+        const Series series =
+            series_of_tally(reader->outcome, reader->settings, reader->rows, part.tally, part.cell, 1);
+        json_t *group = part.cell ? json_incref(json_object_get(detector, part.group)) : json_object();
+        set_or_drop(
+            &group, part.name,
+            json_estimate(unless_unfed(scaled_mean(reader, &series, reader->power), photon_power(reader))));
+        set_or_drop(&detector, part.group, group);
+    }
+    return detector;
+}
+
 /* The part that each source tallied apart has too. */
 static json_t *readings_json(const Reader *reader, double launched_power) {
     static const char *const side_names[SIDE_COUNT] = {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax"};
@@ -196,7 +214,8 @@ static json_t *readings_json(const Reader *reader, double launched_power) {
     for (int i = 0; i < settings->region_count; i++)
         set_or_drop(&regions, settings->regions[i].section.name, region_json(reader, i, &absorbed));
     for (int i = 0; i < settings->detector_count; i++)
-        set_or_drop(&detectors, settings->detectors[i].section.name, detector_json(reader, i));
+        set_or_drop(&detectors, settings->detectors[i].section.name,
+                    with_polarisation(reader, i, detector_json(reader, i)));
     const Series killed = fate_series(reader, FATE_KILLED), revived = fate_series(reader, FATE_REVIVED);
     json_t *fractions = json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "absorbed",
                                   reachable_fraction(reader, absorbed, absorbs), "escaped",

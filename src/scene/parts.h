@@ -12,6 +12,7 @@ tetmc_status scene_check_sources(const Scene *scene, const SceneRequest *request
                                  tetmc_error *err);
 tetmc_status scene_add_grid(Scene *scene, tetmc_error *err);
 tetmc_status scene_add_detectors(Scene *scene, tetmc_error *err);
+tetmc_status scene_add_polarisation(Scene *scene, const SceneRequest *request, tetmc_error *err);
 
 tetmc_status scene_check_detectors(const Scene *scene, const tetmc_log *log, tetmc_error *err);
 

@@ -113,6 +113,7 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
     if (request->wants & ANY_MOMENTS) view->features |= FEATURE_MOMENTS;
     if (scene->table.layout.derivatives) view->features |= FEATURE_SCORES;
     TRY(scene_add_detectors(scene, err));
+    TRY(scene_add_polarisation(scene, request, err));
     TRY(scene_check_detectors(scene, log, err));
     resolution_warn(scene, log);
     finish_digest(scene);
@@ -124,9 +125,9 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
 void scene_free(Scene *scene) {
     const SceneView *view = &scene->view;
     const void *const arrays[] = {
-        view->media,      view->phase_strips, view->phase_cells,  view->phase_cuts,      view->sources,
-        view->thresholds, view->detectors,    view->watch_starts, view->watchers,        view->frequencies,
-        view->lags,       view->waves,        view->tet_optics,   scene->detector_places};
+        view->media,       view->amplitudes, view->phase_strips, view->phase_cells,  view->phase_cuts,
+        view->sources,     view->thresholds, view->detectors,    view->watch_starts, view->watchers,
+        view->frequencies, view->lags,       view->waves,        view->tet_optics,   scene->detector_places};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free((void *)arrays[i]);
     tally_table_free(&scene->table);
     arrays_free(&scene->inputs);

@@ -11,6 +11,7 @@ static H5Shape shape_of(TallyPlaces places, const TallyRequest *job, const Detec
     const hsize_t nx = (hsize_t)job->voxels[0], ny = (hsize_t)job->voxels[1], nz = (hsize_t)job->voxels[2];
     const H5Shape shapes[] = {
         [PLACES_ONE] = h5_list(1),
+        [PLACES_STOKES] = h5_list(3),
         [PLACES_FATES] = h5_list(FATE_COUNT),
         [PLACES_REGIONS] = h5_list((size_t)job->settings->region_count),
         [PLACES_FREQUENCIES] = h5_list((size_t)own->frequencies.count),
@@ -40,8 +41,10 @@ static void list(Lister *lister, Tally tally, bool wanted) {
     tally.gates = tally.places & PLACES_GATED   ? (uint32_t)settings->time.gates
                   : tally.places & PLACES_WAVED ? (uint32_t)settings->time.frequencies.count
                                                 : 1;
-    tally.places &= ~(PLACES_GATED | PLACES_WAVED);
-    tally.shape = shape_of(tally.places, lister->job, tally.detector);
+    const bool is_mueller = tally.places & PLACES_MUELLER;
+    tally.places &= ~(PLACES_GATED | PLACES_WAVED | PLACES_MUELLER);
+    const H5Shape shape = shape_of(tally.places, lister->job, tally.detector);
+    tally.shape = is_mueller ? (H5Shape){shape.rank + 2, {4, 4, shape.size[0], shape.size[1]}} : shape;
     if (wanted)
         tally.length = h5_element_count(tally.shape) * tally.gates * (tally.sign == SIGN_COMPLEX ? 2 : 1);
     tally.first = tally.length ? lister->row_lengths[tally.store] : NO_CELLS;
@@ -65,6 +68,7 @@ static void list_all(Lister *lister) {
     const TallyRequest *job = lister->job;
     const DetectorSettings *detector = NULL;
     const bool arrays = job->wants & TALLY_ARRAYS, curves = job->wants & (TALLY_ARRAYS | TALLY_CURVES);
+    const bool polarised = job->settings->run.polarised;
 #define TALLY LIST
 #include "transport/tallies.def"
     for (int i = 0; i < job->settings->detector_count; i++) {

@@ -24,6 +24,7 @@ typedef enum {
     PLACES_TARGET_CELLS,
     PLACES_LAGS,
     PLACES_MOMENTS,
+    PLACES_STOKES,
     PLACES_GATED = 64,
     PLACES_GATED_TETS = PLACES_GATED | PLACES_TETS,
     PLACES_GATED_VOXELS = PLACES_GATED | PLACES_VOXELS,
@@ -31,7 +32,12 @@ typedef enum {
     PLACES_WAVED_REGIONS = PLACES_WAVED | PLACES_REGIONS,
     PLACES_WAVED_TETS = PLACES_WAVED | PLACES_TETS,
     PLACES_WAVED_TRIANGLES = PLACES_WAVED | PLACES_TRIANGLES,
-    PLACES_WAVED_VOXELS = PLACES_WAVED | PLACES_VOXELS
+    PLACES_WAVED_VOXELS = PLACES_WAVED | PLACES_VOXELS,
+    PLACES_MUELLER = 256,
+    PLACES_MUELLER_ONE = PLACES_MUELLER | PLACES_ONE,
+    PLACES_MUELLER_TIME_BINS = PLACES_MUELLER | PLACES_TIME_BINS,
+    PLACES_MUELLER_RINGS = PLACES_MUELLER | PLACES_RINGS,
+    PLACES_MUELLER_PIXELS = PLACES_MUELLER | PLACES_PIXELS
 } TallyPlaces;
 
 /* Its cells are [gate][place], or [gate][place][2] if it is complex. A waved one has frequencies for gates.
@@ -41,7 +47,7 @@ typedef struct {
     StoreId store;
     TallySign sign;
     TallyScale scale;
-    TallyPlaces places;               /* Without PLACES_GATED or PLACES_WAVED. */
+    TallyPlaces places;               /* Without PLACES_GATED, _WAVED or _MUELLER. */
     const DetectorSettings *detector; /* Null for a tally of the whole job. */
     H5Shape shape;                    /* Of the places. */
     uint32_t gates;

@@ -41,6 +41,8 @@ def _rows(summary: dict[str, Any]) -> Iterator[Row]:
         yield f"{title}: mean fluence", _estimate(region["mean_fluence"], "W/mm²")
     for name, detector in summary.get("detectors", {}).items():
         yield _power(f"detector {name}", detector)
+        for part, reading in detector.get("stokes", {}).items():
+            yield f"detector {name}: {part.upper()}", _estimate(reading, "W")
 
 
 def _headline(summary: dict[str, Any]) -> str:
