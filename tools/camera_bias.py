@@ -48,7 +48,8 @@ def compare(result: tetmc.Result, name: str, where: NDArray[np.bool_]) -> Iterat
     exact, variance = total(name)
     for angle in ANGLES:
         value, own = total(f"{name}_{angle}")
-        yield f"{100 * (value / exact - 1):+.1f} ± {100 * value / exact * np.sqrt(variance):.1f}% (×{variance / own:.0f})"
+        percent = 100 * value / exact
+        yield f"{percent - 100:+.1f} ± {percent * np.sqrt(variance):.1f}% (×{variance / own:.0f})"
 
 
 def study_ball(n: float, source: Keys, options: Keys) -> Iterator[tuple[str, Iterator[str]]]:
@@ -72,7 +73,9 @@ def study_beam(n: float, options: Keys) -> Iterator[tuple[str, Iterator[str]]]:
     for tilt in (0, 45):
         sine, cosine = np.sin(np.radians(tilt)), np.cos(np.radians(tilt))
         view = {"position": [-50 * sine, 0, -50 * cosine], "direction": [sine, 0, cosine], "na": 0.1}
-        job |= with_estimates(f"at{tilt}", view | {"type": "camera", "size": [20 * cosine, 20], "pixels": [PIXELS] * 2})
+        job |= with_estimates(
+            f"at{tilt}", view | {"type": "camera", "size": [20 * cosine, 20], "pixels": [PIXELS] * 2}
+        )
     corners = np.array([(x, y, z) for x in (-30.0, 30) for y in (-30, 30) for z in (0, 30)])
     result = tetmc.run(job, polyhedron(corners), **options)
     places = ((np.arange(PIXELS) + 0.5) / PIXELS - 0.5) * 20
@@ -84,7 +87,10 @@ def study_beam(n: float, options: Keys) -> Iterator[tuple[str, Iterator[str]]]:
     yield "all, from 45°", compare(result, "at45", radius < 20)
     for side, half in (("near", towards > 0), ("far", towards < 0)):
         for low, high in ((0, 2), (2, 10)):
-            yield f"{low} to {high} mm, {side} side", compare(result, "at45", half & (low <= radius) & (radius < high))
+            yield (
+                f"{low} to {high} mm, {side} side",
+                compare(result, "at45", half & (low <= radius) & (radius < high)),
+            )
 
 
 def main() -> None:
@@ -94,7 +100,9 @@ def main() -> None:
     options = vars(parser.parse_args())
     print("| Case | Pixels |", " | ".join(f"n {n}, {angle}°" for n in (1, 1.37) for angle in ANGLES), "|")
     studies = {
-        "Ball, source at its centre": lambda n: study_ball(n, {"type": "isotropic", "position": [0, 0, 0]}, options),
+        "Ball, source at its centre": lambda n: study_ball(
+            n, {"type": "isotropic", "position": [0, 0, 0]}, options
+        ),
         "Ball, glowing throughout": lambda n: study_ball(n, {"type": "volume", "region": 1}, options),
         "Pencil beam": lambda n: study_beam(n, options),
     }

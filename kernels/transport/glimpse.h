@@ -94,6 +94,16 @@ TETMC_FN Slant cone_axis(const EstimateCone *cone, Slant sight) {
     return axis;
 }
 
+/* Where the cone cannot lean far enough, weights that rise across the ellipse move its mean on towards the
+ * line of sight. Their own mean is 1, and none is negative. */
+TETMC_FN float lean_weight(const EstimateCone *cone, Slant axis, Slant sight, Slant own) {
+    const float sine = sqrtf(vec3_dot(sight.along, sight.along)), centre = cone->most_lean * cone->cosine;
+    if (sine <= centre) return 1.0f;
+    const float half_width = cone->sine * axis.cosine;
+    const float across = (vec3_dot(own.along, sight.along) / sine - centre) / half_width;
+    return greater(mad(lesser(4.0f * (sine - centre) / half_width, 1.0f), across, 1.0f), 0.0f);
+}
+
 /* What a camera with an estimate makes of a photon as it crosses the surface. */
 TETMC_RARE Glimpse camera_glimpse(const SceneView *scene, const Detector *camera, Departure light, Random r) {
     Glimpse glimpse = {-1, 0.0f};
@@ -113,8 +123,8 @@ TETMC_RARE Glimpse camera_glimpse(const SceneView *scene, const Detector *camera
         glimpse.pixel = camera_pixel(camera, vec3_step(light.place, camera->position, -1.0f));
     const float aperture = gain * gain * line.solid_angle * vec3_dot(line.direction, normal);
     const float cone = (float)TETMC_PI * camera->cone.sine * camera->cone.sine * axis.cosine;
-    glimpse.share =
-        aperture / cone * (diffuse_radiance(sight.cosine, ratio) / diffuse_radiance(own.cosine, ratio));
+    glimpse.share = aperture / cone * lean_weight(&camera->cone, axis, sight, own) *
+                    (diffuse_radiance(sight.cosine, ratio) / diffuse_radiance(own.cosine, ratio));
     return glimpse;
 }
 

@@ -2,7 +2,7 @@
 
 #include "config/section.h"
 
-/* At `na` 0.05 it takes some 200 times as many photons as the aperture. */
+/* At `na` 0.05 it needs about 1/150 of the photons. */
 static const double default_cone_degrees = 45;
 
 tetmc_status camera_check(DetectorSettings *camera, const tetmc_log *log, tetmc_error *err) {

@@ -1,5 +1,6 @@
 #include "result/radiance.h"
 
+#include "base/memory.h"
 #include "base/name_list.h"
 #include "result/summary.h"
 
@@ -85,8 +86,8 @@ static void add_radiance(const DetectorSettings *given, const char *group, const
     for (size_t i = 0; i < count; i++) values[i] = powers[i] == 0 ? 0 : powers[i] / etendues[i];
     arrays_put(set, errors_path(radiance.text).text, TETMC_FLOAT32, shape, errors, "1");
     if (given->estimate == ESTIMATE_EXACT) return;
-    arrays_put_note(set, image.text, "estimate", "diffuse");
-    arrays_put_note(set, radiance.text, "estimate", "diffuse");
+    const char *const marked[] = {group, image.text, radiance.text};
+    for (size_t i = 0; i < COUNT_OF(marked); i++) arrays_put_note(set, marked[i], "estimate", "diffuse");
 }
 
 void radiance_add(const Settings *settings, ArraySet *set) {

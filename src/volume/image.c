@@ -154,7 +154,7 @@ tetmc_status image_describe(ArraySet *set, const char *name, Image *image, tetmc
     MapQuantity *quantity = &image->map.quantity;
     snprintf(quantity->name, sizeof quantity->name, "%s", own);
     result_read_note(set, array->path, "units", quantity->units, sizeof quantity->units);
-    result_read_note(set, array->path, "estimate", layout->estimate, sizeof layout->estimate);
+    result_read_note(set, group.text, "estimate", layout->estimate, sizeof layout->estimate);
     const char *scaled = holder_of(set, array->path, group.text, "scale");
     const char *scale = scaled ? arrays_note(set, scaled, "scale") : NULL;
     layout->is_log = scale && strcmp(scale, "log") == 0 && !strstr(own, "_rel_error");

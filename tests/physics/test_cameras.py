@@ -1,11 +1,13 @@
 """The lens, radiance and `estimate = diffuse`, against closed forms."""
 
+import csv
+
 import numpy as np
 import pytest
 from support import medium, merged, pencil
 from support.meshes import box, cube
 from support.results import Result, assert_same_bits
-from support.stats import assert_agrees
+from support.stats import Estimate, assert_agrees
 
 from .bodies import camera as camera_section
 from .bodies import spherical_shells
@@ -64,7 +66,7 @@ def test_a_lens_images_a_point_in_perspective_and_blurs_it_out_of_focus(simulate
     assert np.argwhere(result["/detectors/far/image"]).tolist() == [[3, 2]]
     whole = (1 - 10 / np.hypot(10, 2)) / 2
     assert_agrees(result.map("/detectors/centred/image")[4, 4], whole, sees=0.1)
-    # Half way to the point, the blur is half as wide as the aperture, and a square in it is a pyramid of rays.
+    # Half way to the point, the blur is half as wide as the aperture. A square in it takes a pyramid of rays.
     assert_agrees(result.map("/detectors/near/image"), np.full((2, 2), whole / 4))
     assert_agrees(result.quantity("detectors.within.power"), np.arcsin(0.25 / 25.25) / np.pi, sees=0.2)
     assert result.attributes["/detectors/sharp"]["origin"] == pytest.approx((2, 3, 5))
@@ -109,7 +111,9 @@ def test_the_estimate_follows_fresnel_and_snell(simulate, inner, outer):
         {"type": "diffuse"},
         flat=camera((0, 0, -1), 10, 0.01, **DIFFUSE),
         far=lens((0, 0, -500), 9, 0.1, **DIFFUSE),
-        narrow=camera((-4, 0, -3), (3, 9), 0.01, 1, (4, 0, 3 if inner > outer else 6), **DIFFUSE, estimate_angle=15),
+        narrow=camera(
+            (-4, 0, -3), (3, 9), 0.01, 1, (4, 0, 3 if inner > outer else 6), **DIFFUSE, estimate_angle=15
+        ),
     )
     result = simulate(cube(), merged(config, {"ambient": {"n": outer}}))
     even, ratio = 1 / (600 * np.pi), inner / outer
@@ -122,7 +126,7 @@ def test_the_estimate_follows_fresnel_and_snell(simulate, inner, outer):
 
 @pytest.mark.numeric
 def test_the_estimate_gives_the_limb_darkening_of_milnes_problem(simulate):
-    """One watt leaves 100 mm² from the depths, with Chandrasekhar's H for conservative isotropic scattering."""
+    """One watt leaves 100 mm² from the depths, with Chandrasekhar's H for lossless isotropic scattering."""
     mesh = box((-5, -5, 0), (5, 5, 4), (1, 1, 4), lambda at: 1 + (at[:, 2] > 3))
     config = job(
         simulate,
@@ -148,11 +152,13 @@ def test_the_estimate_gives_the_limb_darkening_of_milnes_problem(simulate):
 def test_shadows_fall_from_the_lens(simulate, reentry):
     """Two clear plates in even light. Shadows along the axis would leave pixels black or twice as bright.
 
-    With re-entry, light that one plate sends into the other adds to that one's, so the front one is black then.
+    With re-entry each plate would brighten the other, so the front one is black then.
     """
 
     def label(at):
-        return (at[:, 2] > 8) + 2 * ((at[:, 2] < 2) & (at[:, 0] > 0) & (at[:, 1] > 0) & (at.max(axis=1) < 2.5))
+        return (at[:, 2] > 8) + 2 * (
+            (at[:, 2] < 2) & (at[:, 0] > 0) & (at[:, 1] > 0) & (at.max(axis=1) < 2.5)
+        )
 
     views = {
         "exact": lens((-1, -1, -4), 7, 3, 3, focus=12),
@@ -247,11 +253,53 @@ def test_resuming_and_merging_keep_the_radiance(simulate):
 def test_importance_and_separate_sources_give_the_same_picture(simulate):
     config = merged(small_job(simulate), {"source": {"position": (0, 0, 11), "direction": (0, 0, -1)}})
     plain = simulate(cube(), merged(config, {"run": {"seed": 5}}))
-    more = {"run": {"importance": "detector.eye", "separate_sources": True}, "source.side": pencil((6, 0, 5), (-1, 0, 0))}
+    more = {
+        "run": {"importance": "detector.eye", "separate_sources": True},
+        "source.side": pencil((6, 0, 5), (-1, 0, 0)),
+    }
     aimed = simulate(cube(), merged(config, more))
     parts = [aimed.map(f"/detectors/eye/radiance.{name}") for name in ("source", "side")]
     assert_agrees(parts[0], radiance(plain, "eye"))
     assert (parts[0] + parts[1]).value == pytest.approx(radiance(aimed, "eye").value, rel=1e-5)
+
+
+def test_the_points_of_a_sweep_share_an_estimate(simulate):
+    config = small_job(simulate)
+    path = simulate.prepare(cube(), config)
+    table = simulate.run(path.name, "--device", simulate.device, "--sweep", "region.1.mua=0.002,0.02").stdout
+    row = list(csv.DictReader(table.splitlines()))[1]
+    alone = simulate(cube(), merged(config, {"run": {"seed": 5}}))
+    for name in ("detectors.eye.power", "detectors.eye.exact_power"):
+        assert_agrees(Estimate(float(row[name]), float(row[f"{name}.error"])), alone.quantity(name))
+
+
+def test_an_estimate_reaches_a_precision_that_counting_could_not(simulate):
+    target = {"photons": 1e6, "precision": 0.03, "precision_of": "detector.eye"}
+    result = simulate(cube(), merged(small_job(simulate), {"run": target}))
+    exact = result.quantity("detectors.eye.exact_power")
+    assert result.summary["ended_by"] == "precision" and exact.error > 0.03 * exact.value
+
+
+@pytest.mark.numeric
+def test_an_estimate_includes_what_the_body_mirrors(simulate):
+    """The plate is black, so all its light is that of the block, mirrored at about 65°."""
+    mesh = cube(2, lambda at: np.where(at[:, 2] > 5, 2, at[:, 0] > 0))
+    view = lens((-12.5, 0, 0), (1.2, 9), 3, 1, (2, 0, 1), focus=11.2, **DIFFUSE)
+    config = job(simulate, 2e5, medium(0, 0.3, 0, 1.5), {"type": "volume", "region": 1}, eye=view)
+    result = simulate(mesh, config | {"region.2": medium(1e3, 0, 0, 4), "ambient": {"reentry": True}})
+    exact = result.quantity("detectors.eye.exact_power")
+    assert exact.value > 4 * exact.error
+    assert result.quantity("detectors.eye.power").value == pytest.approx(exact.value, rel=1e-6)
+
+
+def test_a_lens_has_a_jacobian(simulate):
+    """It stands beside a step, with re-entry, so the replay must end at the lens too."""
+    view = lens((-2, 0, 2), 9, 3, 1, (1, 0, -0.2), focus=3, jacobian="mua")
+    config = job(simulate, 1e4, medium(0.02, 0.5, 0, 1.4), pencil((2, 0, -1)), eye=view)
+    mesh = cube(2, lambda at: (at[:, 2] > 5) | (at[:, 0] > 0))
+    result = simulate(mesh, config | {"ambient": {"reentry": True}})
+    power, path = (result.quantity(f"detectors.eye.{name}").value for name in ("power", "mean_path.1"))
+    assert result["/VTKHDF/CellData/jacobian_mua.eye"].sum() == pytest.approx(-power * path, rel=1e-4) != 0
 
 
 @pytest.mark.parametrize(

@@ -72,15 +72,21 @@ def test_exports_keep_the_numbers(made, run, tmp_path):
         run("export", name, "--camera", "eye")
     assert np.array_equal(np.loadtxt(tmp_path / "a.csv", np.float32, delimiter=","), values)
     scan, place = nibabel.load(tmp_path / "a.nii.gz"), made.attributes["/detectors/eye"]
-    assert np.array_equal(scan.dataobj[..., 0].T, values) and b"[W/(mm^2 sr)]" in scan.header["descrip"].item()
+    assert (
+        np.array_equal(scan.dataobj[..., 0].T, values) and b"[W/(mm^2 sr)]" in scan.header["descrip"].item()
+    )
     assert (scan.affine @ (1, 0, 0, 1))[:3] == pytest.approx(place["origin"] + place["column_step"])
-    assert np.asarray(Image.open(tmp_path / "a.png")) == pytest.approx(65535 * values / values.max(), abs=0.51)
+    assert np.asarray(Image.open(tmp_path / "a.png")) == pytest.approx(
+        65535 * values / values.max(), abs=0.51
+    )
     run("export", "s.png", "--array", "detectors/scan/signed")
     assert np.asarray(Image.open(tmp_path / "s.png"))[0].tolist() == [0, 32768, 49151]
 
 
 def test_python_draws_and_exports_the_same(made, run, tmp_path):
-    package = importlib.import_module("support.package").package  # It skips where Python cannot load the library.
+    package = importlib.import_module(
+        "support.package"
+    ).package  # It skips where Python cannot load the library.
     pyplot = pytest.importorskip("matplotlib.pyplot")
     pyplot.switch_backend("agg")
     result = package.Result.load(made.path)
@@ -88,7 +94,10 @@ def test_python_draws_and_exports_the_same(made, run, tmp_path):
     result.export_image(tmp_path / "b.png", "radiance")
     assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
     ax = result.plot("detectors/eye/radiance")
-    assert (ax.get_title(), ax.images[0].get_extent()) == ("estimate = diffuse", pytest.approx((-6, 6, -4, 4)))
+    assert (ax.get_title(), ax.images[0].get_extent()) == (
+        "estimate = diffuse",
+        pytest.approx((-6, 6, -4, 4)),
+    )
     ax = result.plot("detectors/scan/frames", gate=0)
     assert (ax.get_ylabel(), ax.get_ylim(), ax.images[0].norm(0)) == ("time (ns)", (7, 5), 0.5)
     pyplot.close("all")

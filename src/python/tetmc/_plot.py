@@ -139,7 +139,9 @@ def plot_image(
     style = {"extent": tuple(layout.extent), "origin": "upper", "aspect": aspect} | style
     _show_image(ax := _axes(ax), values, array, layout.is_log if log is None else log, style)
     across, down = (_literal(decode(title.value)) for title in layout.axis_titles)
-    ax.set(xlabel=across, ylabel=down, title=f"estimate = {decode(layout.estimate)}" if layout.estimate else "")
+    ax.set(
+        xlabel=across, ylabel=down, title=f"estimate = {decode(layout.estimate)}" if layout.estimate else ""
+    )
     return ax
 
 
