@@ -56,7 +56,7 @@ static bool is_explored(const TargetGrid *grid, const float *before, const float
     for (int aim = 0; aim < grid->aim_count; aim++) {
         int32_t brightest = -1;
         for (size_t i = target_grid_first_point(grid, aim); i < grid->ends[aim]; i++) {
-            const int32_t cell = target_cell(&grid->view, narrow(grid->points[i].position));
+            const int32_t cell = target_grid_point_cell(grid, i);
             if (brightest < 0 || now[cell] > now[brightest]) brightest = cell;
         }
         if (brightest >= 0 && now[brightest] < 0.2f * before[brightest] && weights[brightest] > LOWEST_TARGET)
@@ -81,7 +81,7 @@ static tetmc_status explore(Aiming *aiming, uint64_t photons, tetmc_error *err) 
                      .targets = targets_for_roulette(grid, 1 / TARGET_SLACK, aiming->pilots.weights),
                      .fluence = aiming->light,
                      .restraint = &aiming->restraint.even};
-    for (size_t i = 0; i < grid->cells; i++) aiming->light[i] = 1;
+    for (size_t i = 0; i < grid->cells; i++) aiming->light[i] = usual_weight(grid, i);
     for (int i = 0; i < MOST_EXPLORATIONS && !aiming->pilots.stopped; i++) {
         memcpy(before, aiming->light, grid->cells * sizeof *before);
         TRY(pilot_fly(&aiming->pilots, flight, &(Findings){0}, err));
@@ -96,23 +96,23 @@ static tetmc_status explore(Aiming *aiming, uint64_t photons, tetmc_error *err) 
 /* Each aim gets its share of the photons, and its points by the light that they get. With weights that go as
  * one over that light, an aim then shines evenly, and by one over its reading (FW-CADIS; Wagner, Peplow and
  * Mosher 2014). */
-static void share_points(Aiming *aiming) {
+static void share_points(Aiming *aiming, int colour) {
     const TargetGrid *grid = &aiming->pilots.grid;
+    const int count = grid->aim_count / grid->colours, from = colour * count, to = from + count;
     double all_shares = 0, done = 0;
-    for (int aim = 0; aim < grid->aim_count; aim++)
+    for (int aim = from; aim < to; aim++)
         all_shares += grid->ends[aim] > target_grid_first_point(grid, aim) ? aiming->shares[aim] : 0;
-    for (int aim = 0; aim < grid->aim_count; aim++) {
+    for (int aim = from; aim < to; aim++) {
         const size_t first = target_grid_first_point(grid, aim);
         double light = 0;
         for (size_t i = first; i < grid->ends[aim]; i++)
-            light += field_at(grid, aiming->light, narrow(grid->points[i].position));
+            light += aiming->light[target_grid_point_cell(grid, i)];
         for (size_t i = first; i < grid->ends[aim]; i++) {
-            done += aiming->shares[aim] / all_shares *
-                    field_at(grid, aiming->light, narrow(grid->points[i].position)) / light;
+            done += aiming->shares[aim] / all_shares * aiming->light[target_grid_point_cell(grid, i)] / light;
             aiming->thresholds[i] = (uint32_t)fmin(done * 0x1p32, UINT32_MAX);
         }
     }
-    aiming->thresholds[grid->ends[grid->aim_count - 1] - 1] = UINT32_MAX;
+    aiming->thresholds[grid->ends[to - 1] - 1] = UINT32_MAX;
 }
 
 static tetmc_status find_worth(Aiming *aiming, uint64_t photons, tetmc_error *err) {
@@ -124,7 +124,7 @@ static tetmc_status find_worth(Aiming *aiming, uint64_t photons, tetmc_error *er
     /* The first guess has the backward photons equally dense everywhere. */
     if (aiming->round_count++ == 0)
         memcpy(aiming->worth, aiming->pilots.weights, grid->cells * sizeof *aiming->worth);
-    share_points(aiming);
+    for (int colour = 0; colour < grid->colours; colour++) share_points(aiming, colour);
     TRY(pilot_fly(&aiming->pilots, flight, &findings, err));
     /* The pilot's hits have been used, so there is room. */
     float *worth = aiming->wants_byways ? aiming->pilots.hits : aiming->worth;

@@ -20,11 +20,11 @@ typedef struct {
     float *light, *worth;         /* Of each cell; see target_rules.h. */
     struct {
         int even, backward, forward;
-    } restraint;                  /* Of each kind of targets; see Flight. */
-    double shares[MAX_DETECTORS]; /* Of the effort, for each aim. */
-    uint32_t *thresholds;         /* Of the grid's points. */
-    TargetView targets;           /* Without weights while the plain walk is as good. */
-    bool is_settled;              /* It is known which of the two is better. */
+    } restraint;             /* Of each kind of targets; see Flight. */
+    double shares[MAX_AIMS]; /* Of the effort, for each aim. */
+    uint32_t *thresholds;    /* Of the grid's points. */
+    TargetView targets;      /* Without weights while the plain walk is as good. */
+    bool is_settled;         /* It is known which of the two is better. */
     double cost;   /* In the last trial: the worst aim's relative variance times the work, for one photon. */
     bool is_final; /* More pilots would gain nothing. */
 } Aiming;

@@ -17,8 +17,10 @@ tetmc_status pilots_create(Tracer *job, size_t most_cells, Pilots *pilots, tetmc
     const Scene *scene = job->scene;
     *pilots = (Pilots){.job = job};
     TRY(target_grid_create(scene, most_cells, &pilots->grid, err));
-    const SceneRequest request = {
-        .points = &scene->settings, .point_count = 1, .walk_count = 1, .target_cells = pilots->grid.cells};
+    const SceneRequest request = {.points = &scene->settings,
+                                  .point_count = 1,
+                                  .walk_count = 1,
+                                  .target_cells = pilots->grid.cells / (size_t)pilots->grid.colours};
     TRY(scene_create(scene->geometry, &request, NULL, &pilots->scene, err));
     TRY(ALLOCATE(pilots->weights, pilots->grid.cells, err));
     TRY(ALLOCATE(pilots->hits, pilots->grid.cells, err));
@@ -34,16 +36,23 @@ void pilots_free(Pilots *pilots) {
     *pilots = (Pilots){0};
 }
 
-/* A copy that borrows everything. A region shines evenly, and a detector diffusely into the body. */
-static Scene backward_scene(const Pilots *pilots, const uint32_t *thresholds, Source *source) {
+/* A copy that borrows everything. A region shines evenly, and a detector diffusely into the body. Each
+ * colour has a walk of its own, and the dyes turn emission into excitation. */
+static Scene backward_scene(const Pilots *pilots, const uint32_t *thresholds, Source sources[2]) {
     const bool of_region = settings_aim(pilots->scene.settings).kind == AIM_REGION;
     const size_t points = pilots->grid.ends[pilots->grid.aim_count - 1];
     Scene scene = pilots->scene;
-    *source = (Source){.shape = SHAPE_LISTED,
-                       .spread = of_region ? SPREAD_CONE : SPREAD_LAMBERT,
-                       .opening = of_region ? 2 : 1,
-                       .table_size = (uint32_t)points};
-    scene.view.sources = source;
+    const uint32_t colours = (uint32_t)pilots->grid.colours, each = (uint32_t)points / colours;
+    for (uint32_t colour = 0; colour < colours; colour++)
+        sources[colour] = (Source){.shape = SHAPE_LISTED,
+                                   .spread = of_region ? SPREAD_CONE : SPREAD_LAMBERT,
+                                   .opening = of_region ? 2 : 1,
+                                   .table_start = colour * each,
+                                   .table_size = each};
+    scene.view.walk_count = colours;
+    scene.view.dye.emitted_media = 0;
+    scene.view.dye.row_shift = -1;
+    scene.view.sources = sources;
     scene.view.source_count = 1;
     scene.view.starts_alike = false;
     scene.view.thresholds = thresholds;
@@ -71,16 +80,18 @@ static void read_summary(const Pilots *pilots, const Harvest *harvest, uint64_t 
     const Aim aim = settings_aim(scene->settings);
     const Outcome outcome = outcome_of_run(scene, harvest, &(Stream){0, photons});
     const Batches batches = summary_batches(&outcome);
-    const Rows all = {0, 1};
+    const Rows all = {0, (uint32_t)pilots->grid.colours};
     const Series work =
         series_of_tally(&outcome, scene->settings, all, job_tally(&scene->table, TALLY_WORK), 0, 1);
     findings->work = estimate_mean(&batches, work.sums).value;
-    for (int i = 0; i < aim.count; i++) {
+    for (int i = 0; i < pilots->grid.aim_count; i++) {
+        const Rows colour = {(uint32_t)(i / aim.count), 1};
         const bool of_region = aim.kind == AIM_REGION;
-        const Tally *tally = of_region ? job_tally(&scene->table, TALLY_TRACK)
-                                       : detector_tally(&scene->table, aim.first + i, DETECTED_POWER);
+        const Tally *tally = of_region
+                                 ? job_tally(&scene->table, TALLY_TRACK)
+                                 : detector_tally(&scene->table, aim.first + i % aim.count, DETECTED_POWER);
         const Series series =
-            series_of_tally(&outcome, scene->settings, all, tally, of_region ? (uint64_t)aim.first : 0, 1);
+            series_of_tally(&outcome, scene->settings, colour, tally, of_region ? (uint64_t)aim.first : 0, 1);
         const Estimate mean = estimate_mean(&batches, series.sums);
         findings->variances[i] = (double)photons * (mean.value > 0 ? pow(relative_error(mean), 2) : 1);
     }
@@ -100,18 +111,23 @@ static tetmc_status read_survey(Pilots *pilots, const Harvest *harvest, Flight f
                               flight.targets.weights[i];
     }
     findings->track = all_hits / hits_per_fluence;
-    return light_field_correct(&pilots->grid, pilots->hits, pilots->exposure, flight.fluence, err);
+    TargetGrid one_colour = pilots->grid;
+    one_colour.cells /= (size_t)one_colour.colours;
+    for (size_t first = 0; first < pilots->grid.cells; first += one_colour.cells)
+        TRY(light_field_correct(&one_colour, pilots->hits + first, pilots->exposure + first,
+                                flight.fluence + first, err));
+    return TETMC_OK;
 }
 
 static tetmc_status try_flight(Pilots *pilots, Flight flight, Findings *findings, bool *overran,
                                tetmc_error *err) {
-    Source source;
+    Source sources[2];
     Harvest harvest;
-    flight.targets.most_copies = flight.photons * MOST_COPIES_PER_PHOTON;
+    flight.targets.most_copies = flight.photons * MOST_COPIES_PER_PHOTON * (uint64_t)pilots->grid.colours;
     flight.targets.starts_on_target = flight.thresholds != NULL;
     scene_aim(&pilots->scene, &pilots->grid, &flight.targets);
     const Scene scene =
-        flight.thresholds ? backward_scene(pilots, flight.thresholds, &source) : pilots->scene;
+        flight.thresholds ? backward_scene(pilots, flight.thresholds, sources) : pilots->scene;
     tetmc_status status = harvest_create(&scene.table, scene.settings, &harvest, err);
     if (status == TETMC_OK) status = trace(pilots, &scene, &harvest, flight.photons, err);
     *overran = status == TETMC_OK && !pilots->stopped &&

@@ -7,6 +7,9 @@
 #include "run/tracer.h"
 #include "scene/target_grid.h"
 
+/* Each detector, in each colour. */
+enum { MAX_AIMS = 2 * MAX_DETECTORS };
+
 typedef struct {
     Tracer *job; /* Gets the time that pilots take, and any wish to stop. */
     TargetGrid grid;
@@ -31,10 +34,9 @@ typedef struct {
 
 /* All are for one photon. */
 typedef struct {
-    double work;  /* In draws of random numbers. */
-    double track; /* Unweighted, in cells. */
-    double
-        variances[MAX_DETECTORS]; /* Relative, of each aim's reading; the count of photons where none came. */
+    double work;                /* In draws of random numbers. */
+    double track;               /* Unweighted, in cells. */
+    double variances[MAX_AIMS]; /* Relative, of each aim's reading; the count of photons where none came. */
 } Findings;
 
 /* The targets' weights must be the pilots' own. If they make photons multiply out of hand, they are
