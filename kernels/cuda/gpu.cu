@@ -204,6 +204,8 @@ static void lay_out_job(Arena &arena, Gpu *gpu, const GpuJob &job) {
     arena.upload(scene.lags, lengths.lags);
     arena.upload(scene.waves, scene.wave_count);
     arena.upload(scene.tet_optics, lengths.tet_optics);
+    arena.upload(scene.dye.glows, scene.features & FEATURE_DYE ? scene.mesh.tet_count : 0);
+    arena.upload(scene.dye.regions, scene.features & FEATURE_DYE ? scene.region_count : 0);
 
     TallyView &tally = launch.tally;
     const StoreLayout *stores = tally.layout.stores;
@@ -216,6 +218,7 @@ static void lay_out_job(Arena &arena, Gpu *gpu, const GpuJob &job) {
     arena.reserve(tally.scores, scene.features & FEATURE_SCORES ? slots * scene.region_count : 0);
     arena.reserve(tally.dues, tally.layout.derivatives ? slots * DUES_PER_SLOT : 0);
     arena.reserve(tally.companion_weights, scene.features & FEATURE_COMPANIONS ? slots * MAX_COMPANIONS : 0);
+    arena.reserve(tally.sites, scene.features & FEATURE_DYE ? slots : 0);
     arena.reserve(tally.records, record_capacity);
     arena.reserve(tally.record_visits, record_capacity * scene.region_count);
     arena.reserve(tally.record_lineages, record_capacity * tally.family_layout.lineage_bytes);

@@ -100,7 +100,7 @@ __device__ __forceinline__ bool serve_events(const Launch &launch, Walk walk, Ph
         is_blocked = photon.phase == PHASE_LEAVE;
     }
     if (derives) pay_dues(walk);
-    if (photon.phase == PHASE_ENDED && !family_take_next(walk, &photon)) take_ticket(launch, walk, photon);
+    if (photon.phase == PHASE_ENDED && !photon_take_next(walk, &photon)) take_ticket(launch, walk, photon);
     photon_enter_tet(walk.scene, &photon, photon.tet);
     return is_blocked;
 }
@@ -146,6 +146,9 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __gr
                 photon.phase = PHASE_RESUME;
             }
             if (features & FEATURE_PER_TET) photon.stay_track += deposit.track;
+            if (features & FEATURE_DYE) photon_excite(&photon, deposit.track);
+            if (features & FEATURE_DYE && photon.phase == PHASE_SCATTER)
+                photon_take_glow(&photon, photon.glow);
             if (takes_visits) tally_visit(walk, &photon, deposit);
             if (tally_takes_extras(walk.tally, features)) tally_visit_extras(walk, &photon, deposit);
         }
@@ -156,7 +159,9 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __gr
             stop = launch_is_over(launch, photon, began, is_blocked);
         }
         if (photon.phase == PHASE_RESUME) {
-            if (features & FEATURE_PER_TET) photon_take_optics(&photon, scene->tet_optics[photon.tet]);
+            if (features & FEATURE_PER_TET)
+                photon_take_optics(&photon, scene->tet_optics[photon_optics_index(scene, features, &photon)]);
+            if (features & FEATURE_DYE) photon_take_glow(&photon, scene->dye.glows[photon.tet]);
             photon_resume(scene, features, &photon);
         }
     }

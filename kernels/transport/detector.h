@@ -83,7 +83,8 @@ TETMC_FN void detector_tally_arrays(Walk walk, const Detector *detector, const P
 TETMC_FN void detector_record(Walk walk, uint32_t detector, const Photon *photon) {
     const uint64_t index = shared_add(walk.tally->record_count, 1);
     const Record record = {joined(photon->number),
-                           detector,
+                           (uint16_t)detector,
+                           photon_is_emission(walk.scene, walk.features, photon),
                            carried_weight(walk, photon, 0),
                            photon->clock,
                            photon_place(walk.features, photon),

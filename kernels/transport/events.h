@@ -3,14 +3,16 @@
 #define TETMC_TRANSPORT_EVENTS_H
 
 #include "transport/border.h"
+#include "transport/fluorescence.h"
 
 #define ROULETTE_ODDS 10.0f
 
 /* Each review of a stuck photon adds 2 STALL_REVIEW to its stalls; at this many it is lost. */
 enum { STALL_LIMIT = 4096 };
 
-/* The clock is within a few roundings of a gate's edge, or else this was a pause. */
+/* The clock is within a few roundings of a gate's edge, or else this was a pause or a dye's site. */
 TETMC_FN int32_t photon_tick(Walk walk, Photon *photon) {
+    if (walk.features & FEATURE_DYE) photon_leave_site(walk, photon);
     if (photon->clock < photon->gate_end * 0x1.fffffp-1f) return FATE_ALIVE;
     const uint32_t gate = photon_gates_opened(walk.scene, photon);
     if (gate >= walk.scene->gate_count) return FATE_TIMED_OUT;

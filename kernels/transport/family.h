@@ -173,7 +173,9 @@ TETMC_FN bool family_take_next(Walk walk, Photon *photon) {
     history_read(walk, words);
     photon_enter_tet(walk.scene, photon, head.tet);
     photon_enter_medium(walk.scene, walk.features, photon, photon->medium);
-    if (walk.features & FEATURE_PER_TET) photon_take_optics(photon, walk.scene->tet_optics[head.tet]);
+    if (walk.features & FEATURE_PER_TET)
+        photon_take_optics(photon,
+                           walk.scene->tet_optics[photon_optics_index(walk.scene, walk.features, photon)]);
     tally_open_gate(walk, photon, photon_gates_opened(walk.scene, photon) - 1);
     photon_become_copy(walk, photon, head.stream, head.next, family_descend(walk, family, head.next));
     photon->floor = first_floor(walk);

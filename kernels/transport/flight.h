@@ -183,7 +183,8 @@ TETMC_HOT Deposit photon_move(const SceneView *scene, int32_t features, Photon *
 
 /* Whether it must play roulette or be split. */
 TETMC_HOT bool photon_is_off_weight(const SceneView *scene, int32_t features, const Photon *photon) {
-    if (!(features & FEATURE_AIMED)) return photon->weight < scene->roulette;
+    if (!(features & FEATURE_AIMED))
+        return photon->weight < (features & FEATURE_DYE ? photon->cutoff : scene->roulette);
     const float target = photon_target(scene, features, photon);
     return (photon->weight * TARGET_SLACK < target) | (photon->weight > photon->ceiling * target);
 }

@@ -55,6 +55,11 @@ TETMC_FN void photon_launch(Walk walk, Photon *photon, Halves number, Start star
     photon->debt = photon->path = photon->clock_carry = 0.0f;
     photon->flight = halvings_until_event(photon_draw(scene, walk.features, photon).a);
     photon_enter_medium(scene, walk.features, photon, start.medium);
+    if (walk.features & FEATURE_DYE) {
+        photon->quantum = 0.0f;
+        photon->to_site = start.medium - scene->dye.emitted_media < media_row(scene, 1) ? INFINITY : 0.0f;
+        photon->cutoff = scene->roulette;
+    }
     if (walk.features & FEATURE_COMPANIONS)
         for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
             *companion_weight(walk, k) = 1.0f;
@@ -62,10 +67,7 @@ TETMC_FN void photon_launch(Walk walk, Photon *photon, Halves number, Start star
         photon->detected_weight = walk.tally->replayed.records[record].weight;
         photon->detector = walk.tally->replayed.records[record].detector;
     } else {
-        const RegionTotal none = {0.0, 0};
-        if (walk.features & FEATURE_DETECTORS)
-            for (uint32_t region = 0; region < scene->region_count; region++)
-                *region_total(walk, region) = none;
+        if (walk.features & FEATURE_DETECTORS) region_totals_clear(walk);
         const RegionScores no_scores = {0.0f, 0.0f, 0.0f, 0.0f};
         if (walk.features & FEATURE_SCORES && walk.tally->layout.second_summary_tier)
             tally_light_tier(walk.tally, STORE_SUMMARY, 1);
@@ -79,7 +81,8 @@ TETMC_FN void photon_launch(Walk walk, Photon *photon, Halves number, Start star
         *family_of_slot(walk.tally, walk.slot) = founded;
         photon->ceiling = scene->targets.most_depth ? TARGET_SLACK : INFINITY;
         if (scene->targets.starts_on_target)
-            photon->weight = scene->targets.weights[target_cell(&scene->targets, start.position)];
+            photon->weight =
+                target_weight(scene, walk.features, photon, target_cell(&scene->targets, start.position));
     }
     if (start.reflected > 0.0f) {
         tally_ledger(walk, photon, FATE_SPECULAR, start.reflected);

@@ -23,6 +23,11 @@ TETMC_FN RegionTotal *region_total(Walk walk, uint32_t region) {
     return &walk.tally->totals[(size_t)region * walk.tally->slot_count + walk.slot];
 }
 
+TETMC_FN void region_totals_clear(Walk walk) {
+    const RegionTotal none = {0.0, 0};
+    for (uint32_t region = 0; region < walk.scene->region_count; region++) *region_total(walk, region) = none;
+}
+
 TETMC_FN RegionVisit region_visit(Walk walk, uint32_t region) {
     const RegionVisit visit = {(float)region_total(walk, region)->path, region_total(walk, region)->scatters,
                                walk.features & FEATURE_SCORES ? region_scores(walk, region)->transfer : 0.0f};
@@ -55,6 +60,9 @@ TETMC_FN void tally_loss(Walk walk, const Photon *photon) {
 TETMC_FN void scale_weights(Walk walk, Photon *photon, float factor) {
     photon->weight *= factor;
     photon->debt *= factor;
+    /* The comb is scaled too, since it may be what ended the visit. Any other would be biased. */
+    if (walk.features & FEATURE_DYE) photon->quantum *= factor;
+    if (walk.features & FEATURE_DYE) photon->to_site *= factor;
     if (!(walk.features & FEATURE_COMPANIONS)) return;
     for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
         *companion_weight(walk, k) *= factor;
@@ -78,7 +86,7 @@ TETMC_FN void stay_begin(Photon *photon) {
     const Stay stay = {photon->weight - photon->debt, photon->clock};
     photon->stay_carry = photon->clock_carry;
     photon->stay_rest = (photon->weight - stay.weight) - photon->debt;
-    photon->stay_track = photon->g_score = photon->transfer = 0.0f;
+    photon->stay_track = photon->stay_glow = photon->g_score = photon->transfer = 0.0f;
     *stay_of(photon) = stay;
 }
 
@@ -119,6 +127,17 @@ TETMC_FN void tally_stay(Walk walk, const Photon *photon, int32_t k, Stay stay, 
     tally_reading(walk, photon, row, track);
 }
 
+/* See fluorescence.h. */
+TETMC_FN void tally_generated(Walk walk, const Photon *photon, uint32_t region) {
+    const uint64_t *first = walk.tally->layout.first;
+    uint64_t *row = summary_row(walk, photon, walk.scene->dye.row_shift);
+    TETMC_ROLLED
+    for (int i = 0; i < 2; i++)
+        tally_add(walk, photon, STORE_SUMMARY,
+                  row + (i ? first[TALLY_LEDGER] + FATE_KILLED : first[TALLY_GENERATED] + region),
+                  photon->stay_glow, UNITS_PER_PHOTON);
+}
+
 TETMC_FN void stay_end(Walk walk, Photon *photon) {
     if (walk.features & FEATURE_REPLAY) return;
     const Medium *medium = &walk.scene->media[photon->medium];
@@ -128,6 +147,8 @@ TETMC_FN void stay_end(Walk walk, Photon *photon) {
     if (walk.features & FEATURE_SCORES) scores_end_stay(walk, photon, medium, path);
     for (int32_t k = 0, count = carried_count(walk, photon); k < count; k++)
         tally_stay(walk, photon, k, stay, path);
+    if (walk.features & FEATURE_DYE && photon->stay_glow > 0.0f)
+        tally_generated(walk, photon, (uint32_t)medium->region);
     if (walk.features & FEATURE_DETECTORS) {
         RegionTotal *total = region_total(walk, (uint32_t)medium->region);
         total->path += path;

@@ -48,6 +48,8 @@ typedef struct {
     FIELD(float,    transfer,    FEATURE_SCORES)
 #define PHOTON_VISIT_FIELDS(FIELD) \
     FIELD(float,    stay_track,  FEATURE_PER_TET) /* The sum of the visits' tracks. */ \
+    FIELD(float,    glow,        FEATURE_DYE) /* Of its tet; 0 if it was emitted. */ \
+    FIELD(float,    stay_glow,   FEATURE_DYE) /* The weight that the dye has generated in this stay. */ \
     FIELD(Vec3,     visit_start, FEATURE_MOMENTS)
 
 /* What only events change, but for the polarisation, which scatters do too. */
@@ -58,6 +60,9 @@ typedef struct {
     FIELD(uint32_t, row,         0) /* Of the tallies. */ \
     FIELD(uint32_t, medium,      0) \
     FIELD(float,    gate_end,    0) \
+    FIELD(float,    quantum,     FEATURE_DYE) /* See dye.h; 0 until it meets a dye. */ \
+    FIELD(float,    to_site,     FEATURE_DYE) /* What is left of that, which moves lower. Infinite if it was emitted. */ \
+    FIELD(float,    cutoff,      FEATURE_DYE) /* The weight under which it plays roulette. */ \
     FIELD(uint32_t, detector,    FEATURE_REPLAY) /* The one that saw it... */ \
     FIELD(float,    detected_weight, FEATURE_REPLAY) /* ...with this weight. */
 

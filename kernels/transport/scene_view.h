@@ -28,6 +28,7 @@ enum {
     FEATURE_PER_TET = 4096,      /* Each tet has its own mua and mus. */
     FEATURE_WAVES = 8192,        /* The light is tallied at modulation frequencies too; see waves.h. */
     FEATURE_MOMENTS = 16384,     /* Visits tally the fluence with its flux, for sensitivity matrices. */
+    FEATURE_DYE = 1 << 15,       /* Absorbed light is emitted again; see dye.h. */
     FEATURE_IMAGING = 1 << 19,   /* A camera has a lens or an estimate; see camera.h and glimpse.h. */
     FEATURE_POLARISED = 1 << 20, /* See polarisation.h. Only the walks that name it serve it. */
 
@@ -37,7 +38,7 @@ enum {
     FEATURES_OPTIONAL = FEATURES_RARE | FEATURE_GRID | FEATURE_COMPANIONS | FEATURE_TWO_TERMS |
                         FEATURE_TABLES | FEATURE_REPLAY | FEATURE_SPECKS,
     /* Optional too, but left out of the usual walks, whose registers they would take. */
-    FEATURES_EXTRA = FEATURE_SCORES | FEATURE_PER_TET | FEATURE_WAVES | FEATURE_MOMENTS
+    FEATURES_EXTRA = FEATURE_SCORES | FEATURE_PER_TET | FEATURE_WAVES | FEATURE_MOMENTS | FEATURE_DYE
 };
 
 TETMC_FN bool walk_suits(int32_t serves, int32_t always, int32_t features) {
@@ -221,9 +222,10 @@ typedef struct {
     Vec3 shift, last; /* The coordinates of the mesh's centre, and of the last cell. */
     float cells_per_mm;
     int32_t columns, rows;
-    uint64_t most_copies;  /* Of a whole pilot, which then splits no more. */
-    uint32_t most_depth;   /* Of a stack of copies; 0 for no splitting. */
-    bool starts_on_target; /* Photons are launched with their place's weight, not with 1. */
+    int32_t first_emission; /* With FEATURE_DYE, the emission has weights of its own from here on. */
+    uint64_t most_copies;   /* Of a whole pilot, which then splits no more. */
+    uint32_t most_depth;    /* Of a stack of copies; 0 for no splitting. */
+    bool starts_on_target;  /* Photons are launched with their place's weight, not with 1. */
 } TargetView;
 
 typedef struct {
@@ -231,6 +233,21 @@ typedef struct {
     Vec3 direction;
     int32_t tet, triangle; /* -1 unless the source itself picks one. */
 } Emission;
+
+typedef struct {
+    float quantum;   /* The weight of a site, for a photon that meets this region's dye with a weight of 1. */
+    float half_life; /* Of the dye's excitation, on the clock. */
+} DyeRegion;
+
+/* The emission has the second row of media, and the second half of the tallies' rows and of `tet_optics`. A
+ * pilot that goes backwards turns emission into excitation. */
+typedef struct {
+    const float *glows; /* Of each tet: the energy that is emitted for each mm of track. */
+    const DyeRegion *regions;
+    uint32_t emission_media; /* The start of the second row. */
+    uint32_t emitted_media;  /* That of the row into which the dye emits... */
+    int32_t row_shift;       /* ...and how many rows of the tallies lie between the two. */
+} DyeView;
 
 typedef struct {
     MeshView mesh;
@@ -265,6 +282,7 @@ typedef struct {
     const float *waves; /* The frequencies of FEATURE_WAVES, in cycles per mm. */
     uint32_t wave_count;
     const Amplitudes *amplitudes;
+    DyeView dye;
 } SceneView;
 
 /* Of the arrays of a SceneView whose lengths photons never need. */

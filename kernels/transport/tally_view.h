@@ -9,7 +9,7 @@ enum { MAX_COMPANIONS = 32, MAX_LINEAGE = 496 };
 /* A photon as a detector saw it. */
 typedef struct {
     uint64_t number;
-    uint32_t detector;
+    uint16_t detector, is_emission;
     float weight, clock;
     Vec3 position, direction;
     uint32_t stream; /* Tells the copies of one photon apart. */
@@ -56,6 +56,21 @@ typedef struct {
     uint32_t first_level, level_words, slot_words;
 } FamilyLayout;
 
+/* Where a dye is to emit a packet; see dye.h. */
+typedef struct {
+    Vec3 place, remainder; /* As for photon_set_place. */
+    int32_t tet;
+    float clock, weight;
+} Site;
+
+enum { MAX_SITES = 8 };
+
+typedef struct {
+    uint32_t count;
+    uint32_t depth, stream; /* Of the family, when the photon that left them ended. */
+    Site list[MAX_SITES];
+} Sites;
+
 /* Zero bytes stand for none. */
 typedef struct {
     uint64_t inverted_number; /* Of the first lost photon. */
@@ -84,6 +99,7 @@ typedef struct {
     RegionVisit *record_visits; /* [record][region] */
     uint64_t *record_count;
     Replayed replayed;
+    Sites *sites; /* [slot] */
 } TallyView;
 
 TETMC_FN bool tally_has_maps(const TallyView *tally) {

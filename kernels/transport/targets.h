@@ -3,6 +3,7 @@
 #ifndef TETMC_TRANSPORT_TARGETS_H
 #define TETMC_TRANSPORT_TARGETS_H
 
+#include "transport/dye.h"
 #include "transport/place.h"
 
 /* A photon of over this many times its target is split, and one of under its target over this plays roulette.
@@ -33,11 +34,18 @@ TETMC_FN bool targets_cover(const TargetView *targets, Vec3 place) {
     return lesser(lesser(q.x, q.y), q.z) >= 0.0f && greater(greater(beyond.x, beyond.y), beyond.z) < 1.0f;
 }
 
+/* For the photon's colour. */
+TETMC_HOT float target_weight(const SceneView *scene, int32_t features, const Photon *photon, int32_t cell) {
+    const TargetView *targets = &scene->targets;
+    return targets
+        ->weights[cell + (photon_is_emission(scene, features, photon) ? targets->first_emission : 0)];
+}
+
 /* A photon keeps its heading for about a transport length, so it is worth what light is worth that far ahead.
  */
 TETMC_HOT float photon_target(const SceneView *scene, int32_t features, const Photon *photon) {
-    return scene->targets.weights[target_cell(
-        &scene->targets, vec3_step(photon_place(features, photon), photon->direction, photon->lead))];
+    const Vec3 ahead = vec3_step(photon_place(features, photon), photon->direction, photon->lead);
+    return target_weight(scene, features, photon, target_cell(&scene->targets, ahead));
 }
 
 #endif

@@ -27,8 +27,8 @@ TETMC_FN void tally_survey(Walk walk, const Photon *photon, Deposit deposit) {
                                  -0.5f * lesser(deposit.path, photon->lead));
     if (!targets_cover(targets, place)) return;
     const int32_t cell = target_cell(targets, place);
-    const float n = photon->absorber.n, hits = deposit.track * targets->cells_per_mm *
-                                               reciprocal(SURVEY_HIT_CELLS * n * n * targets->weights[cell]);
+    const float n = photon->absorber.n, target = target_weight(walk.scene, walk.features, photon, cell);
+    const float hits = deposit.track * targets->cells_per_mm * reciprocal(SURVEY_HIT_CELLS * n * n * target);
     shared_add(map_row(walk, photon) + walk.tally->layout.first[TALLY_SURVEY] + cell,
                to_units(walk.scene, photon, lesser(hits, 0x1p20f), UNITS_PER_HIT));
 }

@@ -45,11 +45,13 @@ double backend_gpu_job_bytes(const Scene *scene) {
     const double tally = store_bytes(&stores[STORE_SUMMARY]) + store_bytes(&stores[STORE_MAPS]);
     const double slot =
         (scene->has_jacobians ? 2 : 1) * sizeof(Photon) + MAX_COMPANIONS * sizeof(float) +
+        (view->features & FEATURE_DYE ? sizeof(Sites) : 0) +
         (view->features & FEATURE_DETECTORS ? (double)view->region_count * sizeof(RegionTotal) : 0) +
         (view->features & FEATURE_SCORES
              ? (double)view->region_count * sizeof(RegionScores) + DUES_PER_SLOT * sizeof(Due)
              : 0);
     const double tables =
+        (view->features & FEATURE_DYE ? (double)view->mesh.tet_count * sizeof(float) : 0) +
         (double)(scene->lengths.thresholds + scene->lengths.targets + scene->lengths.horizons) *
             sizeof(uint32_t) +
         (double)scene->lengths.phase_strips * sizeof(PhaseStrip) +

@@ -33,7 +33,7 @@ static void release_job(Cpu *cpu) {
     for (int i = 0; cpu->workers && i < cpu->threads; i++) {
         const TallyView *view = &cpu->workers[i].tally;
         void *const arrays[] = {view->totals,  view->scores,        view->companion_weights, view->families,
-                                view->records, view->record_visits, view->record_lineages};
+                                view->records, view->record_visits, view->record_lineages,   view->sites};
         for (size_t k = 0; k < COUNT_OF(arrays); k++) free(arrays[k]);
     }
     free(cpu->workers);
@@ -60,6 +60,7 @@ static tetmc_status equip(const Cpu *cpu, CpuWorker *worker, tetmc_error *err) {
     TRY(ALLOCATE(view->totals, CPU_SLOTS * scene->view.region_count, err));
     TRY(ALLOCATE(view->scores, CPU_SLOTS * scene->view.region_count, err));
     TRY(ALLOCATE(view->companion_weights, CPU_SLOTS * MAX_COMPANIONS, err));
+    TRY(ALLOCATE(view->sites, CPU_SLOTS, err));
     return ALLOCATE(view->families, (size_t)CPU_SLOTS * view->family_layout.slot_words, err);
 }
 

@@ -1,6 +1,6 @@
 /* Traces packets of photons: their rare events, lane by lane, and the order of the passes. Each cpu_*.c
  * compiles this once, for its instruction set. */
-#include "backend/cpu_passes.h"
+#include "backend/cpu_dye.h"
 
 /* A thread scatters again while this many lanes are ready to. */
 enum { SCATTER_QUORUM = CPU_LANES / 2 };
@@ -36,7 +36,7 @@ TETMC_HOT void lane_event(int32_t served, Walk walk, CpuWorker *worker, Packet *
     if (photon.phase == PHASE_LEAVE && !cpu_reserve_records(worker, worker->shared->records_per_photon))
         photon.phase = PHASE_ENDED;
     if (photon.phase == PHASE_LEAVE) photon_leave(walk, &photon, WHOLE_TREE);
-    while (photon.phase == PHASE_ENDED && !family_take_next(walk, &photon))
+    while (photon.phase == PHASE_ENDED && !photon_take_next(walk, &photon))
         launch_next(walk, worker, &photon);
     packet->retired |= (uint32_t)(photon.phase == PHASE_RETIRED) << lane;
     packet->tet[lane] = photon.tet; /* cross_pass loads its planes and links. */
@@ -140,12 +140,16 @@ TETMC_HOT void trace_packets(CpuWorker *worker, int32_t features) {
             if (looking && cut_pass(walk, packet)) between_looks = PASSES_BETWEEN_LOOKS / 16;
             event_pass(features, walk, worker, packet);
             cross_pass(&scene.mesh, packet);
-            if (walk.features & FEATURE_PER_TET) optics_pass(scene.tet_optics, packet);
-            resume_pass(&scene, features, packet);
+            if (walk.features & FEATURE_PER_TET) optics_pass(walk.scene, packet);
+            if (walk.features & FEATURE_DYE)
+                dye_resume_pass(walk.scene, packet);
+            else
+                resume_pass(&scene, features, packet);
             for (int quorum = 1; lanes_scattering(packet) >= quorum; quorum = SCATTER_QUORUM, passes++)
                 scatter_pass(&scene, features, packet);
             move_pass(&scene, features, packet);
             if (walk.features & FEATURE_PER_TET) track_pass(packet);
+            if (walk.features & FEATURE_DYE) excite_pass(packet);
             prefetch_crossings(walk, packet);
         }
     }

@@ -183,9 +183,15 @@ static __attribute__((noinline)) void track_pass(Packet *packet) {
 }
 
 /* With FEATURE_PER_TET, before the photons resume. */
-static __attribute__((noinline)) void optics_pass(const TetOptics *restrict optics, Packet *restrict packet) {
+static __attribute__((noinline)) void optics_pass(const SceneView *restrict scene, Packet *restrict packet) {
     _Alignas(64) float muas[CPU_LANES], half_paths[CPU_LANES];
-    lanes_gather_pairs(optics, packet->tet, muas, half_paths);
+    _Alignas(64) int32_t indices[CPU_LANES];
+    const bool has_colours = scene->features & FEATURE_DYE;
+    for (int lane = 0; has_colours && lane < CPU_LANES; lane++) {
+        const Photon photon = lane_photon(packet, lane);
+        indices[lane] = photon_optics_index(scene, FEATURE_DYE, &photon);
+    }
+    lanes_gather_pairs(scene->tet_optics, has_colours ? indices : packet->tet, muas, half_paths);
     for (int lane = 0; lane < CPU_LANES; lane++) {
         Photon photon = lane_photon(packet, lane);
         const bool chosen = photon.phase == PHASE_RESUME;

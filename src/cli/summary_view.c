@@ -202,20 +202,30 @@ static void print_findings(const json_t *part) {
         print_detector(name, detector, regions);
 }
 
+static void print_colours(const json_t *part) {
+    const json_t *emission = json_object_get(part, "emission");
+    print_findings(part);
+    if (!emission) return;
+    printf("\n-- Emission at %.6g nm --\n\n", number_of(emission, "wavelength"));
+    print_estimate(0, "Generated", json_object_get(emission, "generated"), " of the launched power");
+    print_estimate(0, "", json_object_get(emission, "generated_photons"), " of the launched photons");
+    print_findings(emission);
+}
+
 static void print_for_people(const json_t *summary) {
     print_run(summary);
     if (json_object_get(summary, "channels")) {
         channel_table_print(summary);
         return;
     }
-    print_findings(summary);
+    print_colours(summary);
     print_polarisation(summary);
     print_derivatives(summary);
     const char *name = NULL;
     json_t *source = NULL;
     json_object_foreach(json_object_get(summary, "sources"), name, source) {
         printf("\n---- Source %s alone ----\n", name);
-        print_findings(source);
+        print_colours(source);
     }
 }
 

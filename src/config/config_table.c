@@ -48,7 +48,10 @@ tetmc_status config_set_table(tetmc_config *config, const char *key, NumberTable
     Statement *statement = NULL;
     const char *dot = strrchr(key, '.');
     const GivenValue given = {key, text, IN_FILE(key)};
-    const bool per_tet = strncasecmp(key, "per_tet.mu", strlen("per_tet.mu")) == 0 && !strchr(dot, '_');
+    KeyPath path;
+    const bool per_tet = config_parse_key(key, NOWHERE, &path, NULL) == TETMC_OK &&
+                         path.kind == SECTION_per_tet &&
+                         section_spec(path.kind)->options[path.option].kind == KIND_PATH;
     if (!dot || !(per_tet || takes_table(dot + 1)))
         return BAD_INPUT(err, given.at,
                          "give a region's `phase_function` or `absorber`, a source's `image`, `density` or "

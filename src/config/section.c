@@ -23,6 +23,8 @@ static const struct {
               {SECTION_source, {"na focus", "profile"}},
               {SECTION_source, {"na", "focus"}},
               {SECTION_per_tet, {"mus", "musp"}},
+              {SECTION_region, {"emission_mus", "emission_musp"}},
+              {SECTION_per_tet, {"emission_mus", "emission_musp"}},
               {SECTION_grid, {"spacing min max", "like"}}};
 
 /* The public Section keeps its origins read-only; this module owns them. */

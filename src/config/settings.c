@@ -1,6 +1,7 @@
 /* Sorts a config's statements into sections. */
 #include "base/memory.h"
 #include "base/text.h"
+#include "config/fluorescence_settings.h"
 #include "config/probe_settings.h"
 #include "config/section.h"
 
@@ -35,7 +36,7 @@ Section *settings_section(const Settings *settings, SectionKind kind, int index)
         [SECTION_dose] = &settings->dose,         [SECTION_grid] = &settings->grid,
         [SECTION_region] = settings->regions,     [SECTION_source] = settings->sources,
         [SECTION_detector] = settings->detectors, [SECTION_per_tet] = &settings->per_tet,
-        [SECTION_probe] = &settings->probe};
+        [SECTION_probe] = &settings->probe,       [SECTION_fluorescence] = &settings->fluorescence};
     return (Section *)((const char *)first[kind] + (size_t)index * section_spec(kind)->size);
 }
 
@@ -253,6 +254,7 @@ void settings_free(Settings *settings) {
     if (storage) config_free(storage->config);
     if (storage) free(storage->origins);
     free(storage);
+    fluorescence_free(settings);
     free(settings->regions);
     free(settings->sources);
     free(settings->detectors);

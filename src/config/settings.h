@@ -83,6 +83,13 @@ typedef struct {
 #undef OPTION
 #undef END_SECTION
 
+/* What differs at a fluorescent job's other wavelength; see fluorescence_settings.h. */
+typedef struct {
+    RegionSettings *regions; /* Null without fluorescence. */
+    PerTetSettings per_tet;
+    struct SectionOrigins *origins; /* Of those sections. */
+} OtherColour;
+
 /* Owns its arrays and texts. Every side of `ambient` is filled in, overridden or not. A region's `mua`, `mus`
  * or `musp`, and `dose_threshold` are as used, with its tissue in them, and so is a source's `power`. */
 typedef struct {
@@ -94,6 +101,9 @@ typedef struct {
     GridSettings grid;
     PerTetSettings per_tet;
     ProbeSettings probe;
+    FluorescenceSettings fluorescence;
+    OtherColour other_colour;
+    bool is_emission;
     RegionSettings *regions; /* One for each region of the mesh, in its order. */
     SourceSettings *sources; /* At least one, in the config's order. */
     DetectorSettings *detectors;

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "config/camera_settings.h"
+#include "config/fluorescence_settings.h"
 #include "config/polarisation_settings.h"
 #include "config/powers.h"
 #include "config/probe_settings.h"
@@ -202,27 +203,32 @@ static tetmc_status check_region_name(const Settings *settings, const RegionSett
 /* Leaves `precision_of` in lower case, with a detector's name as its section spells it. */
 static tetmc_status check_precision_target(Settings *settings, bool with_mesh, tetmc_error *err) {
     Section *run = &settings->run.section;
-    const char *target = settings->run.precision_of;
+    const char *colour = strncasecmp(settings->run.precision_of, "emission.", 9) == 0 ? "emission." : "";
+    const char *target = settings->run.precision_of + strlen(colour);
     char spelt[300];
+    if (*colour && !settings->fluorescence.section.origins->header)
+        return section_fault(run, "precision_of", "needs fluorescence", "add that section", err);
     if (strncasecmp(target, "region.", 7) == 0) {
         if (with_mesh)
             TRY(settings_require_region(settings, target + 7, section_place(run, "precision_of"), err));
-        snprintf(spelt, sizeof spelt, "region.%s", target + 7);
+        snprintf(spelt, sizeof spelt, "%sregion.%s", colour, target + 7);
         return section_derive_text(run, "precision_of", spelt, err);
     }
-    static const char *const words[] = {"absorbed", "dose", "detectors"};
+    static const char *const words[] = {"absorbed", "escaped", "detectors", "dose"};
     if (strcasecmp(target, "detectors") == 0 && !settings->detector_count)
         return section_fault(run, "precision_of", "needs detectors", "add a [detector]", err);
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (strcasecmp(target, words[i]) == 0) return section_derive_text(run, "precision_of", words[i], err);
+    for (size_t i = 0; i < COUNT_OF(words) - (*colour != 0); i++) { /* A dose is the excitation's. */
+        snprintf(spelt, sizeof spelt, "%s%s", colour, words[i]);
+        if (strcasecmp(target, words[i]) == 0) return section_derive_text(run, "precision_of", spelt, err);
+    }
     if (strncasecmp(target, "detector.", 9) != 0)
         return section_fault(run, "precision_of", "is not a known quantity",
-                             "use absorbed, dose, detectors, detector.NAME or region.NAME", err);
+                             "use absorbed, dose, detectors, detector.NAME or region.NAME, or escaped", err);
     Suggestion suggestion = {.typed = target + 9};
     for (int i = 0; i < settings->detector_count; i++) {
         const char *name = settings->detectors[i].section.name;
-        snprintf(spelt, sizeof spelt, "detector.%s", name);
-        if (strcasecmp(spelt, target) == 0) return section_derive_text(run, "precision_of", spelt, err);
+        snprintf(spelt, sizeof spelt, "%sdetector.%s", colour, name);
+        if (strcasecmp(name, target + 9) == 0) return section_derive_text(run, "precision_of", spelt, err);
         suggestion_offer(&suggestion, name);
     }
     return BAD_INPUT(err, section_place(run, "precision_of"), suggestion_remedy(&suggestion),
@@ -248,7 +254,10 @@ static tetmc_status check_correlation(const Settings *settings, tetmc_error *err
 
 static tetmc_status check_per_tet(const Settings *settings, tetmc_error *err) {
     const Section *section = &settings->per_tet.section;
-    if (section->origins->header && !settings_vary_by_tet(settings))
+    const PerTetSettings *given = &settings->per_tet;
+    const bool has_other =
+        given->dye_mua || given->emission_mua || given->emission_mus || given->emission_musp;
+    if (section->origins->header && !settings_vary_by_tet(settings) && !has_other)
         return section_lacks(section, "`mua`, `mus` or `musp`", err);
     if (settings_vary_by_tet(settings) && settings->run.derivatives)
         return section_fault(&settings->run.section, "derivatives",
@@ -258,7 +267,7 @@ static tetmc_status check_per_tet(const Settings *settings, tetmc_error *err) {
 }
 
 bool settings_use_wavelength(const Settings *settings) {
-    if (first_with_lags(settings)) return true;
+    if (first_with_lags(settings) || settings->fluorescence.wavelength > 0) return true;
     for (int i = 0; i < settings->region_count; i++)
         if (settings->regions[i].section.origins->computed) return true;
     return false;
@@ -323,6 +332,7 @@ tetmc_status settings_check(Settings *settings, bool with_mesh, const tetmc_log 
     if (with_mesh) TRY(check_correlation(settings, err));
     TRY(polarisation_check(settings, with_mesh, log, err));
     TRY(check_per_tet(settings, err));
+    TRY(fluorescence_check(settings, with_mesh, log, err));
     TRY(settings_check_powers(settings, err));
     if (!settings_have_probe(settings)) TRY(settings_check_aim(settings, with_mesh, err));
     TRY(check_run(settings, with_mesh, log, err));

@@ -44,9 +44,12 @@ static H5Shape natural_shape(const ArraySet *set, const Array *array, const char
 }
 
 static const Array *errors_of(const ArraySet *set, const Array *array, const char *name) {
-    const bool follows_fluence = strcmp(name, "absorbed") == 0 || strcmp(name, "dose") == 0;
-    const Array *errors =
-        arrays_find(set, errors_path(follows_fluence ? "/VTKHDF/CellData/fluence" : array->path).text);
+    const bool follows_fluence =
+        strcmp(name, "absorbed") == 0 || strcmp(name, "dose") == 0 || strcmp(name, "generated.emission") == 0;
+    const char *measured = follows_fluence                          ? "/VTKHDF/CellData/fluence"
+                           : strcmp(name, "absorbed.emission") == 0 ? "/VTKHDF/CellData/fluence.emission"
+                                                                    : array->path;
+    const Array *errors = arrays_find(set, errors_path(measured).text);
     const bool fits = errors && errors->type == array->type &&
                       h5_element_count(errors->shape) == h5_element_count(array->shape);
     return fits ? errors : NULL;

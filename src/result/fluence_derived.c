@@ -7,11 +7,12 @@
  * ten, up past the peak. */
 enum { LEVELS_PER_DECADE = 20, DECADES = 10, LEVEL_COUNT = 2 + LEVELS_PER_DECADE * DECADES };
 
-static void add_node_fluence(const Mesh *mesh, const float *fluence, const double *volumes, ArraySet *set) {
+static void add_node_fluence(const Mesh *mesh, const float *fluence, const double *volumes,
+                             const char *suffix, ArraySet *set) {
     struct {
         double weighted, volume;
     } *sums = memory_zeroed((size_t)mesh->node_count, sizeof *sums);
-    float *means = arrays_add(set, "/VTKHDF/PointData/fluence", TETMC_FLOAT32,
+    float *means = arrays_add(set, array_path("/VTKHDF/PointData/fluence%s", suffix).text, TETMC_FLOAT32,
                               h5_list((size_t)mesh->node_count), "W/mm^2");
     if (arrays_have_memory(set, sums != NULL) && sums) {
         for (int32_t tet = 0; tet < mesh->tet_count; tet++)
@@ -59,6 +60,28 @@ static void add_dose(const Mesh *mesh, const float *fluence, const double *volum
     }
 }
 
+static void add_emission(const Mesh *mesh, const Settings *settings, const float *excitation,
+                         const double *volumes, ArraySet *set) {
+    const size_t count = (size_t)mesh->tet_count;
+    const Settings own = settings_in_colour(settings, COLOUR_EMISSION);
+    const float *fluence = arrays_data(set, FLUENCE_PATH EMISSION_SUFFIX, TETMC_FLOAT32, count),
+                *dyes = arrays_data(set, TET_DYE_PATH, TETMC_FLOAT32, count),
+                *muas = settings_vary_by_tet(&own)
+                            ? arrays_data(set, TET_MUA_PATH EMISSION_SUFFIX, TETMC_FLOAT32, count)
+                            : NULL;
+    float *absorbed = arrays_add(set, "/VTKHDF/CellData/absorbed" EMISSION_SUFFIX, TETMC_FLOAT32,
+                                 h5_list(count), "W/mm^3"),
+          *generated = arrays_add(set, "/VTKHDF/CellData/generated" EMISSION_SUFFIX, TETMC_FLOAT32,
+                                  h5_list(count), "W/mm^3");
+    if (!fluence || !dyes || !absorbed || !generated) return;
+    for (size_t tet = 0; tet < count; tet++) {
+        absorbed[tet] = fluence[tet] * tet_mua(mesh, &own, muas, tet);
+        generated[tet] =
+            (float)(excitation[tet] * dyes[tet] * dye_efficiency(settings, mesh->tet_region[tet]));
+    }
+    add_node_fluence(mesh, fluence, volumes, EMISSION_SUFFIX, set);
+}
+
 void fluence_add_derived(const Mesh *mesh, const Settings *settings, ArraySet *set) {
     const size_t count = (size_t)mesh->tet_count;
     const float *fluence = arrays_data(set, FLUENCE_PATH, TETMC_FLOAT32, count);
@@ -72,6 +95,7 @@ void fluence_add_derived(const Mesh *mesh, const Settings *settings, ArraySet *s
         volumes[tet] = mesh_tet_volume(mesh, (int32_t)tet);
         absorbed[tet] = fluence[tet] * tet_mua(mesh, settings, muas, tet);
     }
-    add_node_fluence(mesh, fluence, volumes, set);
+    add_node_fluence(mesh, fluence, volumes, "", set);
+    if (settings_have_fluorescence(settings)) add_emission(mesh, settings, fluence, volumes, set);
     if (settings->dose.exposure > 0) add_dose(mesh, fluence, volumes, settings->dose.exposure, set);
 }

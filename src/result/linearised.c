@@ -143,6 +143,33 @@ static void list_detector(Lister *lister, int index) {
     }
 }
 
+static void list_colour(Lister *lister) {
+    const Settings *settings = lister->reader.settings;
+    list_ledger(lister);
+    for (int i = 0; i < settings->region_count; i++) list_region(lister, i);
+    for (int i = 0; i < settings->detector_count; i++) list_detector(lister, i);
+}
+
+static void list_emission(Lister *lister) {
+    DualReader *reader = &lister->reader;
+    const Settings *excitation = reader->settings;
+    const Settings settings = settings_in_colour(excitation, COLOUR_EMISSION);
+    const Tally *generated = job_tally(reader->outcome->table, TALLY_GENERATED);
+    reader->settings = &settings;
+    reader->rows = rows_of_emission(reader->outcome, reader->rows);
+    lister->prefix = array_path("%semission/", lister->prefix.text);
+    list_colour(lister);
+    for (int i = 0; i < settings.region_count; i++)
+        list_fraction(lister, read_cell(lister, 0, generated, (uint64_t)i, 1),
+                      array_path("regions/%s/generated", settings.regions[i].section.name));
+    dual_clear(reader, reader->spare[0]);
+    for (int i = 0; i < settings.region_count; i++)
+        dual_add_cell(reader, reader->spare[0], generated, (uint64_t)i, 1);
+    list_fraction(lister, reader->spare[0], array_path("generated"));
+    reader->settings = excitation;
+}
+
+/* It leaves the reader's rows and the prefix changed. */
 static void list_rows(Lister *lister, bool counts_launches) {
     const DualReader *reader = &lister->reader;
     dual_clear(reader, lister->launched);
@@ -150,9 +177,8 @@ static void list_rows(Lister *lister, bool counts_launches) {
         *lister->launched = *read_cell(lister, 0, job_tally(reader->outcome->table, TALLY_LAUNCHES), 0, 1);
     else
         lister->launched->value = 1;
-    list_ledger(lister);
-    for (int i = 0; i < reader->settings->region_count; i++) list_region(lister, i);
-    for (int i = 0; i < reader->settings->detector_count; i++) list_detector(lister, i);
+    list_colour(lister);
+    if (settings_have_fluorescence(reader->settings)) list_emission(lister);
 }
 
 tetmc_status linearised_create(const Outcome *outcome, const Settings *settings, uint32_t point,

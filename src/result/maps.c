@@ -145,8 +145,9 @@ void map_add(const Outcome *outcome, const Reading *reading, ArraySet *set) {
             arrays_add(set, errors_path(reading->phase_path.text).text, TETMC_FLOAT32, reading->shape, "1");
     }
     if (arrays_have_memory(set, mapper.units != NULL) && mapper.units) {
+        const Settings own = settings_in_colour(settings, reading->colour);
         for (int i = 0; i <= regions; i++)
-            mapper.units[i] = tally_unit(tally, settings, i < regions ? i : ANY_REGION);
+            mapper.units[i] = tally_unit(tally, &own, i < regions ? i : ANY_REGION);
         if (mapper.batches.used) map_batches_of_harvest(&mapper);
         const int detector = tally->detector ? (int)(tally->detector - settings->detectors) : -1;
         if (detector >= 0 && tally == detector_tally(outcome->table, detector, DETECTED_JACOBIAN_MUS))

@@ -8,7 +8,7 @@ void moments_read(const Outcome *outcome, size_t first, size_t count, double *su
     const uint64_t start = job_tally(outcome->table, TALLY_MOMENTS)->first + first * parts;
     for (uint32_t batch = 0; batch < store->layout.batches; batch++, sums += count * parts) {
         for (size_t i = 0; i < count * parts; i++) sums[i] = 0;
-        for (uint32_t row = 0; row < store->layout.rows; row++)
+        for (uint32_t row = 0; row < outcome->table->lights; row++)
             store_read(store, store_row_start(&store->layout, batch, row) + start, count * parts,
                        outcome_row_weight(outcome, row), sums);
         for (size_t place = 0; place < count; place++) {

@@ -54,13 +54,19 @@ static inline uint64_t outcome_photons(const Outcome *outcome) {
 
 /* What a photon of this row stands for, in mean photons. */
 static inline double outcome_row_weight(const Outcome *outcome, uint32_t row) {
-    if (!outcome->source_chances || outcome->source_chances[row] == 0) return 1;
-    return outcome->harvest->settings->sources[row].power / outcome->power / outcome->source_chances[row];
+    const uint32_t light = row % outcome->table->lights;
+    if (!outcome->source_chances || outcome->source_chances[light] == 0) return 1;
+    return outcome->harvest->settings->sources[light].power / outcome->power / outcome->source_chances[light];
 }
 
 /* The rows that are added up: those of one point of a sweep, or of one source. */
 typedef struct {
     uint32_t first, count;
 } Rows;
+
+/* Those of the emission that the same sources excite. */
+static inline Rows rows_of_emission(const Outcome *outcome, Rows rows) {
+    return (Rows){rows.first + outcome->table->lights, rows.count};
+}
 
 #endif

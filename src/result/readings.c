@@ -19,6 +19,8 @@ static void part_gates(Reading *reading) {
 
 bool reading_at(const Outcome *outcome, const Tally *tally, uint32_t index, Reading *reading) {
     const Settings *settings = outcome->harvest->settings;
+    const LightColour colour = index % (uint32_t)settings_colour_count(settings);
+    index /= (uint32_t)settings_colour_count(settings);
     const uint32_t lights = 1 + (settings->run.separate_sources ? outcome->table->lights : 0),
                    light = index % lights;
     const bool is_waved = tally->sign == SIGN_COMPLEX;
@@ -28,12 +30,15 @@ bool reading_at(const Outcome *outcome, const Tally *tally, uint32_t index, Read
                                               : 1))
         return false;
     const ArrayPath suffix =
-        light ? array_path(".%s", settings->sources[light - 1].section.name) : (ArrayPath){""};
+        array_path("%s%s%s", light ? "." : "", light ? settings->sources[light - 1].section.name : "",
+                   colour ? EMISSION_SUFFIX : "");
     *reading =
         (Reading){.tally = tally,
                   .rows = light ? (Rows){light - 1, 1} : (Rows){0, outcome->table->lights},
+                  .colour = colour,
                   .path = array_path(tally->path, tally->detector ? tally->detector->section.name : ""),
                   .shape = tally->shape};
+    if (colour) reading->rows = rows_of_emission(outcome, reading->rows);
     if (is_waved) {
         reading->wave = index / lights;
         reading->phase_path = array_path("%s_phase.%u%s", reading->path.text, reading->wave, suffix.text);

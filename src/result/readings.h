@@ -9,10 +9,12 @@
 
 #define FLUENCE_PATH "/VTKHDF/CellData/fluence"
 
-/* One array of a tally: of all the light or of one source, and with its gates together or apart. */
+/* One array of a tally: of all the light or of one source, of either colour, and with its gates together or
+ * apart. */
 typedef struct {
     const Tally *tally;
     Rows rows;
+    LightColour colour;
     bool gates_apart;
     uint32_t wave;              /* Of a complex tally, which has its own arrays for each frequency... */
     ArrayPath path, phase_path; /* ...with the amplitude at `path`. */
@@ -47,7 +49,8 @@ static inline float tet_mua(const Mesh *mesh, const Settings *settings, const fl
     return muas ? muas[tet] : (float)fabs(settings->regions[mesh->tet_region[tet]].mua);
 }
 
-/* What follows from the tets' fluence: that at the nodes, the absorbed power and the dose. */
+/* What follows from the tets' fluence: that at the nodes, the absorbed and the emitted power, and the dose.
+ */
 void fluence_add_derived(const Mesh *mesh, const Settings *settings, ArraySet *set);
 
 /* The photons that the harvest has saved, a dataset for each column. */

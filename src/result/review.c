@@ -12,9 +12,14 @@ static json_int_t count_in(const json_t *object, const char *key) {
 
 static bool list_if_unreliable(const json_t *readings, const char *name, const char *source, NameList *list) {
     const json_t *detector = json_object_get(json_object_get(readings, "detectors"), name);
+    const json_t *emission = json_object_get(readings, "emission");
+    const bool is_emitted =
+        !json_is_false(json_object_get(detector, "reliable")) &&
+        json_number_value(json_object_get(json_object_get(emission, "generated"), "error")) > 0;
+    if (is_emitted) detector = json_object_get(json_object_get(emission, "detectors"), name);
     if (!json_is_false(json_object_get(detector, "reliable"))) return false;
-    name_list_add(list, "`%s` with %lld%s%s", name, count_in(detector, "count"),
-                  *source ? " from source " : "", source);
+    name_list_add(list, "`%s` with %lld%s%s%s", name, count_in(detector, "count"),
+                  is_emitted ? " emitted" : "", *source ? " from source " : "", source);
     return true;
 }
 

@@ -8,6 +8,7 @@ static int by_detector_and_number(const void *a, const void *b, void *records) {
     const Record *first = (const Record *)records + *(const size_t *)a,
                  *second = (const Record *)records + *(const size_t *)b;
     if (first->detector != second->detector) return first->detector < second->detector ? -1 : 1;
+    if (first->is_emission != second->is_emission) return first->is_emission ? 1 : -1;
     if (first->number != second->number) return first->number < second->number ? -1 : 1;
     if (first->clock != second->clock) return first->clock < second->clock ? -1 : 1;
     return (first->stream > second->stream) - (first->stream < second->stream);
@@ -15,13 +16,14 @@ static int by_detector_and_number(const void *a, const void *b, void *records) {
 
 typedef struct {
     ArraySet *set;
-    const char *detector;
+    const char *detector, *suffix;
     size_t rows;
 } Table;
 
 /* `width` is 0 for a single value. */
 static void *add_column(Table table, const char *name, tetmc_type type, size_t width, const char *units) {
-    return arrays_add(table.set, array_path("/detectors/%s/photons/%s", table.detector, name).text, type,
+    return arrays_add(table.set,
+                      array_path("/detectors/%s/photons/%s%s", table.detector, name, table.suffix).text, type,
                       width ? h5_table(table.rows, width) : h5_list(table.rows), units);
 }
 
@@ -70,10 +72,16 @@ void photons_add(const Outcome *outcome, ArraySet *set) {
     size_t end = 0;
     for (int i = 0; i < harvest->settings->detector_count; i++) {
         const DetectorSettings *detector = &harvest->settings->detectors[i];
-        const size_t first = end;
-        while (end < harvest->record_count && harvest->records[order[end]].detector == (uint32_t)i) end++;
-        if (detector->save_photons)
-            add_table(outcome, (Table){set, detector->section.name, end - first}, order + first);
+        for (int colour = 0; colour < settings_colour_count(harvest->settings); colour++) {
+            const size_t first = end;
+            while (end < harvest->record_count && harvest->records[order[end]].detector == i &&
+                   harvest->records[order[end]].is_emission == colour)
+                end++;
+            if (detector->save_photons)
+                add_table(outcome,
+                          (Table){set, detector->section.name, colour ? EMISSION_SUFFIX : "", end - first},
+                          order + first);
+        }
     }
     free(order);
 }

@@ -115,12 +115,17 @@ static void add_detector(const DetectorSettings *given, const DetectorPlace *pla
 }
 
 /* Of a region's own absorbers, the values that the run took from their tables. */
-static void add_absorbers(const RegionSettings *region, ArraySet *set) {
+static void add_absorbers(const Settings *settings, int index, ArraySet *set) {
+    const RegionSettings *region = &settings->regions[index];
     for (int i = 0; i < MAX_ABSORBERS; i++) {
-        const SpectrumRow row = absorber_as_used(region, i);
+        const SpectrumRow row = absorber_as_used(region, i),
+                          other = settings_have_fluorescence(settings)
+                                      ? absorber_as_used(&settings->other_colour.regions[index], i)
+                                      : row;
+        const double rows[] = {row.wavelength, row.value, other.wavelength, other.value};
         if (row.wavelength > 0)
             arrays_put(set, array_path("/inputs/region.%s.%s", region->section.name, absorber_key(i)).text,
-                       TETMC_FLOAT64, h5_table(1, 2), (const double[]){row.wavelength, row.value}, "1");
+                       TETMC_FLOAT64, h5_table(other.wavelength > row.wavelength ? 2 : 1, 2), rows, "1");
     }
 }
 
@@ -140,7 +145,7 @@ void setting_add(const Scene *scene, ArraySet *set) {
         arrays_lend(set, input->path, input->type, input->shape, input->data,
                     arrays_note(&scene->inputs, input->path, "units"));
     }
-    for (int i = 0; i < scene->settings->region_count; i++) add_absorbers(&scene->settings->regions[i], set);
+    for (int i = 0; i < scene->settings->region_count; i++) add_absorbers(scene->settings, i, set);
     char *config = settings_to_text(scene->settings);
     arrays_put_text(set, "/config", config);
     free(config);

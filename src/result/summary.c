@@ -229,6 +229,39 @@ static json_t *readings_json(const Reader *reader, double launched_power) {
                      "escaped_by_side", sides, "regions", regions, "detectors", detectors);
 }
 
+/* The emission's fractions are of the launched power too, so they add up to what was generated. */
+static json_t *emission_json(Reader reader, double launched_power) {
+    const Settings *excitation = reader.settings;
+    const Settings settings = settings_in_colour(excitation, COLOUR_EMISSION);
+    const double photons_per_energy = settings.run.wavelength / excitation->run.wavelength;
+    reader.settings = &settings;
+    reader.rows = rows_of_emission(reader.outcome, reader.rows);
+    reader.heaviest *= dye_greatest_share(excitation);
+    json_t *json = readings_json(&reader, launched_power);
+    Series all = {0};
+    for (int i = 0; i < settings.region_count; i++) {
+        const Series own = job_series(&reader, TALLY_GENERATED, i);
+        all = series_combine(&all, 1, &own, 1);
+        if (json_object_set_new(
+                json_object_get(json_object_get(json, "regions"), settings.regions[i].section.name),
+                "generated", reachable_fraction(&reader, own, region_glows(&settings, i))) != 0)
+            set_or_drop(&json, "generated", NULL);
+    }
+    set_or_drop(&json, "wavelength", json_real(settings.run.wavelength));
+    set_or_drop(&json, "generated", reachable_fraction(&reader, all, true));
+    reader.heaviest *= photons_per_energy;
+    set_or_drop(&json, "generated_photons",
+                reachable_fraction(&reader, series_combine(&all, photons_per_energy, &all, 0), true));
+    return json;
+}
+
+static json_t *colours_json(const Reader *reader, double launched_power) {
+    json_t *json = readings_json(reader, launched_power);
+    if (settings_have_fluorescence(reader->settings))
+        set_or_drop(&json, "emission", emission_json(*reader, launched_power));
+    return json;
+}
+
 static json_t *sources_json(Reader reader) {
     json_t *sources = json_object();
     for (int i = 0; i < reader.settings->source_count; i++) {
@@ -236,7 +269,7 @@ static json_t *sources_json(Reader reader) {
         reader.rows = (Rows){(uint32_t)i, 1};
         reader.launched = job_series(&reader, TALLY_LAUNCHES, 0);
         reader.heaviest = source->power > 0 ? outcome_row_weight(reader.outcome, (uint32_t)i) : 0;
-        set_or_drop(&sources, source->section.name, readings_json(&reader, source->power));
+        set_or_drop(&sources, source->section.name, colours_json(&reader, source->power));
     }
     return sources;
 }
@@ -287,11 +320,13 @@ tetmc_status summary_create(const Outcome *outcome, const Settings *settings, ui
         reader.launched.sums[batch] = reader.batches.photons[batch];
     if (outcome->source_chances) reader.launched = job_series(&reader, TALLY_LAUNCHES, 0);
     TRY(ALLOCATE(*summary, 1, err));
+    Reader colours = reader;
+    colours.rows.count *= (uint32_t)settings_colour_count(settings);
     const PhotonCounts photons = {outcome_photons(outcome),
-                                  (uint64_t)count_of(job_series(&reader, TALLY_LOST_PHOTONS, 0)),
-                                  (uint64_t)count_of(job_series(&reader, TALLY_CUT_PHOTONS, 0))};
+                                  (uint64_t)count_of(job_series(&colours, TALLY_LOST_PHOTONS, 0)),
+                                  (uint64_t)count_of(job_series(&colours, TALLY_CUT_PHOTONS, 0))};
     json_t *tree = (*summary)->tree = facts_json(&settings->run, facts, photons);
-    if (json_object_update_new(tree, readings_json(&reader, reader.power)) == 0 &&
+    if (json_object_update_new(tree, colours_json(&reader, reader.power)) == 0 &&
         (!settings->run.importance ||
          json_object_set_new(tree, "importance", importance_json(settings)) == 0) &&
         (!settings->run.separate_sources ||

@@ -42,15 +42,34 @@ static bool is_among(const char *key, const char *const *keys, size_t count) {
 
 static bool refuse_difference(void *user, const char *key, const char *before, const char *now) {
     /* These say when to stop and what to keep. The mesh and the other files are compared by their content. */
-    static const char *const harmless[] = {
-        "run.photons",     "run.precision",    "run.precision_of",  "run.precision_share", "run.time_limit",
-        "run.checkpoint",  "run.keep_batches", "dose.exposure",     "mesh.file",           "mesh.unit",
-        "mesh.weld",       "mesh.labels",      "dose.threshold",    "probe.file",          "probe.unit",
-        "probe.transform", "probe.max_snap",   "per_tet.mua_array", "per_tet.mus_array"};
+    static const char *const harmless[] = {"run.photons",
+                                           "run.precision",
+                                           "run.precision_of",
+                                           "run.precision_share",
+                                           "run.time_limit",
+                                           "run.checkpoint",
+                                           "run.keep_batches",
+                                           "dose.exposure",
+                                           "mesh.file",
+                                           "mesh.unit",
+                                           "mesh.weld",
+                                           "mesh.labels",
+                                           "dose.threshold",
+                                           "probe.file",
+                                           "probe.unit",
+                                           "probe.transform",
+                                           "probe.max_snap",
+                                           "per_tet.mua_array",
+                                           "per_tet.mus_array",
+                                           "per_tet.dye_array",
+                                           "per_tet.emission_mua_array",
+                                           "per_tet.emission_mus_array"};
     static const char *const paths[] = {".phase_function", ".image",     ".like",
                                         ".absorber",       ".absorber2", ".absorber3",
                                         ".density",        ".profile",   ".axial_profile"};
-    static const char *const maps[] = {"per_tet.mua", "per_tet.mus", "per_tet.musp"};
+    static const char *const maps[] = {"per_tet.mua",          "per_tet.mus",          "per_tet.musp",
+                                       "per_tet.dye_mua",      "per_tet.emission_mua", "per_tet.emission_mus",
+                                       "per_tet.emission_musp"};
     static const char *const per_run[] = {"run.seed", "run.batches"};
     Comparison *comparison = user;
     const char *dot = strrchr(key, '.');

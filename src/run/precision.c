@@ -97,14 +97,27 @@ static double worst_detector_error(const json_t *summary) {
     return worst;
 }
 
-static const json_t *chosen_quantity(const json_t *summary, const Settings *settings) {
-    const char *of = settings->run.precision_of, *dot = strchr(of, '.');
-    if (!dot) return json_object_get(json_object_get(summary, "fractions"), "absorbed");
+static const json_t *chosen_quantity(const json_t *summary, const Settings *settings, const char *of) {
+    const char *dot = strchr(of, '.');
+    if (!dot) return json_object_get(json_object_get(summary, "fractions"), of);
     if (strncmp(of, "region.", strlen("region.")) == 0) {
         const char *label = settings->regions[settings_find_region(settings, dot + 1)].section.name;
         return json_object_get(json_object_get(json_object_get(summary, "regions"), label), "mean_fluence");
     }
     return reliable_power(json_object_get(json_object_get(summary, "detectors"), dot + 1));
+}
+
+/* The worst of the `detectors` includes their emitted light. */
+static double summary_error(const json_t *summary, const Settings *settings) {
+    const json_t *emission = json_object_get(summary, "emission");
+    const char *of = settings->run.precision_of;
+    if (strncmp(of, "emission.", strlen("emission.")) == 0) {
+        summary = emission;
+        of += strlen("emission.");
+    }
+    if (strcmp(of, "detectors") != 0) return error_of(chosen_quantity(summary, settings, of));
+    return fmax(worst_detector_error(summary),
+                settings_have_glow(settings) ? worst_detector_error(emission) : 0);
 }
 
 tetmc_status precision_reached(const Outcome *outcome, ArraySet *maps, double *reached, tetmc_error *err) {
@@ -115,9 +128,7 @@ tetmc_status precision_reached(const Outcome *outcome, ArraySet *maps, double *r
     tetmc_summary *summary = NULL;
     TRY(summary_create(outcome, settings, 0, &(RunFacts){.device = "", .device_name = "", .ended_by = ""},
                        &summary, err));
-    *reached = strcmp(settings->run.precision_of, "detectors") == 0
-                   ? worst_detector_error(summary->tree)
-                   : error_of(chosen_quantity(summary->tree, settings));
+    *reached = summary_error(summary->tree, settings);
     summary_free(summary);
     return TETMC_OK;
 }

@@ -27,7 +27,8 @@ static TargetView view_of(const TargetGrid *grid, float *weights, float highest)
 
 TargetView targets_for_roulette(const TargetGrid *grid, float weight, float *weights) {
     TargetView view = grid->view;
-    for (size_t i = 0; i < grid->cells; i++) weights[i] = TARGET_SLACK * weight;
+    for (size_t i = 0; i < grid->cells; i++)
+        weights[i] = greater(TARGET_SLACK * weight * usual_weight(grid, i), FAINTEST_WEIGHT);
     view.weights = weights;
     return view;
 }
@@ -105,7 +106,7 @@ TargetView targets_towards_sources(const TargetGrid *grid, const float *light, f
         const size_t first = target_grid_first_point(grid, aim);
         float brightest = 0;
         for (size_t i = first; i < grid->ends[aim]; i++)
-            brightest = greater(brightest, field_at(grid, light, narrow(grid->points[i].position)));
+            brightest = greater(brightest, light[target_grid_point_cell(grid, i)]);
         if (brightest > 0) faintest = lesser(faintest, brightest);
     }
     for (size_t i = 0; i < grid->source_count; i++)
@@ -136,11 +137,15 @@ TargetView targets_towards_aims(const TargetGrid *grid, const float *light, cons
     for (size_t i = 0; i < grid->source_count; i++)
         at_sources += field_at(grid, worth, grid->sources[i]) / (double)grid->source_count;
     for (size_t i = 0; i < grid->ends[grid->aim_count - 1]; i++)
-        at_aims = greater(at_aims, field_at(grid, worth, narrow(grid->points[i].position)));
+        at_aims = greater(at_aims, worth[target_grid_point_cell(grid, i)]);
     /* So that the mean photon starts on its target. */
     const double scale = fmax(at_sources, sums.all_keyed / most_track);
-    for (size_t i = 0; i < grid->cells; i++)
-        weights[i] = (float)fmin(scale / lesser(worth[i], 2 * at_aims), HIGHEST_TARGET);
+    for (size_t i = 0; i < grid->cells; i++) {
+        /* The excitation may be worth most in a dye, far from any aim. */
+        const bool excites = i < (size_t)grid->view.first_emission;
+        weights[i] =
+            (float)fmin(scale / (excites ? worth[i] : lesser(worth[i], 2 * at_aims)), HIGHEST_TARGET);
+    }
     return view_of(grid, weights, highest_target(&sums, scale));
 }
 

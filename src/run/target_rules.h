@@ -10,9 +10,14 @@
 /* No target is lower. It leaves room under a reading of 1e-15 of the launched power. */
 #define LOWEST_TARGET 1e-18f
 
+/* That of a packet of the cell's colour as it sets out. */
+static inline float usual_weight(const TargetGrid *grid, size_t cell) {
+    return grid->colours > 1 && cell >= (size_t)grid->view.first_emission ? grid->emitted_weight : 1;
+}
+
 /* Each of these fills `weights`, and returns the view that has them. */
 
-/* Photons are never split, and play roulette under `weight`. */
+/* Photons are never split, and play roulette under `weight` times their usual one. */
 TargetView targets_for_roulette(const TargetGrid *grid, float weight, float *weights);
 
 /* Photons are equally dense wherever the light is faint (MAGIC; Davis and Turner 2011). They leave `effort`

@@ -34,17 +34,36 @@ static tetmc_status add_piece(Pieces *list, Piece piece, double density, tetmc_e
     return TETMC_OK;
 }
 
+static Extent box_of_tet(const Geometry *geometry, uint32_t tet) {
+    const int32_t *corners = geometry->mesh->tets[geometry->input_tets[tet]];
+    Extent box = EMPTY_EXTENT;
+    for (int k = 0; k < 4; k++)
+        box = extent_with(box, geometry_local(geometry, geometry->mesh->nodes[corners[k]]));
+    return box;
+}
+
+Vector aim_nearest_dye(const Scene *scene, Extent sources) {
+    const Vector middle = vector_scale(vector_add(sources.lower, sources.upper), 0.5);
+    Vector nearest = middle;
+    double least = INFINITY;
+    for (uint32_t tet = 0; tet < scene->view.mesh.tet_count; tet++) {
+        if (scene->view.dye.glows[tet] == 0) continue;
+        const Extent box = box_of_tet(scene->geometry, tet);
+        Vector p;
+        for (int k = 0; k < 3; k++)
+            p.axis[k] = fmin(fmax(middle.axis[k], box.lower.axis[k]), box.upper.axis[k]);
+        if (distance_to(sources, p) >= least) continue;
+        least = distance_to(sources, p);
+        nearest = p;
+    }
+    return nearest;
+}
+
 static tetmc_status list_tets(const Scene *scene, int region, Extent extent, Pieces *list, tetmc_error *err) {
     const Geometry *geometry = scene->geometry;
     for (uint32_t tet = 0; tet < geometry->view.tet_count; tet++) {
         if (geometry->view.regions[tet] != region) continue;
-        Extent box = EMPTY_EXTENT;
-        for (int k = 0; k < 4; k++)
-            box = extent_with(
-                box,
-                geometry_local(geometry,
-                               geometry->mesh->nodes[geometry->mesh->tets[geometry->input_tets[tet]][k]]));
-        TRY(add_piece(list, (Piece){tet, -1, extent_overlap(box, extent), 0}, 1, err));
+        TRY(add_piece(list, (Piece){tet, -1, extent_overlap(box_of_tet(geometry, tet), extent), 0}, 1, err));
     }
     return TETMC_OK;
 }

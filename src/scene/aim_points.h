@@ -31,6 +31,16 @@ static inline Extent extent_widened(Extent extent, double margin) {
     return (Extent){vector_sub(extent.lower, all), vector_add(extent.upper, all)};
 }
 
+static inline double distance_to(Extent extent, Vector p) {
+    Vector gap;
+    for (int k = 0; k < 3; k++)
+        gap.axis[k] = fmax(0, fmax(extent.lower.axis[k] - p.axis[k], p.axis[k] - extent.upper.axis[k]));
+    return vector_length(gap);
+}
+
+/* About where the dye that glows is nearest to the sources. */
+Vector aim_nearest_dye(const Scene *scene, Extent sources);
+
 /* Fills `points` with up to `most` that are uniform over the part of a detector's surface, or of a region,
  * that lies within `extent`. `index` counts among the scene's detectors or regions. */
 tetmc_status aim_points_sample(const Scene *scene, bool of_region, int index, Extent extent, Emission *points,

@@ -1,4 +1,5 @@
-/* The rows of media: one for each point, and then, with companions, one for each walk. */
+/* The rows of media: one for each point, and then, with companions, one for each walk. A fluorescent job
+ * has one point, and a second row for its emission. */
 #include "scene/parts.h"
 
 #include "base/memory.h"
@@ -142,12 +143,16 @@ tetmc_status scene_add_media(Scene *scene, const SceneRequest *request, tetmc_er
     const uint32_t points = (uint32_t)request->point_count;
     const uint32_t shared_walks = view->features & FEATURE_COMPANIONS ? view->walk_count : 0;
     view->first_walk_row = shared_walks ? points : 0;
-    scene->lengths.media = media_row(view, points + shared_walks);
+    scene->lengths.media =
+        media_row(view, points + shared_walks + settings_have_fluorescence(scene->settings));
     Medium *media = NULL;
     TRY(ALLOCATE(media, scene->lengths.media, err));
     view->media = media;
     for (uint32_t point = 0; point < points; point++) TRY(set_point(scene, request, point, media, err));
     for (int walk = 0, first = 0; walk < (int)shared_walks; first = request_next_walk(request, walk++, first))
         set_shared_walk(view, media, (uint32_t)walk, first, request->walk_sizes[walk]);
-    return TETMC_OK;
+    if (!settings_have_fluorescence(scene->settings)) return TETMC_OK;
+    const Settings emission = settings_in_colour(scene->settings, COLOUR_EMISSION);
+    const Settings *const colours[] = {scene->settings, &emission};
+    return set_point(scene, &(SceneRequest){.points = colours}, COLOUR_EMISSION, media, err);
 }

@@ -11,6 +11,7 @@ tetmc_status scene_add_sources(Scene *scene, const SceneRequest *request, const 
 tetmc_status scene_check_sources(const Scene *scene, const SceneRequest *request, const tetmc_log *log,
                                  tetmc_error *err);
 tetmc_status scene_add_grid(Scene *scene, tetmc_error *err);
+tetmc_status scene_add_dyes(Scene *scene, const tetmc_log *log, tetmc_error *err);
 tetmc_status scene_add_detectors(Scene *scene, tetmc_error *err);
 tetmc_status scene_add_polarisation(Scene *scene, const SceneRequest *request, tetmc_error *err);
 
@@ -20,6 +21,15 @@ tetmc_status scene_check_detectors(const Scene *scene, const tetmc_log *log, tet
 tetmc_status scene_share_photons(Scene *scene, const tetmc_log *log, tetmc_error *err);
 
 void scene_add_to_digest(Scene *scene, const void *bytes, size_t size);
+
+static inline double per_tet_unit(const PerTetSettings *given) { return given->unit > 0 ? given->unit : 1; }
+
+/* What a key of [per_tet] points to, in the given unit and the mesh's order, and kept among the scene's
+ * inputs. Null without a `path`. `settings` are those of one colour, and `array` is null for the usual one.
+ */
+tetmc_status scene_read_per_tet(Scene *scene, const Settings *settings, const char *key, const char *path,
+                                const char *array, const tetmc_log *log, const double **kept,
+                                tetmc_error *err);
 
 /* Gives the view the horizons of the mesh. */
 tetmc_status scene_add_horizons(Scene *scene, tetmc_error *err);

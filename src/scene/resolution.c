@@ -20,7 +20,10 @@ bool resolution_is_dense(const Mesh *mesh, RegionOptics optics) {
 
 bool resolution_needs_fine_walk(const Mesh *mesh, const Settings *settings) {
     for (int i = 0; i < settings->region_count; i++)
-        if (resolution_is_dense(mesh, region_optics(&settings->regions[i]))) return true;
+        if (resolution_is_dense(mesh, region_optics(&settings->regions[i])) ||
+            (settings_have_fluorescence(settings) &&
+             resolution_is_dense(mesh, region_optics(&settings->other_colour.regions[i]))))
+            return true;
     return false;
 }
 

@@ -2,12 +2,10 @@
 
 #include "base/memory.h"
 #include "scene/resolution.h"
+#include "transport/dye.h"
 
 #include <string.h>
 #include <zlib.h>
-
-/* Roulette is played below this weight even when it is off, as a float holds little less. */
-#define FAINTEST_WEIGHT 1e-30
 
 tetmc_status upright_of(const Section *section, Vector given, Vector axis, Vector *up, tetmc_error *err) {
     const Vector fallback = fabs(axis.y) > 1 - 1e-9 ? vector(0, 0, 1) : vector(0, 1, 0);
@@ -109,6 +107,7 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
                                   request->wants,
                                   request->target_cells};
     TRY(tally_table_create(&tallies, &scene->table, err));
+    TRY(scene_add_dyes(scene, log, err));
     if (tally_has_specks(&tallies)) view->features |= FEATURE_SPECKS;
     if (request->wants & ANY_MOMENTS) view->features |= FEATURE_MOMENTS;
     if (scene->table.layout.derivatives) view->features |= FEATURE_SCORES;
@@ -124,10 +123,12 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
 
 void scene_free(Scene *scene) {
     const SceneView *view = &scene->view;
-    const void *const arrays[] = {
-        view->media,       view->amplitudes, view->phase_strips, view->phase_cells,  view->phase_cuts,
-        view->sources,     view->thresholds, view->detectors,    view->watch_starts, view->watchers,
-        view->frequencies, view->lags,       view->waves,        view->tet_optics,   scene->detector_places};
+    const void *const arrays[] = {view->media,       view->amplitudes,      view->phase_strips,
+                                  view->phase_cells, view->phase_cuts,      view->sources,
+                                  view->thresholds,  view->detectors,       view->watch_starts,
+                                  view->watchers,    view->frequencies,     view->lags,
+                                  view->waves,       view->tet_optics,      view->dye.glows,
+                                  view->dye.regions, scene->detector_places};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free((void *)arrays[i]);
     tally_table_free(&scene->table);
     arrays_free(&scene->inputs);

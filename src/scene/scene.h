@@ -23,6 +23,9 @@ typedef struct {
 #define TET_MUA_PATH "/VTKHDF/CellData/mua"
 #define TET_MUS_PATH "/VTKHDF/CellData/mus"
 
+/* With fluorescence. */
+#define TET_DYE_PATH "/VTKHDF/CellData/dye_mua"
+
 typedef struct {
     Vector position, direction; /* After snapping. */
     Vector across, up;          /* Of a camera: the unit vectors along a row and towards row 0. */

@@ -55,13 +55,6 @@ static Optics optics_of(const Scene *scene) {
     return (Optics){attenuation_length(mixture), 1 / mixture.transport, shortest};
 }
 
-static double distance_to(Extent extent, Vector p) {
-    Vector gap;
-    for (int k = 0; k < 3; k++)
-        gap.axis[k] = fmax(0, fmax(extent.lower.axis[k] - p.axis[k], p.axis[k] - extent.upper.axis[k]));
-    return vector_length(gap);
-}
-
 static double detour(Optics optics, double distance) {
     return fmin(DETOUR_LENGTHS * optics.attenuation, 2 * (distance + 10 * optics.transport));
 }
@@ -107,12 +100,19 @@ static tetmc_status choose_extent(const Scene *scene, Extent sources, TargetGrid
     const double light_mm = (double)scene->view.gate_length * scene->view.gate_count;
     const size_t most =
         grid->aim_count ? (size_t)fmax(LEAST_AIM_POINTS, (double)ALL_AIM_POINTS / grid->aim_count) : 0;
-    TRY(ALLOCATE(grid->points, most * (size_t)grid->aim_count, err));
-    TRY(ALLOCATE(grid->ends, grid->aim_count, err));
+    TRY(ALLOCATE(grid->points, most * (size_t)(grid->colours * grid->aim_count), err));
+    TRY(ALLOCATE(grid->ends, grid->colours * grid->aim_count, err));
+    const bool glows = grid->colours > 1;
+    const Vector dye = glows ? aim_nearest_dye(scene, sources) : sources.lower;
+    const Extent to_dye = extent_overlap(extent_with(sources, dye),
+                                         extent_widened((Extent){dye, dye}, 2 * distance_to(sources, dye)));
+    const Extent lit = extent_widened(to_dye, detour(optics_of(scene), distance_to(sources, dye)));
+    sources = extent_with(sources, dye);
     *extent = EMPTY_EXTENT;
     for (int i = 0; i < grid->aim_count; i++) TRY(sample_aim(scene, sources, i, most, grid, extent, err));
     if (extent->lower.x > extent->upper.x)
         *extent = extent_widened(sources, fmin(light_mm, REACH_LENGTHS * optics_of(scene).attenuation));
+    if (glows) *extent = extent_with(extent_with(*extent, lit.lower), lit.upper);
     *extent = extent_overlap(*extent, body);
     return TETMC_OK;
 }
@@ -177,7 +177,7 @@ static void add_lengths_under(const Triangle *t, TargetGrid *grid, float *whole)
 static tetmc_status measure_tissue(const MeshView *mesh, TargetGrid *grid, tetmc_error *err) {
     const size_t layer = (size_t)grid->size[0] * (size_t)grid->size[1];
     float *whole = NULL;
-    TRY(ALLOCATE(grid->tissue, grid->cells, err));
+    TRY(ALLOCATE(grid->tissue, (size_t)grid->colours * grid->cells, err));
     TRY(ALLOCATE(whole, grid->cells, err));
     for (uint32_t i = 0; i < mesh->triangle_count; i++) add_lengths_under(&mesh->triangles[i], grid, whole);
     for (size_t cell = grid->cells - layer; cell-- > 0;) {
@@ -190,12 +190,33 @@ static tetmc_status measure_tissue(const MeshView *mesh, TargetGrid *grid, tetmc
     return TETMC_OK;
 }
 
+static void repeat_for_emission(const Scene *scene, TargetGrid *grid) {
+    const size_t points = target_grid_first_point(grid, grid->aim_count);
+    for (size_t i = 0; i < grid->cells; i++) grid->tissue[grid->cells + i] = grid->tissue[i];
+    for (size_t i = 0; i < points; i++) grid->points[points + i] = grid->points[i];
+    for (int i = 0; i < grid->aim_count; i++) grid->ends[grid->aim_count + i] = points + grid->ends[i];
+    grid->view.first_emission = (int32_t)grid->cells;
+    grid->cells *= 2;
+    grid->aim_count *= 2;
+    grid->emitted_weight = 1e-12f; /* Far above the lowest target. */
+    for (uint32_t i = 0; i < scene->view.region_count; i++)
+        grid->emitted_weight = greater(grid->emitted_weight, scene->view.dye.regions[i].quantum);
+}
+
+int32_t target_grid_point_cell(const TargetGrid *grid, size_t point) {
+    const bool is_second = 2 * point >= grid->ends[grid->aim_count - 1];
+    return target_cell(&grid->view, narrow(grid->points[point].position)) +
+           (is_second ? grid->view.first_emission : 0);
+}
+
 static float lead_of(const Medium *medium, const TargetView *view) {
     return (float)fmin(transport_length(medium), 1 / view->cells_per_mm);
 }
 
 tetmc_status target_grid_create(const Scene *scene, size_t most_cells, TargetGrid *grid, tetmc_error *err) {
-    *grid = (TargetGrid){.aim_count = settings_aim(scene->settings).count};
+    *grid = (TargetGrid){.colours = 1, .aim_count = settings_aim(scene->settings).count};
+    for (uint32_t i = 0; scene->view.dye.regions && i < scene->view.region_count; i++)
+        if (scene->view.dye.regions[i].quantum > 0) grid->colours = 2;
     SceneView view = scene->view;
     Start *starts = NULL;
     Extent sources = EMPTY_EXTENT, extent;
@@ -215,7 +236,10 @@ tetmc_status target_grid_create(const Scene *scene, size_t most_cells, TargetGri
         grid->sources[i] = vec3_step(starts[i].position, starts[i].direction,
                                      lead_of(&view.media[starts[i].medium], &grid->view));
     free(starts);
-    return status == TETMC_OK ? measure_tissue(&view.mesh, grid, err) : status;
+    TRY(status);
+    TRY(measure_tissue(&view.mesh, grid, err));
+    if (grid->colours > 1) repeat_for_emission(scene, grid);
+    return TETMC_OK;
 }
 
 void target_grid_free(TargetGrid *grid) {
@@ -230,8 +254,9 @@ void scene_aim(Scene *scene, const TargetGrid *grid, const TargetView *targets) 
         targets ? scene->view.features | FEATURE_AIMED : scene->view.features & ~FEATURE_AIMED;
     scene->view.targets = targets ? *targets : (TargetView){0};
     scene->lengths.targets = targets ? grid->cells : 0;
-    for (uint32_t i = 0; targets && i < scene->view.region_count; i++) {
-        Medium *medium = (Medium *)&scene->view.media[i];
+    const uint32_t regions = scene->view.region_count;
+    for (uint32_t i = 0; targets && i < (uint32_t)grid->colours * regions; i++) {
+        Medium *medium = (Medium *)&scene->view.media[media_row(&scene->view, i / regions) + i % regions];
         const double cell = 1 / targets->cells_per_mm;
         medium->lead = lead_of(medium, targets);
         /* The path over which a photon gets about one cell farther. */

@@ -9,6 +9,10 @@ enum { SOURCE_SAMPLES = 1024 };
 typedef struct {
     TargetView view; /* Without weights. */
     int32_t size[3];
+    /* Where a dye glows there are two colours, and all of the cells, aims and points come again for the
+     * second. */
+    int colours;
+    float emitted_weight; /* That is usual for a packet. */
     size_t cells;
     float *tissue; /* The share of each cell that the body fills. */
 
@@ -29,6 +33,9 @@ void target_grid_free(TargetGrid *grid);
 static inline size_t target_grid_first_point(const TargetGrid *grid, int aim) {
     return aim ? grid->ends[aim - 1] : 0;
 }
+
+/* The cell of a point, in the colour of its aim. */
+int32_t target_grid_point_cell(const TargetGrid *grid, size_t point);
 
 /* Makes the scene an aimed one with these targets, which it borrows; or with null a plain one again. */
 void scene_aim(Scene *scene, const TargetGrid *grid, const TargetView *targets);

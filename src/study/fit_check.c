@@ -86,8 +86,8 @@ static tetmc_status check_point(FitRuns *runs, size_t point, const Settings *set
                                        section_has(&run->section, "only_photon") ? "only_photon" : "photons"),
                          "allow more", "a fit needs at least %d photons a run", FEWEST_PHOTONS);
     runs->most_photons = fmax(runs->most_photons, (double)run->photons);
-    runs->lacks_derivatives |=
-        settings_vary_by_tet(settings) || settings->region_count > MOST_DERIVED_REGIONS;
+    runs->lacks_derivatives |= settings_vary_by_tet(settings) || settings_have_fluorescence(settings) ||
+                               settings->region_count > MOST_DERIVED_REGIONS;
     TRY(settings_note_inputs(settings, err));
     TRY(check_corner(runs, point, false, err));
     return check_corner(runs, point, true, err);

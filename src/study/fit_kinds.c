@@ -37,6 +37,7 @@ static const ReadingKind kinds[] = {
     {"*fractions.roulette", .quantity = QUANTITY_FRACTION, .is_leftover = true},
     {"*fractions.*",        .quantity = QUANTITY_FRACTION, .is_light = true, .is_share = true},
     {"*escaped_by_side.*",  .quantity = QUANTITY_FRACTION, .is_light = true, .is_share = true},
+    {"*.generated",         .quantity = QUANTITY_FRACTION, .is_light = true, .is_share = true},
     {"*.absorbed",          .quantity = QUANTITY_FRACTION, .is_light = true, .is_share = true},
     {"*",                   .quantity = QUANTITY_PLAIN}};
 // clang-format on

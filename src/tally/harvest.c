@@ -7,7 +7,7 @@
 double harvest_bytes(const TallyTable *table) {
     const StoreLayout *maps = &table->layout.stores[STORE_MAPS];
     /* Each light's arrays, and their sum's, have a float for a cell's value and one for its error. */
-    const double arrays = 8.0 * (table->lights + 1) * (double)maps->row_length;
+    const double arrays = 8.0 * (maps->rows + 1) * (double)maps->row_length;
     return store_bytes(&table->layout.stores[STORE_SUMMARY]) + store_bytes(maps) + arrays;
 }
 

@@ -91,21 +91,28 @@ static const double tier_bytes[STORES] = {256 * MEGABYTE, 128 * MEGABYTE};
 
 static uint32_t tiers_of(const TallyRequest *request, StoreId store, double cells) {
     if (cells == 0 || (store == STORE_MAPS && request->target_cells)) return 1;
+    /* That reaches the lowest target, and the light of the faintest dye. */
     const double least =
-        settings_aim(request->settings).kind == AIM_OFF ? 0 : 1; /* That reaches the lowest target. */
+        settings_aim(request->settings).kind != AIM_OFF || settings_have_fluorescence(request->settings);
     return 1 + (uint32_t)fmax(least, fmin(MAX_TIERS - 1, tier_bytes[store] / (8 * cells)));
 }
 
-bool tally_has_specks(const TallyRequest *request) {
-    const Settings *settings = request->settings;
+static bool colour_has_specks(const TallyRequest *request, const Settings *settings) {
     /* The unit of track is then as coarse as in a clear medium, which is too coarse for aimed photons. */
     if (request->wants & (TALLY_ARRAYS | ANY_MOMENTS) && settings->per_tet.mua && settings->run.importance)
         return true;
     for (int i = 0; request->wants & (TALLY_ARRAYS | ANY_MOMENTS) && i < request->mesh->region_count; i++) {
         const MeshRegion *region = &request->mesh->regions[i];
-        if (cbrt(region->volume / region->tet_count) * tally_track_scale(request->settings, i) <
-            4 * TIER_LEAST_UNITS)
+        if (cbrt(region->volume / region->tet_count) * tally_track_scale(settings, i) < 4 * TIER_LEAST_UNITS)
             return true;
+    }
+    return false;
+}
+
+bool tally_has_specks(const TallyRequest *request) {
+    for (int colour = 0; colour < settings_colour_count(request->settings); colour++) {
+        const Settings own = settings_in_colour(request->settings, colour);
+        if (colour_has_specks(request, &own)) return true;
     }
     return false;
 }
@@ -131,9 +138,9 @@ tetmc_status tally_table_create(const TallyRequest *request, TallyTable *table, 
                                  : request->target_cells ? 1
                                                          : (uint32_t)settings->run.batches;
         const uint64_t length = lister.row_lengths[store];
-        table->layout.stores[store] =
-            (StoreLayout){tiers_of(request, store, (double)length * batches * table->lights), batches,
-                          request->points * table->lights, length};
+        const uint32_t rows = table->lights * (uint32_t)settings_colour_count(settings);
+        table->layout.stores[store] = (StoreLayout){tiers_of(request, store, (double)length * batches * rows),
+                                                    batches, request->points * rows, length};
     }
     if (table->layout.derivatives && table->layout.stores[STORE_SUMMARY].tiers > 1)
         table->layout.second_summary_tier = (uint32_t)store_tier_length(&table->layout.stores[STORE_SUMMARY]);
@@ -166,8 +173,11 @@ ArrayPath tally_name(const Tally *tally) {
 float tally_track_scale(const Settings *settings, int region) {
     if (region == ANY_REGION) {
         float coarsest = INFINITY;
-        for (int i = 0; i < settings->region_count; i++)
-            coarsest = fminf(coarsest, tally_track_scale(settings, i));
+        for (int colour = 0; colour < settings_colour_count(settings); colour++) {
+            const Settings own = settings_in_colour(settings, colour);
+            for (int i = 0; i < settings->region_count; i++)
+                coarsest = fminf(coarsest, tally_track_scale(&own, i));
+        }
         return coarsest;
     }
     const RegionSettings *given = &settings->regions[region];

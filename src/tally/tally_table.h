@@ -3,7 +3,7 @@
 #ifndef TETMC_TALLY_TALLY_TABLE_H
 #define TETMC_TALLY_TALLY_TABLE_H
 
-#include "config/settings.h"
+#include "config/fluorescence_settings.h"
 #include "formats/array_set.h"
 #include "mesh/mesh.h"
 #include "transport/tally_layout.h"
@@ -72,7 +72,7 @@ typedef struct {
     size_t target_cells; /* Not 0 for a pilot, which has one row and one batch of maps. */
 } TallyRequest;
 
-/* Borrows the settings. The rows are [point][light]. */
+/* Borrows the settings. The rows are [point][light]. With fluorescence the two colours are the points. */
 typedef struct {
     Tally *tallies; /* The job's, and then each detector's. */
     size_t count;

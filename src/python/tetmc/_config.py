@@ -26,7 +26,7 @@ free_config = destructor("tetmc_config_free")
 
 # What messages call a dictionary.
 NAME = "the job"
-_PER_TET = re.compile(r"per_tet\.mu(a|sp?)|source(\..+)?\.density", re.IGNORECASE)
+_PER_TET = re.compile(r"per_tet\.(dye_|emission_)?mu(a|sp?)|source(\..+)?\.density", re.IGNORECASE)
 _SECTION, _KEY, _VALUE = re.compile(r"[^\]\r\n]+"), re.compile(r"\w+"), re.compile(r"[^\r\n]*")
 
 
