@@ -27,7 +27,8 @@ SourceSurvey scene_survey_source(const Scene *scene, uint32_t walk, uint32_t ind
         const Emission emission = source_emit(&view, source, halves(number));
         const Start start = start_from_source(&view, walk, index, halves(number));
         if (start.fate == FATE_MISSED) continue;
-        const bool inside = outset_of(&view, media_row(&view, view.first_walk_row + walk), emission).tet >= 0;
+        const bool inside =
+            outset_of_source(&view, media_row(&view, view.first_walk_row + walk), source, emission).tet >= 0;
         const bool enters =
             start.fate == FATE_ALIVE && start.clock < view.gate_length * (float)view.gate_count;
         *(inside ? &survey.inside : enters ? &survey.entering : &survey.reflected) += 1;

@@ -4,6 +4,7 @@
 #include "formats/grey_image.h"
 #include "scene/profile_table.h"
 #include "scene/tet_values.h"
+#include "transport/periods.h"
 
 static tetmc_status add_words(Scene *scene, size_t count, Location at, uint32_t **words, tetmc_error *err) {
     const size_t start = scene->lengths.thresholds;
@@ -47,8 +48,9 @@ static tetmc_status add_items(Scene *scene, Weight weight, const void *user, uin
     return scene_add_thresholds(scene, weight, user, count, at, &source->table_start, err);
 }
 
-static double triangle_area(const void *scene, uint32_t i) {
-    return geometry_triangle_area(((const Scene *)scene)->geometry, i);
+static double triangle_area(const void *user, uint32_t i) {
+    const Scene *scene = user;
+    return is_seam(&scene->view, (int32_t)i) ? 0 : geometry_triangle_area(scene->geometry, i);
 }
 
 typedef struct {

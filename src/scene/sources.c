@@ -5,6 +5,7 @@
 #include "base/name_list.h"
 #include "config/powers.h"
 #include "scene/detector_rays.h"
+#include "scene/outer_walls.h"
 #include "scene/source_tables.h"
 #include "scene/standoff.h"
 #include "transport/start.h"
@@ -91,7 +92,8 @@ static tetmc_status place_source(const Scene *scene, const SourceSettings *given
     return TETMC_OK;
 }
 
-/* A fibre's aperture is n sin(angle) in the medium just ahead of its tip, and its profile is that in air. */
+/* A fibre's aperture is n sin(angle) in its core, or else just ahead of its tip, and its profile is that in
+ * air. */
 static tetmc_status open_fiber(const Scene *scene, uint32_t row_start, const SourceSettings *given,
                                Source *source, tetmc_error *err) {
     const SceneView *view = &scene->view;
@@ -100,12 +102,18 @@ static tetmc_status open_fiber(const Scene *scene, uint32_t row_start, const Sou
         tet >= 0 ? &view->media[row_start + view->mesh.regions[tet]]
                  : medium_beyond(view, row_start,
                                  search_nearest(&view->mesh, source->position, INFINITY).triangle);
-    const float sine = (given->profile ? 1 : (float)given->na) / ahead->absorber.n;
+    source->tip_n = (float)given->n;
+    source->tip_touches = given->n > 0 && fiber_touches_surface(scene, given);
+    if (given->n > 0 && !source->tip_touches && tet < 0)
+        return BAD_INPUT(
+            err, section_place(&given->section, "n"), "set `snap = true`, or remove `n` for a gap",
+            "fiber %s has an index of its own, but does not touch the body", given->section.name);
+    const float n = given->n > 0 ? source->tip_n : ahead->absorber.n,
+                sine = (given->profile ? 1 : (float)given->na) / n;
     if (sine > 1)
-        return BAD_INPUT(err, section_place(&given->section, "na"),
-                         "lower `na`, or put the tip inside the tissue",
-                         "`na` = %g exceeds the index %g at the tip of fiber %s", given->na,
-                         ahead->absorber.n, given->section.name);
+        return BAD_INPUT(
+            err, section_place(&given->section, "na"), "lower `na`, or put the tip inside the tissue",
+            "`na` = %g exceeds the index %g at the tip of fiber %s", given->na, n, given->section.name);
     source->opening = sine * sine;
     return TETMC_OK;
 }
