@@ -201,6 +201,7 @@ static void lay_out_job(Arena &arena, Gpu *gpu, const GpuJob &job) {
     arena.upload(scene.watch_starts, lengths.detectors ? scene.mesh.triangle_count + 1 : 0);
     arena.upload(scene.watchers, lengths.watchers);
     arena.upload(scene.frequencies, lengths.frequencies);
+    arena.upload(scene.tips, lengths.tips);
     arena.upload(scene.lags, lengths.lags);
     arena.upload(scene.waves, scene.wave_count);
     arena.upload(scene.tet_optics, lengths.tet_optics);

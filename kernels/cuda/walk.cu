@@ -79,11 +79,14 @@ __device__ __forceinline__ bool serve_events(const Launch &launch, Walk walk, Ph
     /* The dues that are left are those of photons just launched, which had no scores. */
     if (derives) forget_dues();
     uint32_t root = WHOLE_TREE;
-    if (walk.features & FEATURE_REENTRY && __any_sync(WHOLE_WARP, photon.phase == PHASE_LEAVE)) {
+    /* This shortcut knows of neither other cells nor inner detectors. */
+    if (walk.features & FEATURE_REENTRY && !(walk.features & (FEATURE_WALLS | FEATURE_INNER)) &&
+        __any_sync(WHOLE_WARP, photon.phase == PHASE_LEAVE)) {
         root = root_of_returns(launch.scene.mesh, walk.features, photon);
         if (photon.phase == PHASE_LEAVE && !root && !exit_is_watched(walk, &photon))
-            photon_leave(Walk{walk.scene, walk.tally, walk.features & ~FEATURES_RARE, walk.slot}, &photon,
-                         root);
+            photon_leave(
+                Walk{walk.scene, walk.tally, walk.features & ~(FEATURES_RARE | FEATURE_WALLS), walk.slot},
+                &photon, root);
         photon_enter_tet(walk.scene, &photon, photon.tet);
     }
     const bool waits = photon.phase >= PHASE_BORDER && photon.phase != PHASE_RETIRED;
@@ -149,6 +152,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS, BLOCKS) walk_photons(const __gr
             if (features & FEATURE_DYE) photon_excite(&photon, deposit.track);
             if (features & FEATURE_DYE && photon.phase == PHASE_SCATTER)
                 photon_take_glow(&photon, photon.glow);
+            if (watches_inside(features)) lookout_advance(&photon, deposit.path);
             if (takes_visits) tally_visit(walk, &photon, deposit);
             if (tally_takes_extras(walk.tally, features)) tally_visit_extras(walk, &photon, deposit);
         }

@@ -2,8 +2,8 @@
 #ifndef TETMC_TRANSPORT_BORDER_H
 #define TETMC_TRANSPORT_BORDER_H
 
-#include "transport/detector.h"
-#include "transport/launch.h"
+#include "transport/inner_detectors.h"
+#include "transport/walls.h"
 
 /* Reflects the photon, or refracts it and sets `beyond` to the next medium or returns its side. */
 TETMC_FN int32_t photon_meet_border(Walk walk, Photon *photon, uint32_t *beyond) {
@@ -14,8 +14,10 @@ TETMC_FN int32_t photon_meet_border(Walk walk, Photon *photon, uint32_t *beyond)
     const uint32_t place =
         link < 0 ? scene->region_count + scene->mesh.sides[~link] : scene->mesh.regions[tet];
     const uint32_t next = photon_row_start(scene, photon) + place;
-    const int32_t wall = scene->media[next].wall;
-    const float ratio = index_ratio(photon->absorber.n, scene->media[next].absorber.n, wall);
+    FarSide side = {next, scene->media[next].wall, scene->media[next].absorber.n, -1, 0.0f};
+    if (walk.features & FEATURE_WALLS && link < 0) side = far_side_of_wall(walk, photon, side);
+    const int32_t wall = side.wall;
+    const float ratio = index_ratio(photon->absorber.n, side.n, wall);
     if (ratio != 1.0f || wall == WALL_MIRROR) {
         const Vec3 normal = tet_normal(&photon->planes, face_of_link(&photon->links, link));
         const Split split = fresnel_split(photon->direction, normal, ratio);
@@ -27,9 +29,12 @@ TETMC_FN int32_t photon_meet_border(Walk walk, Photon *photon, uint32_t *beyond)
         photon->direction = reflects ? split.reflected : split.refracted;
         if (reflects) return FATE_ALIVE;
     }
-    if (link < 0) return FATE_ESCAPED + (int32_t)(place - scene->region_count);
-    *beyond = next;
-    photon_enter_tet(scene, photon, tet);
+    if (photon_rebounds(walk, photon, side.reflectance)) return FATE_ALIVE;
+    if (link < 0 && side.tet < 0) return FATE_ESCAPED + (int32_t)(place - scene->region_count);
+    if (watches_inside(walk.features) && link >= 0) inner_note_crossing(walk, photon, &scene->media[next]);
+    *beyond = side.medium;
+    photon_enter_tet(scene, photon, side.tet < 0 ? tet : side.tet);
+    if (side.tet >= 0) photon_cross_seam(walk, photon);
     return FATE_ALIVE;
 }
 
@@ -43,11 +48,15 @@ TETMC_FN int32_t photon_fly_outside(Walk walk, Photon *photon, uint32_t root) {
         const Medium *outside = medium_beyond(scene, row_start, triangle);
         if (outside->wall == WALL_MATCHED) return escape;
         const Vec3 direction = vec3_renormalise(photon->direction);
-        if (clears_horizon(scene, triangle, direction)) return escape;
+        if (!body_repeats(walk) && clears_horizon(scene, triangle, direction)) return escape;
         if (walk.features & FEATURE_DETECTORS && detectors_catch(walk, photon, triangle, outside->absorber.n))
             return escape;
-        const Contact contact = surface_return(&scene->mesh, bounce ? (uint32_t)WHOLE_TREE : root,
-                                               photon_place(walk.features, photon), direction);
+        const Vec3 place = photon_place(walk.features, photon);
+        const Contact contact =
+            body_repeats(walk)
+                ? search_ray_through_cells(scene, widen(place), direction,
+                                           rounding_reach(&scene->mesh, place))
+                : surface_return(&scene->mesh, bounce ? (uint32_t)WHOLE_TREE : root, place, direction);
         if (contact.triangle < 0) return escape;
         photon_set_place(walk.features, photon, narrow(contact.point), rounding_remainder(contact.point));
         photon_pass_time(photon, (float)contact.distance, outside->absorber.n);
@@ -82,11 +91,13 @@ TETMC_FN bool exit_is_watched(Walk walk, const Photon *photon) {
 /* Whether a photon that has just left the body needs photon_leave. Most do not. */
 TETMC_FN bool leaving_takes_work(Walk walk, const Photon *photon) {
     return exit_is_watched(walk, photon) ||
-           (walk.features & FEATURE_REENTRY && !clears_horizon(walk.scene, ~photon->link, photon->direction));
+           (walk.features & FEATURE_REENTRY &&
+            (body_repeats(walk) || !clears_horizon(walk.scene, ~photon->link, photon->direction)));
 }
 
 /* Of the medium that the photon has left into. */
-TETMC_FN float index_outside(const SceneView *scene, const Photon *photon) {
+TETMC_FN float index_outside(const SceneView *scene, const Photon *photon, float tip_n) {
+    if (tip_n > 0.0f) return tip_n;
     const Medium *outside = medium_beyond(scene, photon_row_start(scene, photon), ~photon->link);
     return outside->wall == WALL_MATCHED ? photon->absorber.n : outside->absorber.n;
 }
@@ -95,14 +106,21 @@ TETMC_FN float index_outside(const SceneView *scene, const Photon *photon) {
  * are under the node `root`. */
 TETMC_FN void photon_leave(Walk walk, Photon *photon, uint32_t root) {
     const SceneView *scene = walk.scene;
+    if (watches_inside(walk.features) && photon->link == LINK_NONE) {
+        inner_read(walk, photon);
+        return;
+    }
+    const float tip_n = photon_tip_index(walk, photon); /* Light that enters a fibre does not come back. */
     const uint32_t draw = photon->draw; /* Each meeting with the outside of the body takes one. */
     if (walk.features & FEATURE_IMAGING && !(walk.features & FEATURE_REPLAY))
-        detectors_estimate(walk, photon, ~photon->link, index_outside(scene, photon));
-    const int32_t fate = walk.features & FEATURE_REENTRY ? photon_fly_outside(walk, photon, root)
-                                                         : FATE_ESCAPED + scene->mesh.sides[~photon->link];
+        detectors_estimate(walk, photon, ~photon->link, index_outside(scene, photon, tip_n));
+    const int32_t fate = walk.features & FEATURE_REENTRY && tip_n == 0.0f
+                             ? photon_fly_outside(walk, photon, root)
+                             : FATE_ESCAPED + scene->mesh.sides[~photon->link];
     if (fate >= FATE_ESCAPED) tally_exitance(walk, photon);
     if (fate >= FATE_ESCAPED && walk.features & FEATURE_DETECTORS && !(walk.features & FEATURE_REPLAY))
-        detectors_read(walk, photon, ~photon->link, index_outside(scene, photon), photon->draw != draw);
+        detectors_read(walk, photon, ~photon->link, index_outside(scene, photon, tip_n),
+                       photon->draw != draw);
     stay_begin(photon);
     photon_settle(walk, photon, fate);
 }

@@ -60,6 +60,10 @@ TETMC_FN void photon_event(Walk walk, Photon *photon) {
                    : photon->phase == PHASE_TICK ? photon_tick(walk, photon)
                    : is_stuck                    ? photon_shove(walk, photon)
                                                  : FATE_ALIVE;
+    if (fate == FATE_ALIVE && inner_is_due(walk.features, photon)) {
+        inner_event(walk, photon);
+        return;
+    }
     const bool stay_ends = fate != FATE_ALIVE || beyond != photon->medium || reweighs;
     if (stay_ends) stay_end(walk, photon);
     if (beyond != photon->medium) photon_enter_medium(walk.scene, walk.features, photon, beyond);

@@ -8,6 +8,7 @@
 #define TETMC_TRANSPORT_FAMILY_H
 
 #include "transport/ledger.h"
+#include "transport/lookout.h"
 
 #include <string.h>
 
@@ -183,6 +184,7 @@ TETMC_FN bool family_take_next(Walk walk, Photon *photon) {
     stay_begin(photon);
     photon->visit_start = photon_place(walk.features, photon);
     photon->room = photon_room(photon);
+    if (watches_inside(walk.features)) lookout_limit_room(photon);
     photon->phase = PHASE_RESUME;
     return true;
 }

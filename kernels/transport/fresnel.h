@@ -59,7 +59,9 @@ TETMC_FN float entry_ratio(const SceneView *scene, uint32_t row_start, int32_t t
 TETMC_FN Split fresnel_entry(const SceneView *scene, uint32_t row_start, int32_t triangle, Vec3 direction) {
     Split split = fresnel_split(direction, vec3_scale(scene->mesh.triangles[triangle].normal, -1.0f),
                                 entry_ratio(scene, row_start, triangle));
-    if (medium_beyond(scene, row_start, triangle)->wall == WALL_MIRROR) split.reflectance = 1.0f;
+    const Medium *outside = medium_beyond(scene, row_start, triangle);
+    if (outside->wall == WALL_MATCHED) split.reflectance = outside->reflectance;
+    if (outside->wall == WALL_MIRROR) split.reflectance = 1.0f;
     return split;
 }
 

@@ -16,6 +16,7 @@ TETMC_FN int32_t photon_arrive(Walk walk, Photon *photon, int32_t tet, int32_t e
     tally_open_gate(walk, photon, (uint32_t)gate);
     photon_enter_tet(walk.scene, photon, tet);
     if (walk.features & FEATURE_FINE) photon_touch_face(photon, entry);
+    if (walk.features & FEATURE_INNER) lookout_reset(photon);
     if (walk.features & FEATURE_GRID)
         photon->voxel = grid_voxel_at(&walk.scene->grid, photon_place(walk.features, photon));
     return FATE_ALIVE;
@@ -25,6 +26,7 @@ TETMC_FN int32_t photon_arrive(Walk walk, Photon *photon, int32_t tet, int32_t e
 TETMC_FN void photon_settle(Walk walk, Photon *photon, int32_t fate) {
     photon->phase = fate == FATE_ALIVE ? PHASE_RESUME : PHASE_ENDED;
     photon->room = photon_room(photon);
+    if (watches_inside(walk.features)) lookout_limit_room(photon);
     if (fate == FATE_ALIVE) {
         photon->visit_start = photon_place(walk.features, photon);
         tally_choose_tier(walk, photon);
@@ -66,6 +68,7 @@ TETMC_FN void photon_launch(Walk walk, Photon *photon, Halves number, Start star
     if (walk.features & FEATURE_REPLAY) {
         photon->detected_weight = walk.tally->replayed.records[record].weight;
         photon->detector = walk.tally->replayed.records[record].detector;
+        photon->detected_clock = walk.tally->replayed.records[record].clock;
     } else {
         if (walk.features & FEATURE_DETECTORS) region_totals_clear(walk);
         const RegionScores no_scores = {0.0f, 0.0f, 0.0f, 0.0f};

@@ -64,7 +64,12 @@ typedef struct {
     FIELD(float,    to_site,     FEATURE_DYE) /* What is left of that, which moves lower. Infinite if it was emitted. */ \
     FIELD(float,    cutoff,      FEATURE_DYE) /* The weight under which it plays roulette. */ \
     FIELD(uint32_t, detector,    FEATURE_REPLAY) /* The one that saw it... */ \
-    FIELD(float,    detected_weight, FEATURE_REPLAY) /* ...with this weight. */
+    FIELD(float,    detected_weight, FEATURE_REPLAY) /* ...with this weight... */ \
+    FIELD(float,    detected_clock, FEATURE_INNER) /* ...and, as it goes on from an inner one, at this time. */ \
+    FIELD(float,    to_mark,     FEATURE_INNER) /* mm of path to the next mark of an isotropic probe... */ \
+    FIELD(int32_t,  marked,      FEATURE_INNER) /* ...which is this detector, or -1. */ \
+    FIELD(float,    to_fiber,    FEATURE_INNER) /* mm of path that cannot reach a fibre's face. */ \
+    FIELD(uint32_t, armed,       FEATURE_INNER) /* The bits of the flat detectors that it is about to reach. */
 
 /* What events derive from the rest, so that a waiting copy need not keep it. */
 #define PHOTON_DERIVED_FIELDS(FIELD) \

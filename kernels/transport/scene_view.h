@@ -29,6 +29,8 @@ enum {
     FEATURE_WAVES = 8192,        /* The light is tallied at modulation frequencies too; see waves.h. */
     FEATURE_MOMENTS = 16384,     /* Visits tally the fluence with its flux, for sensitivity matrices. */
     FEATURE_DYE = 1 << 15,       /* Absorbed light is emitted again; see dye.h. */
+    FEATURE_WALLS = 1 << 16,     /* A side is periodic or diffuse, or has a fibre's tip on it; see walls.h. */
+    FEATURE_INNER = 1 << 17,     /* Some detector lies inside the body; see inner_detectors.h. */
     FEATURE_IMAGING = 1 << 19,   /* A camera has a lens or an estimate; see camera.h and glimpse.h. */
     FEATURE_POLARISED = 1 << 20, /* See polarisation.h. Only the walks that name it serve it. */
 
@@ -38,7 +40,8 @@ enum {
     FEATURES_OPTIONAL = FEATURES_RARE | FEATURE_GRID | FEATURE_COMPANIONS | FEATURE_TWO_TERMS |
                         FEATURE_TABLES | FEATURE_REPLAY | FEATURE_SPECKS,
     /* Optional too, but left out of the usual walks, whose registers they would take. */
-    FEATURES_EXTRA = FEATURE_SCORES | FEATURE_PER_TET | FEATURE_WAVES | FEATURE_MOMENTS | FEATURE_DYE
+    FEATURES_EXTRA = FEATURE_SCORES | FEATURE_PER_TET | FEATURE_WAVES | FEATURE_MOMENTS | FEATURE_DYE |
+                     FEATURE_WALLS | FEATURE_INNER
 };
 
 TETMC_FN bool walk_suits(int32_t serves, int32_t always, int32_t features) {
@@ -115,7 +118,16 @@ typedef struct {
     float
         decorrelation; /* 2 k² D, in 1/s: a scatter's field fades at this rate times 1 - cos of its angle. */
     AmplitudeTable amplitudes; /* With FEATURE_POLARISED. */
+    float reflectance;         /* Of a diffuse side, whose wall is matched. */
+    uint32_t first_tip;        /* Of a side: where its row's are among the scene's tips. */
 } Medium;
+
+/* The surface under a fibre: between two radii about its axis, within `reach` along that, and facing as
+ * `normal` does. An axis of 0 makes the radii those of a ball. */
+typedef struct {
+    Vec3 centre, axis, normal;
+    float inner_square, outer_square, reach, n;
+} Tip;
 
 /* With FEATURE_PER_TET, these replace those of the tet's Medium. */
 typedef struct __attribute__((aligned(8))) {
@@ -181,7 +193,11 @@ typedef struct {
     float inner_radius, arc;                   /* Of a ring; the arc is a share of the circle... */
     uint32_t arc_start;                        /* ...and starts at so many 2^-32 of it. */
     Vec3 stokes;                               /* Q, U and V over I, with s along `up`. */
+    float tip_n;                               /* A fibre's own index, or 0. */
+    bool tip_touches;                          /* The outer surface; else that fibre is in the tissue. */
 } Source;
+
+typedef enum { INNER_NONE, INNER_BALL, INNER_FIBER, INNER_SURFACE } InnerKind;
 
 /* Of its half angle; and the greatest sine of its axis from the normal. Zeros stand for no estimate. */
 typedef struct {
@@ -196,7 +212,11 @@ typedef struct {
     Vec3 column_gradient, row_gradient; /* Pixels per mm. */
     float lens_radius, focus;           /* 0 unless it is a lens. */
     EstimateCone cone;
-    Vec3 up, analyser; /* With FEATURE_POLARISED; see polarimeter.h. The analyser is 0 if it has none. */
+    Vec3 up, analyser;     /* With FEATURE_POLARISED; see polarimeter.h. The analyser is 0 if it has none. */
+    int32_t inner, region; /* An InnerKind, and the region that it lies in or on. */
+    uint32_t bit;          /* In a photon's `armed`; a ball has none. */
+    Vec3 facing;           /* On a region's surface: the normal out of it. */
+    float tip_n, blur;     /* Of a fibre: its index or 0, and the mm by which rounding may misplace it. */
     uint32_t rings, columns, rows, time_bins;
     float bins_per_mm;
     uint32_t frequency_start, frequency_count; /* In `frequencies`. */
@@ -283,12 +303,17 @@ typedef struct {
     uint32_t wave_count;
     const Amplitudes *amplitudes;
     DyeView dye;
+    uint32_t first_inner, inner_end; /* The detectors inside the body are among these. */
+    uint32_t tip_count;              /* For each point. */
+    const Tip *tips;
+    uint32_t periodic_axes; /* A bit for each. */
+    Vector half_size;       /* Of the mesh's bounds. */
 } SceneView;
 
 /* Of the arrays of a SceneView whose lengths photons never need. */
 typedef struct {
     size_t media, phase_strips, phase_cells, thresholds, detectors, watchers, frequencies, horizons, targets,
-        listed, amplitudes, tet_optics, lags;
+        listed, amplitudes, tet_optics, lags, tips;
 } SceneLengths;
 
 TETMC_FN uint32_t media_row(const SceneView *scene, uint32_t row) {

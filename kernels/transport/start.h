@@ -2,9 +2,10 @@
 #ifndef TETMC_TRANSPORT_START_H
 #define TETMC_TRANSPORT_START_H
 
+#include "transport/periods.h"
 #include "transport/polarised_fresnel.h"
 #include "transport/source.h"
-#include "transport/surface.h"
+#include "transport/tips.h"
 
 /* A photon that reflects more often than this outside the body is lost. */
 enum { MAX_OUTSIDE_BOUNCES = 100000 };
@@ -42,7 +43,7 @@ TETMC_FN Outset outset_on_surface(const SceneView *scene, uint32_t row_start, Co
     if (vicinity.only_mirrors)
         outset.tet = search_tet(mesh, narrow(lifted), rounding_reach(mesh, narrow(lifted)));
     if (outset.tet >= 0) return outset;
-    outset.contact = search_ray(mesh, lifted, direction, 0.0);
+    outset.contact = search_outside(scene, lifted, direction, 0.0);
     const Triangle *met = &mesh->triangles[outset.contact.triangle < 0 ? 0 : outset.contact.triangle];
     const Vector foot = nearest_on_triangle(met, near.point);
     if (outset.contact.triangle >= 0 && vector_length(vector_sub(foot, near.point)) <= surface_blur(mesh)) {
@@ -59,6 +60,7 @@ TETMC_FN Outset outset_on_surface(const SceneView *scene, uint32_t row_start, Co
 /* On a face between regions, light starts in the tet that it heads into. */
 TETMC_FN Outset outset_at(const SceneView *scene, uint32_t row_start, Vector position, Vec3 direction) {
     const MeshView *mesh = &scene->mesh;
+    position = place_in_cell(scene, position);
     const Vec3 rough = narrow(position);
     const float reach = rounding_reach(mesh, rough);
     const Contact near = search_nearest(mesh, position, 8.0 * reach + surface_blur(mesh));
@@ -72,7 +74,7 @@ TETMC_FN Outset outset_at(const SceneView *scene, uint32_t row_start, Vector pos
             return outset_on_surface(scene, row_start, near, direction);
         if (inside) outset.tet = search_tet(mesh, rough, reach);
     }
-    if (outset.tet < 0) outset.contact = search_ray(mesh, position, direction, 0.0);
+    if (outset.tet < 0) outset.contact = search_outside(scene, position, direction, 0.0);
     return outset;
 }
 
@@ -83,26 +85,63 @@ TETMC_FN Outset outset_of(const SceneView *scene, uint32_t row_start, Emission e
     return given;
 }
 
+/* A fibre that touches the body is cut to fit it, so its light sets out on the surface. */
+TETMC_FN Outset outset_of_source(const SceneView *scene, uint32_t row_start, const Source *source,
+                                 Emission emission) {
+    if (!source->tip_touches) return outset_of(scene, row_start, emission);
+    Outset outset = {-1, search_outside(scene, place_in_cell(scene, emission.position), emission.direction,
+                                        2.0 * source->radius + surface_blur(&scene->mesh))};
+    outset.contact.distance = 0.0;
+    return outset;
+}
+
 /* Where the reflection of light from outside meets the body again, if that is followed. */
 TETMC_FN Contact reflection_contact(const SceneView *scene, Contact contact, Split split) {
     const Contact none = {-1, 0.0, contact.point};
     if (!(scene->features & FEATURE_REENTRY) || split.reflectance <= 0.0f) return none;
-    return search_ray(&scene->mesh, contact.point, split.reflected, surface_thickness(&scene->mesh));
+    return search_outside(scene, contact.point, split.reflected, surface_thickness(&scene->mesh));
 }
 
-/* The reflection is split off the weight, unless it would meet the body again: then chance picks one way. */
-TETMC_FN void start_from_outside(const SceneView *scene, Halves number, Contact *contact, Start *start,
-                                 Polarisation *light) {
+/* Takes light from a fibre of index `n` into the start's tet, through a face whose normal points into that.
+ * The fibre keeps the reflection. */
+TETMC_FN void start_through_tip(const SceneView *scene, float n, Vec3 normal, Start *start,
+                                Polarisation *light) {
+    const Medium *inside = &scene->media[start->medium + scene->mesh.regions[start->tet]];
+    const float ratio = index_ratio(n, inside->absorber.n, WALL_FRESNEL);
+    const Split split = fresnel_split(start->direction, normal, ratio);
+    start->reflected = split.reflectance;
+    if (light) {
+        const Encounter met = polarisation_meet(light, start->direction, normal, ratio, false);
+        polarisation_part(light, met, false);
+        start->reflected = met.reflectance;
+    }
+    start->direction = split.refracted;
+    start->fate = start->reflected < 1.0f ? FATE_ALIVE : FATE_SPECULAR;
+}
+
+/* The reflection is split off the weight, unless it would meet the body again: then chance picks one way.
+ * `own_n` is that of the fibre that the light comes down, or 0. */
+TETMC_FN void start_from_outside(const SceneView *scene, Halves number, float own_n, Contact *contact,
+                                 Start *start, Polarisation *light) {
     start->fate = contact->triangle < 0 ? FATE_MISSED : FATE_LOST;
     for (uint32_t bounce = 0; contact->triangle >= 0 && bounce < MAX_OUTSIDE_BOUNCES; bounce++) {
+        const Triangle *face = &scene->mesh.triangles[contact->triangle];
+        const float tip_n =
+            own_n > 0.0f ? own_n : tip_index(scene, start->medium, contact->triangle, narrow(contact->point));
+        start->clock +=
+            (float)contact->distance * medium_beyond(scene, start->medium, contact->triangle)->absorber.n;
+        if (tip_n > 0.0f) {
+            start->tet = face->tet;
+            start->entry = ~contact->triangle;
+            start_through_tip(scene, tip_n, vec3_scale(face->normal, -1.0f), start, light);
+            return;
+        }
         Split split = fresnel_entry(scene, start->medium, contact->triangle, start->direction);
         Encounter met = {0.0f, {0.0f, 0.0f, 0.0f, 0}, {0.0f, 0.0f, 0.0f, 0}};
         if (light) {
             met = polarisation_meet_entry(scene, start->medium, contact->triangle, start->direction, light);
             split.reflectance = met.reflectance;
         }
-        start->clock +=
-            (float)contact->distance * medium_beyond(scene, start->medium, contact->triangle)->absorber.n;
         const Contact next = reflection_contact(scene, *contact, split);
         if (next.triangle < 0) {
             start->reflected = split.reflectance;
@@ -116,7 +155,7 @@ TETMC_FN void start_from_outside(const SceneView *scene, Halves number, Contact 
         if (light) polarisation_part(light, met, false);
         start->fate = start->reflected < 1.0f ? FATE_ALIVE : FATE_SPECULAR;
         start->direction = split.refracted;
-        start->tet = scene->mesh.triangles[contact->triangle].tet;
+        start->tet = face->tet;
         start->entry = ~contact->triangle;
         return;
     }
@@ -131,13 +170,16 @@ TETMC_FN Start start_with_light(const SceneView *scene, uint32_t walk, uint32_t 
     const uint32_t row_start = media_row(scene, scene->first_walk_row + walk);
     const uint32_t row = scene->sources_apart ? source : (uint32_t)scene->media[row_start].point;
     const Vec3 zero = vec3(0, 0, 0);
-    Outset outset = outset_of(scene, row_start, emission);
+    Outset outset = outset_of_source(scene, row_start, emitter, emission);
     Start start = {zero, 0.0f, emission.direction, emitter->delay, outset.tet, FATE_ALIVE, row_start,
                    row,  zero, LINK_NONE};
     if (light)
         *light = polarisation_of_stokes(emitter->stokes,
                                         carry_axis(emitter->up, emitter->axis, emission.direction));
-    if (start.tet < 0) start_from_outside(scene, number, &outset.contact, &start, light);
+    if (start.tet < 0)
+        start_from_outside(scene, number, emitter->tip_n, &outset.contact, &start, light);
+    else if (emitter->tip_n > 0.0f)
+        start_through_tip(scene, emitter->tip_n, emitter->axis, &start, light);
     start.position = narrow(outset.contact.point);
     start.remainder = rounding_remainder(outset.contact.point);
     if (start.fate == FATE_ALIVE) start.medium += scene->mesh.regions[start.tet];

@@ -150,6 +150,7 @@ TETMC_HOT void trace_packets(CpuWorker *worker, int32_t features) {
             move_pass(&scene, features, packet);
             if (walk.features & FEATURE_PER_TET) track_pass(packet);
             if (walk.features & FEATURE_DYE) excite_pass(packet);
+            if (watches_inside(walk.features)) lookout_pass(packet);
             prefetch_crossings(walk, packet);
         }
     }

@@ -182,6 +182,18 @@ static __attribute__((noinline)) void track_pass(Packet *packet) {
                                                     -(uint32_t)(packet->deposit_tet[lane] >= 0));
 }
 
+/* With detectors inside the body, after a move and before the events. */
+static __attribute__((noinline)) void lookout_pass(Packet *packet) {
+    for (int lane = 0; lane < CPU_LANES; lane++) {
+        Photon photon = lane_photon(packet, lane);
+        const bool chosen = packet->deposit_tet[lane] >= 0;
+        lookout_advance(&photon, packet->deposit_path[lane]);
+        STORE_PART_IF_CHOSEN(float, to_mark, to_mark)
+        STORE_PART_IF_CHOSEN(float, to_fiber, to_fiber)
+        STORE_PART_IF_CHOSEN(float, room, room)
+    }
+}
+
 /* With FEATURE_PER_TET, before the photons resume. */
 static __attribute__((noinline)) void optics_pass(const SceneView *restrict scene, Packet *restrict packet) {
     _Alignas(64) float muas[CPU_LANES], half_paths[CPU_LANES];

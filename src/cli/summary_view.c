@@ -172,6 +172,8 @@ static void print_detector(const char *name, const json_t *detector, const json_
     print_estimate(2, exact ? "power, if diffuse" : "power", json_object_get(detector, "power"), " W");
     if (exact) print_estimate(2, "power, exact", exact, " W");
     if (count == 0) return;
+    if (json_object_get(detector, "mean_fluence"))
+        print_estimate(2, "mean fluence", json_object_get(detector, "mean_fluence"), " W/mm²");
     print_estimate(2, "mean time", json_object_get(detector, "mean_time"), " ns");
     const char *label = NULL;
     json_t *item = NULL;

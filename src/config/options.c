@@ -6,12 +6,14 @@
 #include <string.h>
 
 static const char *const words_KeepBatches[] = {"auto", "always", "never", NULL};
-static const char *const words_BoundaryChoice[] = {"fresnel", "absorbing", "mirror", NULL};
+static const char *const words_BoundaryChoice[] = {"fresnel",  "absorbing", "mirror",
+                                                   "periodic", "diffuse",   NULL};
 static const char *const words_SourceType[] = {
     "pencil",  "isotropic", "disk", "diffuse",  "gaussian", "cone", "fiber", "rectangle",
     "pattern", "led",       "line", "cylinder", "volume",   "ring", "slit",  NULL};
 static const char *const words_ScattererChoice[] = {"rayleigh", NULL};
-static const char *const words_DetectorType[] = {"disk", "rings", "camera", "lens", NULL};
+static const char *const words_DetectorType[] = {"disk",      "rings", "camera", "lens",
+                                                 "isotropic", "fiber", NULL};
 static const char *const words_EstimateChoice[] = {"exact", "diffuse", NULL};
 static const char *const words_PolarisationRule[] = {"rayleigh_like", "depolarising", NULL};
 static const char *const words_DerivativeFlags[] = {"mua", "mus", "g", NULL};

@@ -239,6 +239,8 @@ tetmc_status settings_resolve(const tetmc_config *config, const RegionName *regi
     if (!settings->source_count)
         return BAD_INPUT(err, IN_FILE(config->name), "add one, with its `position` and `direction`",
                          "the config has no [source] section");
+    settings->instruments = (Instruments){settings->sources, settings->detectors, settings->source_count,
+                                          settings->detector_count};
     return settings_check(settings, region_count > 0, resolver.log, err);
 }
 

@@ -9,7 +9,13 @@
 #include <stdint.h>
 
 typedef enum { KEEP_BATCHES_AUTO, KEEP_BATCHES_ALWAYS, KEEP_BATCHES_NEVER } KeepBatches;
-typedef enum { BOUNDARY_FRESNEL, BOUNDARY_ABSORBING, BOUNDARY_MIRROR } BoundaryChoice;
+typedef enum {
+    BOUNDARY_FRESNEL,
+    BOUNDARY_ABSORBING,
+    BOUNDARY_MIRROR,
+    BOUNDARY_PERIODIC,
+    BOUNDARY_DIFFUSE
+} BoundaryChoice;
 typedef enum {
     SOURCE_PENCIL,
     SOURCE_ISOTROPIC,
@@ -27,7 +33,14 @@ typedef enum {
     SOURCE_RING,
     SOURCE_SLIT
 } SourceType;
-typedef enum { DETECTOR_DISK, DETECTOR_RINGS, DETECTOR_CAMERA, DETECTOR_LENS } DetectorType;
+typedef enum {
+    DETECTOR_DISK,
+    DETECTOR_RINGS,
+    DETECTOR_CAMERA,
+    DETECTOR_LENS,
+    DETECTOR_ISOTROPIC,
+    DETECTOR_FIBER
+} DetectorType;
 typedef enum { ESTIMATE_EXACT, ESTIMATE_DIFFUSE } EstimateChoice;
 typedef enum { DERIVATIVES_MUA = 1, DERIVATIVES_MUS = 2, DERIVATIVES_G = 4 } DerivativeFlags;
 typedef enum { JACOBIAN_MUA = 1, JACOBIAN_MUS = 2 } JacobianFlags;
@@ -90,6 +103,12 @@ typedef struct {
     struct SectionOrigins *origins; /* Of those sections. */
 } OtherColour;
 
+typedef struct {
+    const SourceSettings *sources;
+    const DetectorSettings *detectors;
+    int source_count, detector_count;
+} Instruments;
+
 /* Owns its arrays and texts. Every side of `ambient` is filled in, overridden or not. A region's `mua`, `mus`
  * or `musp`, and `dose_threshold` are as used, with its tissue in them, and so is a source's `power`. */
 typedef struct {
@@ -108,6 +127,7 @@ typedef struct {
     SourceSettings *sources; /* At least one, in the config's order. */
     DetectorSettings *detectors;
     int region_count, source_count, detector_count;
+    Instruments instruments; /* The same; but a probe's runs, which each use a few, still have all here. */
     /* For the run of a probe's detector: what the only source sends in place of its own light. Borrowed. */
     const struct DetectorRays *rays;
     struct SettingsStorage *storage;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "config/camera_settings.h"
 #include "config/fluorescence_settings.h"
+#include "config/instrument_settings.h"
 #include "config/polarisation_settings.h"
 #include "config/powers.h"
 #include "config/probe_settings.h"
@@ -25,7 +26,7 @@ static TypeKeys source_keys[] = {
     [SOURCE_DIFFUSE]   = {.needs = "",                              .takes = ""},
     [SOURCE_GAUSSIAN]  = {.needs = "position direction waist",      .takes = "snap focus irradiance"},
     [SOURCE_CONE]      = {.needs = "position direction half_angle", .takes = "snap"},
-    [SOURCE_FIBER]     = {.needs = "position direction radius",     .takes = "snap irradiance na profile"},
+    [SOURCE_FIBER]     = {.needs = "position direction radius",     .takes = "snap irradiance na profile n"},
     [SOURCE_RECTANGLE] = {.needs = "position direction size",       .takes = "snap up irradiance focus profile"},
     [SOURCE_PATTERN]   = {.needs = "position direction size",       .takes = "snap up image spatial_frequency phase modulation irradiance profile"},
     [SOURCE_LED]       = {.needs = "position direction",            .takes = "snap radius irradiance profile"},
@@ -35,8 +36,10 @@ static TypeKeys source_keys[] = {
     [SOURCE_RING]      = {.needs = "position direction radius inner_radius", .takes = "snap arc up focus na profile irradiance"},
     [SOURCE_SLIT]      = {.needs = "position direction end",        .takes = "power_per_length na profile axial_profile"}};
 static TypeKeys detector_keys[] = {
-    [DETECTOR_DISK]    = {.needs = "position radius",               .takes = "inner_radius"},
-    [DETECTOR_RINGS]   = {.needs = "position radius rings",         .takes = "inner_radius"},
+    [DETECTOR_DISK]    = {.needs = "position radius",               .takes = "inner_radius n region"},
+    [DETECTOR_RINGS]   = {.needs = "position radius rings",         .takes = "inner_radius n region"},
+    [DETECTOR_ISOTROPIC] = {.needs = "position radius",             .takes = ""},
+    [DETECTOR_FIBER]   = {.needs = "position direction radius",     .takes = "inner_radius rings n"},
     [DETECTOR_CAMERA]  = {.needs = "position size pixels",          .takes = "up estimate estimate_angle"},
     [DETECTOR_LENS]    = {.needs = "position size pixels aperture", .takes = "up focus estimate estimate_angle"}};
 // clang-format on
@@ -331,6 +334,7 @@ tetmc_status settings_check(Settings *settings, bool with_mesh, const tetmc_log 
         TRY(check_detector(settings, &settings->detectors[i], log, err));
     if (with_mesh) TRY(check_correlation(settings, err));
     TRY(polarisation_check(settings, with_mesh, log, err));
+    TRY(instruments_check(settings, with_mesh, log, err));
     TRY(check_per_tet(settings, err));
     TRY(fluorescence_check(settings, with_mesh, log, err));
     TRY(settings_check_powers(settings, err));

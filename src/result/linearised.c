@@ -1,6 +1,7 @@
 #include "result/linearised.h"
 
 #include "base/memory.h"
+#include "config/instrument_settings.h"
 #include "result/curves.h"
 #include "result/polarised_readings.h"
 
@@ -123,6 +124,11 @@ static void list_detector(Lister *lister, int index) {
     const char *name = settings->detectors[index].section.name;
     list(lister, read_cell(lister, 0, detector_tally(table, index, DETECTED_POWER), 0, lister->power),
          array_path("detectors/%s/power", name));
+    if (settings->detectors[index].type == DETECTOR_ISOTROPIC)
+        list(lister,
+             read_cell(lister, 0, detector_tally(table, index, DETECTED_POWER), 0,
+                       lister->power / detector_cross_section(&settings->detectors[index])),
+             array_path("detectors/%s/mean_fluence", name));
     list_mean_of_detected(lister, index, DETECTED_DELAY, 0, array_path("detectors/%s/mean_time", name));
     for (int region = 0; region < settings->region_count; region++)
         list_mean_of_detected(

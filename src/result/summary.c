@@ -2,6 +2,7 @@
 #include "result/summary.h"
 
 #include "base/memory.h"
+#include "config/instrument_settings.h"
 #include "config/polarisation_settings.h"
 #include "config/scatterers.h"
 #include "result/derivatives.h"
@@ -164,15 +165,19 @@ static json_t *detector_json(const Reader *reader, int index) {
     const double effective = power.value > 0 && power.error >= 0
                                  ? 1 / (pow(relative_error(power), 2) + 1 / reader->batches.total)
                                  : 0;
+    const double area = detector_cross_section(&settings->detectors[index]);
+    json_t *fluence = settings->detectors[index].type == DETECTOR_ISOTROPIC
+                          ? json_estimate((Estimate){power.value / area, power.error / area})
+                          : NULL;
     const bool aimed = settings->run.importance != NULL;
     const bool reliable =
         count >= RELIABLE_COUNT && power.value > 0 &&
         (aimed ? effective >= RELIABLE_COUNT : relative_error(power) <= RELIABLE_RELATIVE_ERROR);
-    json_t *json =
-        json_pack("{s:o, s:I, s:o*, s:b, s:o, s:o, s:o}", "power", json_estimate(power), "count", count,
-                  "effective_photons", aimed ? json_real(effective) : NULL, "reliable", reliable, "mean_time",
-                  json_estimate(estimate_ratio(&reader->batches, &time, &weight)), "mean_path", paths,
-                  "frequencies", frequencies);
+    json_t *json = json_pack("{s:o, s:o*, s:I, s:o*, s:b, s:o, s:o, s:o}", "power", json_estimate(power),
+                             "mean_fluence", fluence, "count", count, "effective_photons",
+                             aimed ? json_real(effective) : NULL, "reliable", reliable, "mean_time",
+                             json_estimate(estimate_ratio(&reader->batches, &time, &weight)), "mean_path",
+                             paths, "frequencies", frequencies);
     if (settings->detectors[index].estimate == ESTIMATE_EXACT) return json;
     const Series exact = detector_series(reader, index, DETECTED_EXACT_POWER, 0);
     set_or_drop(&json, "estimate", json_string("diffuse"));

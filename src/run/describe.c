@@ -33,10 +33,14 @@ static json_t *source_json(const Scene *scene, uint32_t index) {
 
 static json_t *detector_json(const Scene *scene, int index) {
     const DetectorPlace *place = &scene->detector_places[index];
-    return json_pack("{s:s, s:o, s:o, s:f, s:f, s:I}", "type",
+    const Detector *detector = &scene->view.detectors[index];
+    return json_pack("{s:s, s:o, s:o, s:f, s:f, s:o*, s:o*}", "type",
                      type_word(SECTION_detector, scene->settings->detectors[index].type), "position",
                      json_vector(place->position), "direction", json_vector(place->direction), "distance",
-                     place->distance, "moved", place->moved, "triangles", (json_int_t)place->triangle_count);
+                     place->distance, "moved", place->moved, "triangles",
+                     place->triangle_count ? json_integer(place->triangle_count) : NULL, "region",
+                     detector->inner ? json_integer(scene->geometry->mesh->regions[detector->region].label)
+                                     : NULL);
 }
 
 static double mesh_bytes(const Scene *scene) {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "scene/cameras.h"
+#include "scene/inner_places.h"
 #include "transport/detector.h"
 
 /* A thin ring or a sliver refuses most of its box. */
@@ -139,6 +140,8 @@ static bool try_point(const Scene *scene, int index, const Piece *piece, Random 
 
 tetmc_status aim_points_sample(const Scene *scene, bool of_region, int index, Extent extent, Emission *points,
                                size_t most, size_t *count, tetmc_error *err) {
+    if (!of_region && scene->view.detectors[index].inner)
+        return inner_aim_points(scene, index, extent, points, most, count, err);
     const RngKey key = rng_key(0);
     Pieces list = {0};
     const tetmc_status status = (of_region ? list_tets : list_triangles)(scene, index, extent, &list, err);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "transport/detector.h"
 #include "transport/source.h"
+#include "transport/tips.h"
 
 /* Over a flat disk of the detector's radius. They are quasi-random, so the patch's area and centre come out
  * to a few parts in 10,000. */
@@ -22,7 +23,9 @@ static Random next_point(Sampler *sampler) {
 }
 
 /* As the walk gives it to a detector. */
-static float index_beyond(const SceneView *view, int32_t triangle) {
+static float index_beyond(const SceneView *view, int32_t triangle, Vector position) {
+    const float tip_n = tip_index(view, 0, triangle, narrow(position));
+    if (tip_n > 0) return tip_n;
     const Medium *outside = medium_beyond(view, 0, triangle);
     const Medium *inside = &view->media[view->mesh.regions[view->mesh.triangles[triangle].tet]];
     return (outside->wall == WALL_MATCHED ? inside : outside)->absorber.n;
@@ -34,7 +37,7 @@ static tetmc_status add_ray(Sampler *sampler, int32_t triangle, Vector position,
     const SceneView *view = &sampler->scene->view;
     const Detector *detector = sampler->detector;
     const Vec3 inward = vec3_scale(view->mesh.triangles[triangle].normal, -1);
-    const float n = index_beyond(view, triangle), sine = lesser(detector->na / n, 1);
+    const float n = index_beyond(view, triangle, position), sine = lesser(detector->na / n, 1);
     const bool is_open = !(detector->na < INFINITY);
     /* Lambert's law about the normal; or else a cone about the axis, weighted by that law. */
     const Source spread = {.spread = is_open ? SPREAD_LAMBERT : SPREAD_CONE,

@@ -60,14 +60,15 @@ static void survey(const Scene *scene, uint32_t *triangles, size_t *ends, int32_
     const SceneView *view = &scene->view;
     NameList buried = {0}, spanning = {0};
     for (size_t i = 1; i < scene->lengths.detectors; i++)
-        ends[i] = ends[i - 1] + scene->detector_places[i - 1].triangle_count;
+        ends[i] =
+            ends[i - 1] + (view->detectors[i - 1].inner ? 0 : scene->detector_places[i - 1].triangle_count);
     for (uint32_t triangle = 0; triangle < view->mesh.triangle_count; triangle++)
         for (uint32_t i = view->watch_starts[triangle]; i < view->watch_starts[triangle + 1]; i++)
             triangles[ends[view->watchers[i]]++] = triangle;
     for (int i = 0; i < scene->settings->detector_count; i++) {
         const DetectorPlace *place = &scene->detector_places[i];
         const char *name = scene->settings->detectors[i].section.name;
-        if (view->detectors[i].is_camera) continue;
+        if (view->detectors[i].is_camera || view->detectors[i].inner) continue;
         if (is_buried(scene, i)) name_list_add(&buried, "`%s`, %.3g mm deep", name, place->distance);
         if (spans_several_surfaces(scene, triangles + ends[i] - place->triangle_count, place->triangle_count,
                                    parents))
@@ -77,7 +78,7 @@ static void survey(const Scene *scene, uint32_t *triangles, size_t *ends, int32_
         log_warn(log,
                  "%s: placed inside the mesh, but only light that leaves its outer surface is read; put it "
                  "on that "
-                 "surface, or leave the layer above it out of the mesh",
+                 "surface, or give it a `region`, or type `fiber` or `isotropic`",
                  name_list_text(&buried, "detector").text);
     if (spanning.count)
         log_warn(log,

@@ -2,6 +2,7 @@
 #include "scene/parts.h"
 
 #include "base/memory.h"
+#include "config/instrument_settings.h"
 #include "scene/cameras.h"
 
 #include "transport/surface.h"
@@ -48,6 +49,7 @@ static bool camera_watches(const MeshView *mesh, const Watcher *watcher, const T
 
 static bool watches(const MeshView *mesh, const Watcher *watcher, uint32_t triangle) {
     const Triangle *t = &mesh->triangles[triangle];
+    if (detector_is_inner(watcher->given)) return false;
     if (watcher->given->type == DETECTOR_LENS) return lens_watches(watcher->detector, t);
     return watcher->given->type == DETECTOR_CAMERA ? camera_watches(mesh, watcher, t)
                                                    : contact_watches(watcher, t);
@@ -169,7 +171,7 @@ static tetmc_status add_detectors(Scene *scene, Watcher *watchers, tetmc_error *
     TRY(list_watchers(scene, watchers, err));
     for (int i = 0; i < count; i++) {
         const DetectorSettings *given = watchers[i].given;
-        if (watchers[i].place->triangle_count) continue;
+        if (watchers[i].place->triangle_count || detector_is_inner(given)) continue;
         const bool camera = detector_has_pixels(given);
         return BAD_INPUT(err, section_place(&given->section, "position"),
                          camera ? "put it outside the body, with `direction` towards it"

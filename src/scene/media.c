@@ -96,7 +96,9 @@ static tetmc_status set_region(const Settings *settings, Medium *medium, tetmc_e
 static void set_sides(const AmbientSettings *ambient, Medium sides[SIDE_COUNT]) {
     static const Wall walls[] = {[BOUNDARY_FRESNEL] = WALL_FRESNEL,
                                  [BOUNDARY_ABSORBING] = WALL_MATCHED,
-                                 [BOUNDARY_MIRROR] = WALL_MIRROR};
+                                 [BOUNDARY_MIRROR] = WALL_MIRROR,
+                                 [BOUNDARY_PERIODIC] = WALL_FRESNEL, /* Off the seams. */
+                                 [BOUNDARY_DIFFUSE] = WALL_MATCHED};
     for (int side = 0; side < SIDE_COUNT; side++) {
         const AmbientSide given = ambient_side(ambient, side);
         sides[side] = (Medium){.absorber.n = (float)given.n, .wall = (int32_t)walls[given.boundary]};

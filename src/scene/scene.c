@@ -1,6 +1,8 @@
 #include "scene/parts.h"
 
 #include "base/memory.h"
+#include "scene/inner_places.h"
+#include "scene/outer_walls.h"
 #include "scene/resolution.h"
 #include "transport/dye.h"
 
@@ -28,6 +30,7 @@ KeyKind scene_key_kind(const char *dotted_key) {
     if (of_region && strcmp(key, "mua") == 0) return KEY_SHARES_WALK;
     for (size_t i = 0; i < COUNT_OF(structural); i++)
         if (strcmp(key, structural[i]) == 0) return KEY_SHARES_NOTHING;
+    if (strncmp(key, "boundary", strlen("boundary")) == 0) return KEY_SHARES_NOTHING;
     const bool per_walk = of_region || strncmp(dotted_key, "source.", strlen("source.")) == 0 ||
                           strncmp(dotted_key, "ambient.", strlen("ambient.")) == 0;
     return per_walk ? KEY_SHARES_LAUNCH : KEY_SHARES_NOTHING;
@@ -96,6 +99,7 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
     TRY(scene_add_media(scene, request, err));
     TRY(scene_add_tet_optics(scene, log, err));
     if (!request->target_cells) TRY(add_waves(scene, err));
+    TRY(scene_add_walls(scene, request, log, err));
     TRY(scene_add_sources(scene, request, log, err));
     TRY(scene_check_sources(scene, request, log, err));
     if (request->wants & (TALLY_ARRAYS | MOMENTS_ON_VOXELS)) TRY(scene_add_grid(scene, err));
@@ -112,6 +116,7 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
     if (request->wants & ANY_MOMENTS) view->features |= FEATURE_MOMENTS;
     if (scene->table.layout.derivatives) view->features |= FEATURE_SCORES;
     TRY(scene_add_detectors(scene, err));
+    TRY(scene_place_inner_detectors(scene, log, err));
     TRY(scene_add_polarisation(scene, request, err));
     TRY(scene_check_detectors(scene, log, err));
     resolution_warn(scene, log);
@@ -123,12 +128,11 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
 
 void scene_free(Scene *scene) {
     const SceneView *view = &scene->view;
-    const void *const arrays[] = {view->media,       view->amplitudes,      view->phase_strips,
-                                  view->phase_cells, view->phase_cuts,      view->sources,
-                                  view->thresholds,  view->detectors,       view->watch_starts,
-                                  view->watchers,    view->frequencies,     view->lags,
-                                  view->waves,       view->tet_optics,      view->dye.glows,
-                                  view->dye.regions, scene->detector_places};
+    const void *const arrays[] = {
+        view->media,       view->amplitudes, view->phase_strips,    view->phase_cells,  view->phase_cuts,
+        view->sources,     view->thresholds, view->detectors,       view->watch_starts, view->watchers,
+        view->frequencies, view->lags,       view->waves,           view->tet_optics,   view->dye.glows,
+        view->dye.regions, view->tips,       scene->detector_places};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free((void *)arrays[i]);
     tally_table_free(&scene->table);
     arrays_free(&scene->inputs);
