@@ -1,6 +1,7 @@
 #include "tetmc_import.h"
 
 #include "base/guest.h"
+#include "base/sized_options.h"
 #include "import/import.h"
 #include "import/mmc.h"
 
@@ -8,7 +9,21 @@ tetmc_status tetmc_import(const char *path, const tetmc_import_options *options,
                           tetmc_error *err) {
     GUEST_CALL(err);
     REQUIRE_ARGUMENTS(err, path);
-    return import_job(path, options ? options : &(tetmc_import_options){0}, log, err);
+    tetmc_import_files_options own = TETMC_IMPORT_FILES_OPTIONS;
+    if (options) own.output = *options;
+    return import_job(&path, 1, &own, log, err);
+}
+
+tetmc_status tetmc_import_files(const char *const *paths, int count,
+                                const tetmc_import_files_options *options, const tetmc_log *log,
+                                tetmc_error *err) {
+    GUEST_CALL(err);
+    REQUIRE_ARGUMENTS(err, paths);
+    if (count < 1) return BAD_INPUT(err, NOWHERE, "name a file", "there is no job to import");
+    for (int i = 0; i < count; i++) REQUIRE_ARGUMENTS(err, paths[i]);
+    tetmc_import_files_options own;
+    TRY(TAKE_OPTIONS(options, &own, TETMC_IMPORT_FILES_OPTIONS, err));
+    return import_job(paths, count, &own, log, err);
 }
 
 tetmc_status tetmc_import_mmc(const char *text, const char *name, const tetmc_log *log, tetmc_config **config,
@@ -17,7 +32,7 @@ tetmc_status tetmc_import_mmc(const char *text, const char *name, const tetmc_lo
     if (config) *config = NULL;
     if (mesh) *mesh = NULL;
     REQUIRE_ARGUMENTS(err, text, config, mesh);
-    return mmc_import(
+    return json_job_import(
         &(Import){.input = name ? name : "job", .log = log, .text = text, .config = config, .mesh = mesh},
         err);
 }

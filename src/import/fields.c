@@ -54,6 +54,22 @@ tetmc_status fields_table(const Fields *fields, const char *key, Table *table, t
     return table_read(fields, key, fields_take(fields, key), table, err);
 }
 
+tetmc_status fields_numbers(const Fields *fields, const char *key, size_t count, double *values,
+                            tetmc_error *err) {
+    Table table;
+    tetmc_status status = fields_table(fields, key, &table, err);
+    const size_t given = status == TETMC_OK ? table.rows * table.columns : 0;
+    for (size_t i = 0; given && i < count && status == TETMC_OK; i++) {
+        values[i] = given >= count ? table.values[i] : NAN;
+        if (!isfinite(values[i]))
+            status = BAD_INPUT(err, IN_FILE(fields->file), "correct it in the job",
+                               "%s%s must give %zu finite number%s", fields->prefix, key, count,
+                               count > 1 ? "s" : "");
+    }
+    free(table.values);
+    return status;
+}
+
 void fields_note_unread(const Fields *fields, const char *const *harmless, ImportedJob *job) {
     for (; harmless && *harmless; harmless++) fields_take(fields, *harmless);
     const char *name = NULL;
@@ -80,6 +96,13 @@ tetmc_status table_read(const Fields *parent, const char *name, json_t *value, T
     table->columns = table->rows ? jdata_count(&array) / table->rows : 0;
     table->last_axis = array.axes[2] > 1 ? array.axes[2] : 0;
     return TETMC_OK;
+}
+
+bool table_rises_within(const Table *table, double lowest, double highest) {
+    bool rises = table->rows == 1 && table->columns > 0;
+    for (size_t i = 0; rises && i < table->columns; i++)
+        rises = table->values[i] >= (i ? table->values[i - 1] : lowest) && table->values[i] <= highest;
+    return rises;
 }
 
 tetmc_status fields_load(const char *path, const char *given, Fields *root, tetmc_error *err) {

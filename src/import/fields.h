@@ -32,6 +32,8 @@ tetmc_status fields_object(const Fields *parent, const char *key, Fields *child,
 /* These leave the value as it is where the key is absent. True and false count as 1 and 0. */
 tetmc_status fields_number(const Fields *fields, const char *key, double *value, tetmc_error *err);
 tetmc_status fields_text(const Fields *fields, const char *key, const char **text, tetmc_error *err);
+tetmc_status fields_numbers(const Fields *fields, const char *key, size_t count, double *values,
+                            tetmc_error *err);
 
 /* Nested lists or a JData array. An absent key gives no rows. Free the values after a failure too. */
 tetmc_status fields_table(const Fields *fields, const char *key, Table *table, tetmc_error *err);
@@ -39,6 +41,9 @@ tetmc_status fields_table(const Fields *fields, const char *key, Table *table, t
 /* The same for a value that is at hand, which messages call `name`. */
 tetmc_status table_read(const Fields *parent, const char *name, json_t *value, Table *table,
                         tetmc_error *err);
+
+/* Whether it is one row that never falls, and keeps to these bounds. */
+bool table_rises_within(const Table *table, double lowest, double highest);
 
 /* Bad input that says `complaint` of the field. */
 #define BAD_FIELD(fields, key, complaint, err)                                                               \

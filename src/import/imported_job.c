@@ -21,6 +21,16 @@ static void image_path(const Import *import, int index, char path[PATH_MAX]) {
     snprintf(path, PATH_MAX, "%s.%d.png", import->stem, index + 1);
 }
 
+static void table_path(const Import *import, const char *name, char path[PATH_MAX]) {
+    snprintf(path, PATH_MAX, "%s.%s.txt", import->stem, name);
+}
+
+void import_path_beside(const Import *import, const char *name, char path[PATH_MAX]) {
+    const int folder_length = *name == '/' ? 0 : (int)(basename(import->input) - import->input);
+    /* A path that was cut short must not open another file. */
+    if (snprintf(path, PATH_MAX, "%.*s%s", folder_length, import->input, name) >= PATH_MAX) *path = '\0';
+}
+
 tetmc_status import_claim_file(const char *path, bool overwrite, tetmc_error *err) {
     if (!overwrite && access(path, F_OK) == 0)
         return BAD_INPUT(err, IN_FILE(path), "write elsewhere, or replace it with --force",
@@ -80,6 +90,20 @@ static tetmc_status check_config(const ImportedJob *job, const char *text, tetmc
     return status;
 }
 
+static tetmc_status write_table(const Import *import, const JobTable *table, tetmc_error *err) {
+    char path[PATH_MAX], *text = NULL;
+    size_t size = 0;
+    table_path(import, table->name, path);
+    FILE *stream = open_memstream(&text, &size);
+    if (!stream) return OUT_OF_MEMORY(err);
+    for (size_t i = 0; i < table->rows * table->columns; i++)
+        fprintf(stream, "%.12g%c", table->values[i], (i + 1) % table->columns ? ' ' : '\n');
+    const tetmc_status status =
+        fclose(stream) == 0 ? staged_file_write(path, text, size, err) : OUT_OF_MEMORY(err);
+    free(text);
+    return status;
+}
+
 static tetmc_status write_files(ImportedJob *job, int number, tetmc_error *err) {
     char stem[PATH_MAX], path[PATH_MAX], *text = NULL;
     job_path(job->import, number, "", stem);
@@ -96,6 +120,8 @@ static tetmc_status write_files(ImportedJob *job, int number, tetmc_error *err) 
         image_path(job->import, i, image);
         status = grey_image_write(&job->images[i], image, err);
     }
+    for (int i = 0; status == TETMC_OK && i < job->table_count; i++)
+        status = write_table(job->import, &job->tables[i], err);
     if (status == TETMC_OK) status = staged_file_write(path, text, (size_t)size, err);
     free(text);
     TRY(status);
@@ -121,6 +147,14 @@ static tetmc_status set_image(tetmc_config *config, const char *source, const Gr
     return status;
 }
 
+static tetmc_status set_profile(tetmc_config *config, const char *source, const JobTable *table,
+                                tetmc_error *err) {
+    char key[64];
+    snprintf(key, sizeof key, "source.%s.profile", source);
+    return config_set_table(config, key, (NumberTable){table->rows, table->columns, table->values}, err);
+}
+
+/* Only MMC's jobs come this way, and their only tables are profiles. */
 static tetmc_status hand_over(ImportedJob *job, tetmc_error *err) {
     const Import *import = job->import;
     if (fflush(job->config) != 0 || fflush(job->notes) != 0) return OUT_OF_MEMORY(err);
@@ -132,6 +166,12 @@ static tetmc_status hand_over(ImportedJob *job, tetmc_error *err) {
         const Statement *statement = config->statements[i];
         if (statement->kind == SECTION_source && statement->option == image_key)
             status = set_image(config, statement->name, &job->images[image++], err);
+    }
+    const int profile_key = option_index(SECTION_source, "profile");
+    for (size_t i = 0, table = 0; status == TETMC_OK && table < (size_t)job->table_count; i++) {
+        const Statement *statement = config->statements[i];
+        if (statement->kind == SECTION_source && statement->option == profile_key)
+            status = set_profile(config, statement->name, &job->tables[table++], err);
     }
     if (status != TETMC_OK) config_free(config);
     TRY(status);
@@ -151,6 +191,8 @@ tetmc_status job_end(ImportedJob *job, int number, tetmc_status built, tetmc_err
     free(job->notes_text);
     for (int i = 0; i < job->image_count; i++) free(job->images[i].levels);
     free(job->images);
+    for (int i = 0; i < job->table_count; i++) free(job->tables[i].values);
+    free(job->tables);
     mesh_free(job->mesh);
     return status;
 }
@@ -164,7 +206,9 @@ void job_note(ImportedJob *job, const char *format, ...) {
     /* It may quote the input, and must stay one line of comment however it was cut. */
     for (char *letter = sentence; *letter; letter++)
         if (!isascii(*letter) || iscntrl(*letter)) *letter = '?';
-    fprintf(job->notes, "; %s\n", sentence);
+    /* Each of several sources may have the same to say. */
+    if (fflush(job->notes) != 0 || !strstr(job->notes_text, sentence))
+        fprintf(job->notes, "; %s\n", sentence);
 }
 
 tetmc_status job_put_image(ImportedJob *job, GreyImage image, tetmc_error *err) {
@@ -175,6 +219,21 @@ tetmc_status job_put_image(ImportedJob *job, GreyImage image, tetmc_error *err) 
     if (!job->import->text) image_path(job->import, job->image_count, path);
     job->images[job->image_count++] = image;
     fprintf(job->config, "image = \"%s\"\n", basename(path));
+    return job->import->text ? TETMC_OK : import_claim_file(path, job->import->options->overwrite, err);
+}
+
+tetmc_status job_put_table(ImportedJob *job, const char *key, const char *name, const double *values,
+                           size_t rows, size_t columns, tetmc_error *err) {
+    char path[PATH_MAX] = "numbers";
+    if (!job->import->text) table_path(job->import, name, path);
+    fprintf(job->config, "%s = \"%s\"\n", key, basename(path));
+    if (job->table_count && strcmp(job->tables[job->table_count - 1].name, name) == 0) return TETMC_OK;
+    TRY(RESIZE(job->tables, job->table_count + 1, err));
+    JobTable *table = &job->tables[job->table_count++];
+    *table = (JobTable){.rows = rows, .columns = columns};
+    snprintf(table->name, sizeof table->name, "%s", name);
+    TRY(ALLOCATE(table->values, rows * columns, err));
+    memcpy(table->values, values, rows * columns * sizeof *values);
     return job->import->text ? TETMC_OK : import_claim_file(path, job->import->options->overwrite, err);
 }
 

@@ -6,10 +6,14 @@
 #include "mesh/mesh.h"
 #include "tetmc_import.h"
 
+#include <limits.h>
 #include <stdio.h>
 
 /* Of a job, or a file that it names, that is a table of text. */
 enum { MAX_TABLE_BYTES = 16000000 };
+
+/* Of a config: sources, and as many detectors. */
+enum { MAX_IMPORTED_OPTODES = 1024 };
 
 /* Where the jobs of one input go. */
 typedef struct {
@@ -17,11 +21,19 @@ typedef struct {
     const char *stem;
     const tetmc_import_options *options;
     const tetmc_log *log;
+    double mm_per_unit, tet_size; /* 0 unless the user gave them. */
     /* A job in memory has these, and neither a stem nor options. */
     const char *text;
     tetmc_config **config;
     Mesh **mesh;
 } Import;
+
+/* A file STEM.NAME.txt that the config names. */
+typedef struct {
+    char name[24];
+    size_t rows, columns;
+    double *values;
+} JobTable;
 
 typedef struct {
     const Import *import;
@@ -30,7 +42,8 @@ typedef struct {
     size_t config_size, notes_size;
     Mesh *mesh;        /* Owned. */
     GreyImage *images; /* Owned: the patterns of its sources. */
-    int image_count;
+    JobTable *tables;  /* Owned. */
+    int image_count, table_count;
     bool needs_editing; /* The config holds a placeholder that keeps it from running. */
 } ImportedJob;
 
@@ -54,11 +67,19 @@ tetmc_status job_begin(ImportedJob *job, const Import *import, tetmc_error *err)
 /* Writes the job's files, or hands it over, if `built` is TETMC_OK, and releases it either way. */
 tetmc_status job_end(ImportedJob *job, int number, tetmc_status built, tetmc_error *err);
 
+/* The path of a file that is named relative to the job. */
+void import_path_beside(const Import *import, const char *name, char path[PATH_MAX]);
+
 /* Names something that is not carried over as it was, in one sentence. */
 __attribute__((format(printf, 2, 3))) void job_note(ImportedJob *job, const char *format, ...);
 
 /* Takes the image over, after a failure too, and writes the `image` key that names its file. */
 tetmc_status job_put_image(ImportedJob *job, GreyImage image, tetmc_error *err);
+
+/* Writes `key`, which names a file of these rows of numbers. `name` tells it from the job's other tables;
+ * with that of the latest one, the file is shared. */
+tetmc_status job_put_table(ImportedJob *job, const char *key, const char *name, const double *values,
+                           size_t rows, size_t columns, tetmc_error *err);
 
 void job_put_number(ImportedJob *job, const char *key, double value);
 void job_put_vector(ImportedJob *job, const char *key, Vector value);

@@ -4,12 +4,6 @@
 #include "base/memory.h"
 #include "formats/scanner.h"
 
-/* By label. Medium 0 is the air that is meshed. */
-typedef struct {
-    ImportedMedium *items;
-    size_t count;
-} Media;
-
 static tetmc_status read_listed_medium(const Fields *domain, json_t *item, size_t label,
                                        ImportedMedium *medium, ImportedJob *job, tetmc_error *err) {
     static const char *const keys[] = {"mua", "mus", "g", "n"};
@@ -30,8 +24,8 @@ static tetmc_status read_listed_medium(const Fields *domain, json_t *item, size_
     return label ? import_check_medium(*medium, IN_FILE(domain->file), name, err) : TETMC_OK;
 }
 
-static tetmc_status read_list(const Fields *domain, const json_t *list, Media *media, ImportedJob *job,
-                              tetmc_error *err) {
+tetmc_status mmc_read_media_list(const Fields *domain, const json_t *list, Media *media, ImportedJob *job,
+                                 tetmc_error *err) {
     media->count = json_array_size(list);
     TRY(ALLOCATE(media->items, media->count, err));
     for (size_t i = 0; i < media->count; i++)
@@ -145,7 +139,7 @@ tetmc_status mmc_read_media(const Fields *domain, const MmcSettings *settings, I
         return BAD_FIELD(domain, "Media", "must list the media", err);
     Media media = {0};
     tetmc_status status = json_array_size(list) || !settings->mesh_id
-                              ? read_list(domain, list, &media, job, err)
+                              ? mmc_read_media_list(domain, list, &media, job, err)
                               : read_file(settings, &media, job, err);
     if (status == TETMC_OK) status = put_media(&media, settings, job, err);
     free(media.items);

@@ -7,18 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
-void mmc_path_beside(const ImportedJob *job, const char *name, char path[PATH_MAX]) {
-    const char *input = job->import->input;
-    const int folder_length = *name == '/' ? 0 : (int)(basename(input) - input);
-    /* A path that was cut short must not open another file. */
-    if (snprintf(path, PATH_MAX, "%.*s%s", folder_length, input, name) >= PATH_MAX) *path = '\0';
-}
-
 void mmc_data_path(const ImportedJob *job, const MmcSettings *settings, const char *kind,
                    char path[PATH_MAX]) {
     char name[PATH_MAX];
     snprintf(name, sizeof name, "%s_%s.dat", kind, settings->mesh_id);
-    mmc_path_beside(job, name, path);
+    import_path_beside(job->import, name, path);
 }
 
 static tetmc_status draft_from_files(MeshDraft *draft, const MmcSettings *settings, const ImportedJob *job,

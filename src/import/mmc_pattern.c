@@ -1,4 +1,4 @@
-/* The pixels of MMC's `pattern` source, which become a PNG picture. */
+/* The pixels of a `pattern` source, which become a PNG picture. */
 #include "import/mmc.h"
 
 #include "base/memory.h"
@@ -9,15 +9,15 @@ static bool is_side(double pixels) {
 }
 
 static tetmc_status read_raw_file(const char *name, const ImportedJob *job, size_t nx, size_t ny,
-                                  Table *pixels, tetmc_error *err) {
+                                  size_t count, Table *pixels, tetmc_error *err) {
     char path[PATH_MAX];
-    mmc_path_beside(job, name, path);
+    import_path_beside(job->import, name, path);
     Volume volume;
-    TRY(volume_read_raw(path, &(Lattice){.size = {(int32_t)nx, (int32_t)ny, 1}}, "float32", VOLUME_VALUES,
-                        &volume, err));
-    *pixels = (Table){.rows = 1, .columns = nx * ny};
-    const tetmc_status status = ALLOCATE(pixels->values, nx * ny, err);
-    for (size_t i = 0; status == TETMC_OK && i < nx * ny; i++) pixels->values[i] = volume.values[i];
+    const Lattice lattice = {.size = {(int32_t)nx, (int32_t)ny, (int32_t)count}};
+    TRY(volume_read_raw(path, &lattice, "float32", VOLUME_VALUES, &volume, err));
+    *pixels = (Table){.rows = 1, .columns = nx * ny * count};
+    const tetmc_status status = ALLOCATE(pixels->values, pixels->columns, err);
+    for (size_t i = 0; status == TETMC_OK && i < pixels->columns; i++) pixels->values[i] = volume.values[i];
     volume_free(&volume);
     return status;
 }
@@ -32,7 +32,7 @@ static tetmc_status read_counted(const Fields *pattern, const ImportedJob *job, 
         return BAD_FIELD(pattern, "Nx", "and Ny must count pixels, up to 16384", err);
     json_t *data = fields_take(pattern, "Data");
     TRY(json_is_string(data)
-            ? read_raw_file(json_string_value(data), job, (size_t)nx, (size_t)ny, patterns, err)
+            ? read_raw_file(json_string_value(data), job, (size_t)nx, (size_t)ny, 1, patterns, err)
             : table_read(pattern, "Data", data, patterns, err));
     patterns->last_axis = (size_t)nx;
     if (patterns->rows == 1 && (double)patterns->columns == nx * ny) return TETMC_OK;
@@ -53,6 +53,30 @@ static tetmc_status put_x_last(const Table *array, Table *patterns, tetmc_error 
     return TETMC_OK;
 }
 
+/* In MCX, and in the file that an .inp names, the numbers stand as they are used, whatever their shape: each
+ * pixel of all SrcNum patterns together, with x fastest. */
+static tetmc_status read_interleaved(const Fields *source, double across, double along,
+                                     const ImportedJob *job, Table *stored, Table *patterns,
+                                     tetmc_error *err) {
+    double count = 1;
+    TRY(fields_number(source, "SrcNum", &count, err));
+    json_t *given = fields_take(source, "Pattern"), *data = jdata_member(given, "Data");
+    if (!given) return BAD_FIELD(source, "Pattern", "is missing", err);
+    if (!json_is_string(data)) TRY(table_read(source, "Pattern", data ? data : given, stored, err));
+    if (stored->last_axis && stored->rows > 1) count = (double)stored->rows;
+    if (!(count >= 1 && count <= MAX_IMPORTED_OPTODES && count == floor(count)))
+        return BAD_FIELD(source, "SrcNum", "must count the patterns, up to 1024", err);
+    if (!is_side(across) || !is_side(along)) return TETMC_OK;
+    const size_t area = (size_t)(across * along), rows = (size_t)count;
+    if (json_is_string(data))
+        TRY(read_raw_file(json_string_value(data), job, (size_t)across, (size_t)along, rows, stored, err));
+    if (stored->rows * stored->columns != rows * area) return TETMC_OK;
+    *patterns = (Table){.rows = rows, .columns = area};
+    TRY(ALLOCATE(patterns->values, rows * area, err));
+    for (size_t i = 0; i < rows * area; i++) patterns->values[i % rows * area + i / rows] = stored->values[i];
+    return TETMC_OK;
+}
+
 static tetmc_status read_pixels(const Fields *source, const ImportedJob *job, Table *patterns,
                                 tetmc_error *err) {
     json_t *given = fields_take(source, "Pattern");
@@ -69,9 +93,14 @@ static tetmc_status read_pixels(const Fields *source, const ImportedJob *job, Ta
     return status;
 }
 
-tetmc_status mmc_read_patterns(const Fields *source, double across, double along, const ImportedJob *job,
-                               Table *patterns, tetmc_error *err) {
-    TRY(read_pixels(source, job, patterns, err));
+tetmc_status mmc_read_patterns(const Fields *source, double across, double along, const MmcSettings *settings,
+                               const ImportedJob *job, Table *patterns, tetmc_error *err) {
+    Table stored = {0};
+    const tetmc_status status = settings->is_mcx || settings->is_inp
+                                    ? read_interleaved(source, across, along, job, &stored, patterns, err)
+                                    : read_pixels(source, job, patterns, err);
+    free(stored.values);
+    TRY(status);
     /* MMC folds the pixels into rows by the fourth parameters, whatever shape they came in. */
     if (across == 0 && along == 0) {
         across = (double)patterns->last_axis;

@@ -2,18 +2,7 @@
  * reflection or refraction if that is tissue. Here such a source would be outside. */
 #include "import/mmc.h"
 
-#include "mesh/checks.h"
-#include "transport/search.h"
-
-double mmc_surface_distance(const Mesh *mesh, int32_t triangle, Vector point) {
-    int32_t nodes[3];
-    mesh_face_nodes(mesh, mesh->surface[triangle] / 4, mesh->surface[triangle] % 4, nodes);
-    const Vector corner = mesh->nodes[nodes[0]];
-    const Triangle face = {.corner = corner,
-                           .edge1 = vector_sub(mesh->nodes[nodes[1]], corner),
-                           .edge2 = vector_sub(mesh->nodes[nodes[2]], corner)};
-    return vector_length(vector_sub(nearest_on_triangle(&face, point), point));
-}
+#include "import/landing.h"
 
 /* The element may be wound either way, so each face is judged against the corner opposite. */
 static bool encloses(const Mesh *mesh, const MmcElement *element, Vector point) {
@@ -46,11 +35,9 @@ static bool starts_in_air(const Mesh *mesh, const MmcSettings *settings, Vector 
 Vector mmc_starting_point(Vector position, Vector direction, bool is_point, const MmcSettings *settings,
                           ImportedJob *job) {
     const Mesh *mesh = job->mesh;
-    const double step = pow(10, round(log10(1e-5 * vector_length(vector_sub(mesh->upper, mesh->lower)))));
-    int32_t triangle = 0;
-    while (triangle < mesh->surface_count && !(mmc_surface_distance(mesh, triangle, position) <= step / 4))
-        triangle++;
-    if (triangle == mesh->surface_count || starts_in_air(mesh, settings, position, is_point)) return position;
+    const double step = landing_depth(mesh);
+    const int32_t triangle = landing_triangle(mesh, position);
+    if (triangle < 0 || starts_in_air(mesh, settings, position, is_point)) return position;
 
     if (settings->asks_for_specular)
         job_note(job,
@@ -60,7 +47,5 @@ Vector mmc_starting_point(Vector position, Vector direction, bool is_point, cons
                  step);
     fprintf(job->config,
             "; Moved %g mm under the surface, as MMC neither reflects nor refracts it on entry.\n", step);
-    const Vector normal = vector_unit(surface_area(mesh, triangle));
-    return vector_dot(direction, normal) < -0.5 ? vector_step(position, direction, step)
-                                                : vector_step(position, normal, -step);
+    return landing_under(mesh, triangle, position, direction);
 }

@@ -23,7 +23,7 @@ class Importer:
         return self.tetmc("import", JOBS / name, "-o", "job").stderr
 
     def config(self, name="job.ini"):
-        parser = configparser.ConfigParser()
+        parser = configparser.ConfigParser(strict=False)
         assert parser.read(self.folder / name)
         return parser
 

@@ -4,7 +4,7 @@ import math
 import os
 
 import pytest
-from importing import JOBS, Importer
+from importing import JOBS
 from support import SANITIZED, assert_agrees
 
 THREE_LAYERS = """\
@@ -23,11 +23,6 @@ out.mco A
 1.37 2 10  0.70 0.2
 1.0
 """
-
-
-@pytest.fixture
-def importer(tetmc):
-    return Importer(tetmc)
 
 
 @pytest.mark.numeric

@@ -9,15 +9,8 @@ import zlib
 
 import numpy as np
 import pytest
-from importing import Importer
 from mmc_jobs import AIR, BLOCK, CLEAR, REFLECTED, elements, mmc_job, with_air
 from support import assert_agrees, box, mean_of
-
-
-@pytest.fixture
-def importer(tetmc):
-    return Importer(tetmc)
-
 
 ONE_PASS = math.exp(-1)
 BETWEEN_FACES = (1 - ONE_PASS) / (1 - REFLECTED * ONE_PASS)
@@ -179,9 +172,9 @@ def test_a_job_is_read_as_leniently_as_mmc_reads_it(importer):
 
 
 def test_what_is_not_carried_over_is_named(importer):
-    job = mmc_job({"Type": "arcsine"}, Mesh={"MeshROI": [1]}, Forward={"T0": 1e-9}, Session={"A\n[run]": 1})
+    job = mmc_job({"Type": "line"}, Mesh={"MeshROI": [1]}, Forward={"T0": 1e-9}, Session={"A\n[run]": 1})
     warnings, config = importer(job).stderr, (importer.folder / "job.ini").read_text()
-    for name in "Mesh.MeshROI", "Forward.T0", "'arcsine'", "Session.A?[run]":
+    for name in "Mesh.MeshROI", "Forward.T0", "'line'", "Session.A?[run]":
         assert name in warnings and name in config
     assert "unsupported" in importer.tetmc("job.ini", status=2).stderr
 

@@ -3,14 +3,8 @@
 import math
 
 import pytest
-from importing import Importer
 from mmc_jobs import REFLECTED, mmc_job, with_air
 from support import Estimate, assert_agrees
-
-
-@pytest.fixture
-def importer(tetmc):
-    return Importer(tetmc)
 
 
 # MMC 4cefc49 gave these with 2e6 photons, so their errors are a tenth of those with 2e4.

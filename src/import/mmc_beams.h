@@ -1,0 +1,32 @@
+/* One source of MMC or MCX, and the shapes and spreads that its Type stands for. */
+#ifndef TETMC_IMPORT_MMC_BEAMS_H
+#define TETMC_IMPORT_MMC_BEAMS_H
+
+#include "import/angle_table.h"
+#include "import/mmc.h"
+
+/* Both programs describe everything by three numbers and an optional fourth. */
+typedef struct {
+    Vector xyz;
+    double w;
+} Quad;
+
+typedef struct {
+    Vector position;  /* mm. It becomes the centre. */
+    Vector direction; /* Of length 1. */
+    double focus;     /* mm; 0 for none, NaN for isotropic light and minus infinity for Lambertian. */
+    Quad param1, param2;
+    const MmcSettings *settings;
+    AngleLaw spread; /* About the direction, where the type here has no such law of its own. */
+
+    /* What mmc_put_beam finds. */
+    Vector half_length; /* Of a line or a slit, mm. */
+    bool is_point, is_parallel;
+    Table waves; /* A pattern that is no single sinusoid, as mmc_read_patterns gives one. Owned. */
+} Beam;
+
+/* Writes the keys of the beam's shape, and gives the type for it here, or null if there is none. */
+tetmc_status mmc_put_beam(const char *given_type, Beam *beam, ImportedJob *job, const char **type,
+                          tetmc_error *err);
+
+#endif

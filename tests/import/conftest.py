@@ -1,0 +1,7 @@
+import pytest
+from importing import Importer
+
+
+@pytest.fixture
+def importer(tetmc):
+    return Importer(tetmc)
