@@ -47,6 +47,8 @@ SOUND = {
     "folder": '"example"',
     "tetmc_config_read.path": '"job.ini"',
     "tetmc_import.path": '"layers.mci"',
+    "tetmc_import_files.paths": '(const char *[]){"layers.mci"}',
+    "tetmc_import_files_options *": "&(tetmc_import_files_options)TETMC_IMPORT_FILES_OPTIONS",
     "tetmc_sweep_add_table.path": '"table.csv"',
     "tetmc_result_save.path": '"out.hdf"',
     "tetmc_slice_draw.output": '"out.png"',

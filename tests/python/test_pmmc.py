@@ -93,7 +93,7 @@ def test_it_has_pmmcs_defaults():
         ({"tend": -1}, "tend must be a time in seconds, after tstart"),
         ({"prop": PROP[:2]}, "label 2, for which there is no medium"),
         ({"prop": np.full((3, 4), np.nan)}, "prop is not finite"),
-        ({"srctype": "arcsine"}, "'arcsine'.* has no equal"),
+        ({"srctype": "line"}, "'line'.* has no equal"),
         ({"srcdir": [0, 0, 0]}, "srcdir gives no direction"),
         ({"detpos": [1, 2, 3]}, "detpos has the shape"),
     ],

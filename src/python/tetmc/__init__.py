@@ -5,6 +5,7 @@ from ._config import read_job
 from ._engine import release_devices
 from ._errors import Error, InputError, RunError, TetmcWarning
 from ._fit import Fit, fit
+from ._importing import import_job
 from ._library import version as __version__
 from ._mesh import Mesh, Region
 from ._plan import Plan, plan
@@ -34,6 +35,7 @@ __all__ = [
     "check",
     "fit",
     "from_pmmc",
+    "import_job",
     "merge",
     "plan",
     "rank",
