@@ -126,6 +126,9 @@ static void heading(const Figure *figure, char text[LABEL_SIZE]) {
     if (subject->frame_count > 1 && subject->frame_step > 0.0 && brief)
         snprintf(gate, sizeof gate, ", gate %d: %.5g to %.5g ns", figure->frame + 1, start,
                  start + subject->frame_step);
+    else if (subject->matrix_columns)
+        snprintf(gate, sizeof gate, ", row %d, column %d of the matrix",
+                 figure->frame / subject->matrix_columns + 1, figure->frame % subject->matrix_columns + 1);
     else if (subject->frame_count > 1)
         snprintf(gate, sizeof gate, ", frame %d", figure->frame + 1);
     if (subject->is_image) {

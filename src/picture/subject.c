@@ -156,6 +156,7 @@ static tetmc_status read_image(ArraySet *set, const char *array, Subject *subjec
                          .values = volume->values,
                          .frame_count = volume->frame_count,
                          .is_image = true,
+                         .matrix_columns = image.matrix_columns,
                          .layout = image.layout};
     memcpy(subject->heading, image.heading, sizeof subject->heading);
     return status;

@@ -31,6 +31,7 @@ typedef struct {
 
     bool is_image; /* It is then a lattice one voxel thick, with no nodes. */
     tetmc_image_layout layout;
+    int matrix_columns;
     char heading[IMAGE_HEADING_SIZE];
 
     bool has_source;

@@ -148,6 +148,7 @@ tetmc_status image_describe(ArraySet *set, const char *name, Image *image, tetmc
     snprintf(layout->path, sizeof layout->path, "%s", array->path);
     volume->lattice = (Lattice){.size = {(int32_t)columns, (int32_t)rows, 1}};
     volume->frame_count = (int32_t)(count / (rows * columns));
+    if (array->shape.rank == 4) image->matrix_columns = (int)array->shape.size[1];
     for (int k = 0; k < 2; k++) place_axis(set, group.text, k, image);
     volume->lattice.step[2] = vector_unit(vector_cross(volume->lattice.step[0], volume->lattice.step[1]));
 

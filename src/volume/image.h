@@ -15,6 +15,7 @@ enum { IMAGE_HEADING_SIZE = 256 };
 typedef struct {
     VoxelMap map; /* One voxel thick; a camera's lies where its pixels do. */
     tetmc_image_layout layout;
+    int matrix_columns; /* Where the frames are the elements of a matrix, such as Mueller's; else 0. */
     char heading[IMAGE_HEADING_SIZE];
 } Image;
 
