@@ -1,6 +1,7 @@
 #include "config/instrument_settings.h"
 
 #include "base/memory.h"
+#include "config/powers.h"
 #include "config/section.h"
 #include "transport/tally_layout.h"
 
@@ -76,6 +77,18 @@ static tetmc_status check_detector(const Settings *settings, const DetectorSetti
     return TETMC_OK;
 }
 
+static tetmc_status check_across(const SourceSettings *source, tetmc_error *err) {
+    const Section *section = &source->section;
+    if (!section_has(section, "across")) return TETMC_OK;
+    if (source->snap)
+        return section_fault(section, "across", "cannot be used with `snap`", "give its `position` instead",
+                             err);
+    if (!section_has(section, "up")) return section_lacks(section, "`up`, which `across` needs", err);
+    if (source_projected_share(source) > 1e-6) return TETMC_OK;
+    return section_fault(section, "across", "lies in one plane with `up` and `direction`", "check the three",
+                         err);
+}
+
 tetmc_status instruments_check(const Settings *settings, bool with_mesh, const tetmc_log *log,
                                tetmc_error *err) {
     for (int i = 0; i < settings->detector_count; i++) {
@@ -84,5 +97,6 @@ tetmc_status instruments_check(const Settings *settings, bool with_mesh, const t
         if (detector->type == DETECTOR_ISOTROPIC)
             section_warn_unused(&detector->section, "direction", "on type `isotropic`", log);
     }
+    for (int i = 0; i < settings->source_count; i++) TRY(check_across(&settings->sources[i], err));
     return check_sides(&settings->ambient, log, err);
 }

@@ -128,10 +128,36 @@ static tetmc_status refuse_on_seam(const Scene *scene, int index, tetmc_error *e
                      section->name);
 }
 
+/* One that is wider than the cell is taken to be meant for all of it. */
+static bool reaches_next_cell(const SceneView *view, const Detector *detector) {
+    for (int axis = 0; axis < 3; axis++) {
+        const double half = view->half_size.axis[axis], along = widen(detector->axis).axis[axis];
+        const double reach = detector->outer_radius * sqrt(fmax(0, 1 - along * along));
+        if (repeats_along(view, axis) && reach <= half &&
+            fabs(widen(detector->position).axis[axis]) + reach > half + 4 * surface_blur(&view->mesh))
+            return true;
+    }
+    return false;
+}
+
+static void warn_of_cuts(const Scene *scene, const tetmc_log *log) {
+    NameList cut = {0};
+    for (int i = 0; i < scene->settings->detector_count; i++) {
+        const Detector *detector = &scene->view.detectors[i];
+        const double room = scene->detector_places[i].distance + 4 * surface_blur(&scene->view.mesh);
+        if (detector->inner == INNER_BALL ? room < detector->outer_radius
+                                          : !detector->is_camera && reaches_next_cell(&scene->view, detector))
+            name_list_add(&cut, "`%s`", scene->settings->detectors[i].section.name);
+    }
+    if (cut.count)
+        log_warn(log,
+                 "%s: it reaches out of the mesh, and that part reads as dark; move it, or make it smaller",
+                 name_list_text(&cut, "detector").text);
+}
+
 tetmc_status scene_place_inner_detectors(Scene *scene, const tetmc_log *log, tetmc_error *err) {
     SceneView *view = &scene->view;
     uint32_t flat = 0, recorders = 0;
-    NameList cut = {0};
     for (int i = 0; i < scene->settings->detector_count; i++) {
         const DetectorSettings *given = &scene->settings->detectors[i];
         Detector *detector = (Detector *)&view->detectors[i];
@@ -144,20 +170,14 @@ tetmc_status scene_place_inner_detectors(Scene *scene, const tetmc_log *log, tet
         view->inner_end = (uint32_t)i + 1;
         view->features |= FEATURE_INNER;
         recorders += detector->keeps_records;
-        if (detector->inner == INNER_BALL) {
-            if (scene->detector_places[i].distance < given->radius - 4 * surface_blur(&view->mesh))
-                name_list_add(&cut, "`%s`", given->section.name);
-        } else if (flat < MAX_FLAT_DETECTORS) {
-            detector->bit = 1u << flat++;
-        } else {
+        if (detector->inner == INNER_BALL) continue;
+        if (flat == MAX_FLAT_DETECTORS)
             return BAD_INPUT(err, given->section.at, "use fewer, or `rings`",
                              "over %d detectors are of type `fiber` or have a `region`", MAX_FLAT_DETECTORS);
-        }
+        detector->bit = 1u << flat++;
     }
     if (recorders > scene->records_per_photon) scene->records_per_photon = recorders;
-    if (cut.count)
-        log_warn(log, "%s: the ball reaches out of the mesh, and that part reads as dark; make it smaller",
-                 name_list_text(&cut, "detector").text);
+    warn_of_cuts(scene, log);
     return TETMC_OK;
 }
 

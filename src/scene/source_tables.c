@@ -170,10 +170,27 @@ static tetmc_status read_profile(Scene *scene, const SourceSettings *given, cons
     return TETMC_OK;
 }
 
-static tetmc_status add_angles(Scene *scene, const SourceSettings *given, ProfileTable *table, Source *source,
-                               tetmc_error *err) {
+/* A first row that is not numbers passes for a heading, which would leave a hole in the beam. */
+static void warn_of_angles(const SourceSettings *given, const ProfileTable *table, const tetmc_log *log) {
+    const ProfileRow first = table->rows[0], last = table->rows[table->count - 1];
+    if (fmax(-first.place, last.place) < 3.2)
+        log_warn(log,
+                 "`profile` of source `%s` ends at %g degrees; check that its first column is the angle, and "
+                 "not in radians",
+                 given->section.name, last.place);
+    else if (first.place > 0 && first.intensity > 0 && given->type != SOURCE_LINE &&
+             given->type != SOURCE_CYLINDER)
+        log_warn(log,
+                 "`profile` of source `%s` starts at %g degrees, so it is dark nearer to its axis; if that "
+                 "is meant, start it with an intensity of 0",
+                 given->section.name, first.place);
+}
+
+static tetmc_status add_angles(Scene *scene, const SourceSettings *given, const tetmc_log *log,
+                               ProfileTable *table, Source *source, tetmc_error *err) {
     Location at;
     TRY(read_profile(scene, given, "profile", given->profile, table, &at, err));
+    warn_of_angles(given, table, log);
     TRY(profile_table_fold_angles(table, at, err));
     for (uint32_t i = 0; given->type == SOURCE_FIBER && i + 1 < table->count; i++)
         if (table->rows[i + 1].place > 1 + 1e-12 && piece_area(table->rows, i) > 0)
@@ -211,7 +228,7 @@ tetmc_status source_add_tables(Scene *scene, const SourceSettings *given, const 
     if (source->shape == SHAPE_VOLUME) return add_glow(scene, given, log, source, err);
     if (source->shape == SHAPE_IMAGE) TRY(add_image(scene, given, source, err));
     ProfileTable angles = {0}, distances = {0};
-    tetmc_status status = given->profile ? add_angles(scene, given, &angles, source, err) : TETMC_OK;
+    tetmc_status status = given->profile ? add_angles(scene, given, log, &angles, source, err) : TETMC_OK;
     if (status == TETMC_OK && given->axial_profile)
         status = add_distances(scene, given, log, &distances, source, err);
     free(angles.rows);

@@ -82,6 +82,10 @@ static tetmc_status place_source(const Scene *scene, const SourceSettings *given
     source->axis = narrow(axis);
     source->up = narrow(up);
     source->across = narrow(vector_cross(up, axis));
+    if (section_has(&given->section, "across")) {
+        source->across = narrow(vector_unit(given->across));
+        source->up = narrow(vector_unit(given->up));
+    }
     if (source->shape == SHAPE_SLIT) {
         const Vector run = vector_sub(given->end, given->position);
         source->position = vector_step(source->position, run, 0.5);

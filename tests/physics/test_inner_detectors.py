@@ -1,5 +1,6 @@
 """Detectors inside the body, mostly in an endless medium that glows evenly, whose light is known."""
 
+import csv
 import json
 
 import numpy as np
@@ -16,6 +17,7 @@ from support import (
     medium,
     merged,
     pencil,
+    rectilinear,
 )
 
 from .bodies import LIGHT_SPEED, cubic_shells, unit
@@ -107,6 +109,35 @@ def test_in_a_medium_that_varies_by_tet(simulate):
 
 
 @pytest.mark.numeric
+def test_in_the_fine_walk(simulate):
+    """A thin film that only scatters leaves the light as it is."""
+    planes = (-2, 0, 1.5, 1.5005, 2)
+    mesh = rectilinear(
+        (-2, 2), (-2, 2), planes, lambda at: np.array([0, 1, 2, 3, 2])[np.searchsorted(planes, at[:, 2])]
+    )
+    result = simulate(mesh, merged(endless(simulate.photons(1e4))[1], {"region.3": medium(0, 3000, 0, N)}))
+    assert_ledger_closes(result)
+    assert_agrees(read(result), FLUENCE * AREAS / (1 - 0.0005 / 4), sees=0.2)
+
+
+@pytest.mark.numeric
+def test_emitted_light_is_read_apart(simulate):
+    mesh, config = endless(simulate.photons(1e4))
+    dye = {"dye_mua": MUA / 2, "quantum_yield": 0.5, "emission_mua": 2 * MUA, "emission_mus": 0.5}
+    colours = {
+        "run": {"wavelength": 600},
+        "fluorescence": {"wavelength": 800},
+        "region.1": dye,
+        "region.2": dye,
+    }
+    result = simulate(mesh, merged(config, colours))
+    assert_agrees(read(result), FLUENCE * AREAS, sees=0.2)
+    assert_agrees(
+        result.quantities("emission.detectors.{}.power", NAMES), FLUENCE * AREAS * 0.25 * 0.75 / 2, sees=0.25
+    )
+
+
+@pytest.mark.numeric
 def test_indices_of_the_regions_and_of_the_fiber(simulate):
     """In equilibrium radiance goes with n². `narrow` lies on the border and looks into region 1."""
     mesh, config = endless(simulate.photons(2e4))
@@ -186,6 +217,10 @@ def test_sweeps_resuming_and_threads(simulate_cpu):
     simulate_cpu.run(job, "--device", "cpu", "-n", 1000)
     simulate_cpu.run(job, "--device", "cpu", "--resume")
     assert_same_bits(Result(job.with_suffix(".hdf")), whole)
+    table = simulate_cpu.run(job, "--device", "cpu", "--sweep", "region.*.mua=0.2,0.6").stdout
+    for row, mua in zip(csv.DictReader(table.splitlines()), (0.2, 0.6), strict=True):
+        reading = Estimate(*(float(row[f"detectors.ball.mean_fluence{end}"]) for end in ("", ".error")))
+        assert_agrees(reading, FLUENCE * MUA / mua)
     report = json.loads(simulate_cpu.run("check", job, "--json").stdout)["detectors"]
     assert [report[name]["region"] for name in NAMES] == [2, 1, 1, 2]
     assert report["layer"]["moved"] == pytest.approx(0.3) and report["layer"]["direction"] == [0, 0, -1]

@@ -30,7 +30,9 @@ def table(simulate, text, name="table.csv"):
 def test_ring(simulate):
     rays = beam(simulate, "ring", radius=5, inner_radius=3, arc=(-30, 100), up=UP)
     assert_collimated(rays)
-    assert_independent_uniforms((rays.radius_squared - 9) / 16, (360 * turn(rays.start) + 31) % 360 / 130 - 1 / 130)
+    assert_independent_uniforms(
+        (rays.radius_squared - 9) / 16, (360 * turn(rays.start) + 31) % 360 / 130 - 1 / 130
+    )
 
 
 def test_thin_ring_of_fibers(simulate):
@@ -41,10 +43,22 @@ def test_thin_ring_of_fibers(simulate):
 
 def test_slit_at_an_angle_to_its_light(simulate):
     run = np.array([3, 1, -2])
-    rays = launch(simulate, {"type": "slit", "position": CENTRE, "end": CENTRE + run, "direction": (0, 0, 1)}, up=(0, 1, 0))
+    rays = launch(
+        simulate,
+        {"type": "slit", "position": CENTRE, "end": CENTRE + run, "direction": (0, 0, 1)},
+        up=(0, 1, 0),
+    )
     assert_zero(rays.direction - (0, 0, 1))
     assert_zero(np.cross(rays.start, unit(run)))
     assert_independent_uniforms(rays.start @ run / 14)
+
+
+def test_parallelogram_at_an_angle_to_its_light(simulate):
+    edges = unit([(1, 0.2, 0.5), (0.7, 1, -0.3)])
+    source = {"type": "rectangle", "position": CENTRE, "direction": (0, 0, 1), "size": (4, 3)}
+    rays = launch(simulate, {**source, "across": edges[0], "up": 2 * edges[1]}, up=(0, 1, 0))
+    assert_zero(rays.start @ np.cross(*edges))
+    assert_independent_uniforms(*(rays.start @ np.linalg.pinv(edges) / (4, 3) + 0.5).T)
 
 
 def test_both_sides_of_a_data_sheet_are_averaged(simulate):
@@ -63,7 +77,9 @@ def test_a_fibers_profile_is_that_in_air(simulate):
     source = {"type": "fiber", "position": CENTRE, "direction": OBLIQUE, "radius": 0.3, "profile": hollow}
     rays = launch(simulate, source, OBLIQUE, body=body, n=1.4)
     least = np.sin(np.radians(10)) ** 2
-    assert_independent_uniforms((1.96 * rays.sine_squared - least) / (0.25 - least), rays.radius_squared / 0.09)
+    assert_independent_uniforms(
+        (1.96 * rays.sine_squared - least) / (0.25 - least), rays.radius_squared / 0.09
+    )
 
 
 def test_diffuser_with_both_profiles(simulate):
@@ -80,7 +96,10 @@ def test_diffuser_with_both_profiles(simulate):
     aside = 2 * np.pi * (turn(rays.direction) - turn(rays.start))
     assert np.cos(aside).min() > -1e-3
     assert_independent_uniforms(
-        ((rays.start[:, 2] - 1) / 4) ** 2, ((1 + rays.direction[:, 2]) / 2) ** 2, (1 + np.sin(aside)) / 2, turn(rays.start)
+        ((rays.start[:, 2] - 1) / 4) ** 2,
+        ((1 + rays.direction[:, 2]) / 2) ** 2,
+        (1 + np.sin(aside)) / 2,
+        turn(rays.start),
     )
 
 
@@ -119,14 +138,36 @@ AIMED = {"position": (0, 0, -1), "direction": (0, 0, 1)}
 
 
 @pytest.mark.parametrize(
+    ("key", "text", "warning"),
+    [
+        ("profile", "n/a,1\n10,1\n90,0\n", "starts at 10 degrees"),
+        ("profile", "0,1\n1.57,0\n", "not in radians"),
+        ("axial_profile", "-1,0\n5,1\n", "stretched over its 2 mm"),
+    ],
+)
+def test_doubtful_tables(simulate_cpu, key, text, warning):
+    mesh, config = block()
+    slit = {"type": "slit", **AIMED, "end": (2, 0, -1), key: table(simulate_cpu, text)}
+    assert warning in simulate_cpu.run("check", simulate_cpu.prepare(mesh, {**config, "source": slit})).stderr
+
+
+@pytest.mark.parametrize(
     ("source", "text", "message"),
     [
-        ({"type": "led", **AIMED, "profile": "table.csv"}, "0 1\n20 1\n10 1\n", "table.csv:3: 10 is out of order"),
+        (
+            {"type": "led", **AIMED, "profile": "table.csv"},
+            "0 1\n20 1\n10 1\n",
+            "table.csv:3: 10 is out of order",
+        ),
         ({"type": "led", **AIMED, "profile": "table.csv"}, "0 0\n20 -3\n", "not in dB"),
         ({"type": "led", **AIMED, "profile": "table.csv"}, "0 1\n360 1\n", "the angle 360"),
         ({"type": "led", **AIMED, "profile": "table.csv"}, "0 0\n90 0\n", "dark everywhere"),
         ({"type": "fiber", **AIMED, "radius": 1, "profile": "table.csv"}, "0 1\n120 1\n", "backwards"),
-        ({"type": "fiber", **AIMED, "radius": 1, "na": 0.2, "profile": "table.csv"}, "", "both `na` and `profile`"),
+        (
+            {"type": "fiber", **AIMED, "radius": 1, "na": 0.2, "profile": "table.csv"},
+            "",
+            "both `na` and `profile`",
+        ),
         ({"type": "ring", **AIMED, "radius": 1, "inner_radius": 2}, "", "larger than `radius`"),
         ({"type": "ring", **AIMED, "radius": 1, "inner_radius": 0, "arc": (90, 0)}, "", "does not rise"),
         ({"type": "volume", "density": "table.csv"}, "1\n2\n", "there are 2 values"),

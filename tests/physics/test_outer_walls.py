@@ -128,6 +128,57 @@ def test_light_that_the_air_would_reflect_enters_a_tip(simulate, miss, boundary)
     assert_agrees(result.quantity("escaped_by_side.zmin"), expected)
 
 
+@pytest.mark.numeric
+def test_a_probes_matrix_through_tips_adds_up_to_the_mean_path(simulate):
+    """Its detectors shine back through their tips, and its runs each keep the tips of all."""
+    config = {
+        "run": {"photons": simulate.photons(2e4, 20), "importance": "off"},
+        "probe": {"jacobian": "mua", "cutoff": 0},
+        "ambient": {**ENDLESS_SLAB, "boundary_zmax": "diffuse", "reflectance": 0.7},
+        "region.1": medium(0.05, 1, 0, 1.6),
+        "source.s": {
+            "type": "fiber",
+            "position": (-3, 0, 0),
+            "snap": True,
+            "radius": 1.5,
+            "na": 0.5,
+            "n": 1.5,
+        },
+        "detector.d": {"position": (2, 0, 0), "radius": 2, "n": 1.6},
+    }
+    mesh = box((-5, -5, 0), (5, 5, 4), (8, 8, 4))
+    probe = simulate(mesh, config)
+    plain = simulate(mesh, {name: keys for name, keys in config.items() if name != "probe"})
+    slope = plain.quantity("detectors.d.power") * -plain.quantity("detectors.d.mean_path.1").value
+    assert_agrees(slope, probe["/probe/jacobian_mua/data"].sum(), slack=0.05 * abs(slope.value), sees=0.2)
+
+
+def test_polarised_light_through_a_tip_and_off_a_diffuse_side(simulate):
+    """The beam meets the tip at Brewster's angle, and no plane reflects it on its way down."""
+    face = {"type": "fiber", "position": (0, 0, 8), "radius": 20}
+    config = {
+        "run": {"polarised": True},
+        "ambient": {
+            **ENDLESS_SLAB,
+            "boundary_zmin": "absorbing",
+            "boundary_zmax": "diffuse",
+            "reflectance": 1,
+        },
+        "region.1": medium(0.1),
+        "source": pencil((0, 0, 0), (1, 0, 1.5), stokes=(1, 0, 0)),
+        "detector.tip": {"position": (0, 0, 0), "radius": 0.01, "n": 1.5},
+        "detector.down": {**face, "direction": (0, 0, -1), "analyser": (1, 0, 0)},
+        "detector.up": {**face, "direction": (0, 0, 1)},
+    }
+    result = simulate(cube(), config, "-n", simulate.photons(4000))
+    assert result.quantity("fractions.specular").value < 1e-6
+    assert result.quantity("detectors.down.power").value == pytest.approx(
+        np.exp(-0.8 * np.hypot(1, 1.5)), rel=1e-5
+    )
+    assert_agrees(result.quantity("detectors.up.power"), np.exp(-np.hypot(1, 1.5)) * 2 * special.expn(3, 0.2))
+    assert_agrees(result.quantities("detectors.up.stokes.{}", "quv"), 0, slack=1e-9)
+
+
 FIBER = {"type": "fiber", "radius": 1, "na": 0.2, "n": 1.5}
 
 
@@ -149,6 +200,17 @@ FIBER = {"type": "fiber", "radius": 1, "na": 0.2, "n": 1.5}
 def test_refusals(simulate_cpu, change, message):
     mesh, config = block()
     assert message in simulate_cpu.refusal(mesh, merged(config, change))
+
+
+def test_detectors_that_are_cut_get_a_warning(simulate_cpu):
+    detectors = {
+        "detector.edge": {"position": (4.5, 0, 0), "radius": 1},
+        "detector.all": {"position": (0, 0, 0), "radius": 20},
+        "detector.ball": {"type": "isotropic", "position": (0, 0, 0.5), "radius": 1},
+    }
+    job = simulate_cpu.prepare(cube(), merged(block()[1], {"ambient": ENDLESS_SLAB}, detectors))
+    warning = simulate_cpu.run("check", job).stderr
+    assert "`edge`" in warning and "`ball`" in warning and "`all`" not in warning
 
 
 def test_periodic_sides_must_match(simulate_cpu):
