@@ -7,12 +7,18 @@ double source_arc_share(const SourceSettings *source) {
     return section_has(&source->section, "arc") ? (source->arc.y - source->arc.x) / 360 : 1;
 }
 
+double source_projected_share(const SourceSettings *source) {
+    if (!section_has(&source->section, "across")) return 1;
+    return fabs(vector_dot(vector_cross(vector_unit(source->across), vector_unit(source->up)),
+                           vector_unit(source->direction)));
+}
+
 double source_beam_area(const SourceSettings *source) {
     if (source->type == SOURCE_RING)
         return M_PI * (pow(source->radius, 2) - pow(source->inner_radius, 2)) * source_arc_share(source);
     if (source->type == SOURCE_GAUSSIAN) return M_PI * source->waist * source->waist / 2;
     if (source->type == SOURCE_RECTANGLE || source->type == SOURCE_PATTERN)
-        return source->size.x * source->size.y;
+        return source->size.x * source->size.y * source_projected_share(source);
     return source->type == SOURCE_CYLINDER ? 0 : M_PI * source->radius * source->radius;
 }
 

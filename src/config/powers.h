@@ -14,4 +14,7 @@ double source_beam_area(const SourceSettings *source);
 /* The share of the circle that a `ring` fills. */
 double source_arc_share(const SourceSettings *source);
 
+/* Of a `rectangle` or `pattern`: its area seen along its light, over its width times its height. */
+double source_projected_share(const SourceSettings *source);
+
 #endif
