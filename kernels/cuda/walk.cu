@@ -80,7 +80,7 @@ __device__ __forceinline__ bool serve_events(const Launch &launch, Walk walk, Ph
     if (derives) forget_dues();
     uint32_t root = WHOLE_TREE;
     /* This shortcut knows of neither other cells nor inner detectors. */
-    if (walk.features & FEATURE_REENTRY && !(walk.features & (FEATURE_WALLS | FEATURE_INNER)) &&
+    if (walk.features & FEATURE_REENTRY && !(walk.features & FEATURES_OF_INSTRUMENTS) &&
         __any_sync(WHOLE_WARP, photon.phase == PHASE_LEAVE)) {
         root = root_of_returns(launch.scene.mesh, walk.features, photon);
         if (photon.phase == PHASE_LEAVE && !root && !exit_is_watched(walk, &photon))

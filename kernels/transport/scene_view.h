@@ -41,7 +41,10 @@ enum {
                         FEATURE_TABLES | FEATURE_REPLAY | FEATURE_SPECKS,
     /* Optional too, but left out of the usual walks, whose registers they would take. */
     FEATURES_EXTRA = FEATURE_SCORES | FEATURE_PER_TET | FEATURE_WAVES | FEATURE_MOMENTS | FEATURE_DYE |
-                     FEATURE_WALLS | FEATURE_INNER
+                     FEATURE_WALLS | FEATURE_INNER,
+    /* The two parts of those. Together they would spill too many registers for jobs that have only one. */
+    FEATURES_OF_INSTRUMENTS = FEATURE_WALLS | FEATURE_INNER,
+    FEATURES_OF_LIGHT = FEATURES_EXTRA & ~FEATURES_OF_INSTRUMENTS
 };
 
 TETMC_FN bool walk_suits(int32_t serves, int32_t always, int32_t features) {
