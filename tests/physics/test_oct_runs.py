@@ -1,0 +1,120 @@
+"""OCT detectors with the rest of the program: threads, resuming, merging, sweeps, precision and refusals."""
+
+import csv
+import io
+
+import numpy as np
+import pytest
+from support import Result, assert_agrees, assert_ledger_closes, assert_same_bits, medium, merged, pencil
+
+from .oct_bodies import PLAIN, curve, dome, hollow, phase_functions, strata, tissue
+
+SCAN = {"detector.eye": {"scan_to": (-0.1, 0, -0.5), "scan_lines": 3}}
+
+
+def scan(folder):
+    mesh, config = dome(folder)
+    return mesh, merged(config, SCAN, {"run": {"photons": 700}})
+
+
+@pytest.mark.parametrize("job", [scan, hollow, phase_functions])
+def test_threads_and_resuming_change_no_bit(simulate, job):
+    mesh, config = job(simulate.folder)
+    whole = simulate(mesh, config, "-n", 700, "--threads", 3)
+    part = simulate(mesh, config, "-n", 301, "--threads", 1)
+    simulate.run(part.path.with_suffix(".ini").name, "--device", simulate.device, "-n", 700, "--resume")
+    assert curve(whole).value.any()
+    assert_same_bits(whole, Result(part.path))
+    assert_ledger_closes(whole)
+
+
+def test_merging_pools_the_scans(simulate):
+    parts = [simulate(*scan(simulate.folder), "--seed", seed) for seed in (1, 2)]
+    simulate.run("merge", *(part.path for part in parts), "-o", "both.hdf")
+    both = Result(simulate.folder / "both.hdf")
+    for name in ("a_scan", "class_2", "b_scan"):
+        assert curve(both, name).value == pytest.approx(sum(curve(part, name).value for part in parts) / 2)
+    assert both.summary["detectors"]["eye"]["median_error"] > 0
+
+
+def test_it_changes_no_other_reading(simulate):
+    mesh, config = strata(simulate.folder)
+    disk = {"detector.disk": {"position": (0, 0, 0), "radius": 1}, "run": {"photons": 2000}}
+    with_it = simulate(mesh, merged(config, disk))
+    without = simulate(mesh, merged({name: keys for name, keys in config.items() if name != "detector.eye"}, disk))
+    assert with_it.summary["fractions"] == without.summary["fractions"]
+    assert with_it.summary["detectors"]["disk"] == without.summary["detectors"]["disk"]
+    assert not {"/detectors/eye/time_of_flight", "/detectors/disk/a_scan"} & set(with_it.arrays)
+
+
+def test_a_sweep_s_rows_are_the_single_runs(simulate):
+    mesh, config = tissue(simulate.folder)
+    job = simulate.prepare(mesh, merged(config, {"run": {"photons": 1000}}))
+    table = simulate.run(job, "--device", simulate.device, "--sweep", "region.1.mua=0.1,2", "--no-output")
+    row = list(csv.DictReader(io.StringIO(table.stdout)))[1]
+    alone = simulate(mesh, config, "-n", 1000, "--set", "region.1.mua=2")
+    for part in ("power", "single_scatter", "class_2"):
+        assert float(row[f"detectors.eye.{part}"]) == pytest.approx(alone.quantity(f"detectors.eye.{part}").value)
+
+
+@pytest.mark.numeric
+@pytest.mark.parametrize(("job", "array"), [(tissue, "a_scan"), (scan, "b_scan")])
+def test_it_stops_at_a_median_error(simulate, job, array):
+    mesh, config = job(simulate.folder)
+    result = simulate(mesh, merged(config, {"run": {"precision": "10%", "precision_of": "a_scan"}}), "-n", 1e7)
+    errors = result[f"/detectors/eye/{array}_rel_error"]
+    assert result.summary["ended_by"] == "precision"
+    assert 0.05 < np.median(errors[errors > 0]) <= result.summary["precision"]["reached"] * 1.0001 <= 0.1001
+
+
+@pytest.mark.numeric
+def test_sources_are_kept_apart(simulate):
+    mesh, config = tissue(simulate.folder, 5)
+    sources = {"source.on": pencil((0, 0, 0), power=2), "source.off": pencil((0.5, 0, 0))}
+    others = {name: keys for name, keys in config.items() if name != "source"}
+    apart = simulate(mesh, merged(others, sources, {"run": {"separate_sources": True}}), "-n", 3e4)
+    assert_agrees(curve(apart, "a_scan.on")[:3], curve(simulate(mesh, config, "-n", 2e4, "--seed", 2))[:3] * 2)
+    assert curve(apart, "a_scan.off").value.sum() < 1e-2 * curve(apart, "a_scan.on").value.sum()
+
+
+def test_importance_chooses_the_sampling(simulate):
+    mesh, config = strata(simulate.folder)
+
+    def a_scan(*changes):
+        result = simulate(mesh, merged(config, *changes), "-n", 2000)
+        return curve(result).value.tolist(), "sampling = plain" in result.text("/config")
+
+    assert a_scan({"run": {"importance": "off"}}) == a_scan(PLAIN) != a_scan()
+    assert a_scan({"run": {"importance": "detectors"}}) == a_scan()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"detector.eye": {"path_stop": None}}, "lacks `path_stop`"),
+        ({"detector.eye": {"path_start": 2}}, "is not before `path_stop`"),
+        ({"detector.eye": {"path_stop": 3}}, "farther than light gets by `time.stop`"),
+        ({"detector.eye": {"scan_lines": 5}}, "lacks `scan_to`"),
+        ({"detector.eye": {"save_photons": True}}, "does not apply to type `oct`"),
+        ({"detector.eye": {"position": (0, 0, 0.3), "direction": (0, 0, 1)}}, "`eye` is inside the body"),
+        ({"detector.eye": {"scan_to": (1, 0, 0.2), "scan_lines": 5}}, "`eye` is inside the body at 0.25 0 0.05"),
+        ({"detector.eye": {"position": (5, 0, -1), "direction": (0, 0, 1)}}, "misses the mesh"),
+        ({"source": {"position": (0, 0, 0.5)}}, "source `source` is inside the body"),
+        ({"source": {"type": "isotropic", "direction": None}}, "does not shine along the axis"),
+        ({"run": {"derivatives": "mua"}}, "cannot be taken with a detector of type `oct`"),
+        (
+            {"run": {"polarised": True}, "region.1": {"g": None, "scatterer": "rayleigh"}},
+            "cannot be used with a detector of type `oct`",
+        ),
+        ({"ambient": {"boundary_xmin": "periodic", "boundary_xmax": "periodic"}}, "periodic or diffuse sides"),
+        ({"region.1": medium(0, 5, 1, 1.4)}, "cannot aim through"),
+        (merged(PLAIN, {"run": {"importance": "detector.eye"}}), "`run.importance` aims at it"),
+        (
+            {"run": {"importance": "detectors"}, "detector.disk": {"position": (1, 0, 0), "radius": 1}},
+            "cannot aim at an `oct` detector along with others",
+        ),
+    ],
+)
+def test_refusals(simulate_cpu, change, message):
+    mesh, config = tissue(simulate_cpu.folder)
+    assert message in simulate_cpu.refusal(mesh, merged(config, change))
