@@ -29,7 +29,8 @@ include(tools/cmake/dependencies.cmake)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/(cli|mpi)/[^/]*$")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
-  set_source_files_properties(src/backend/cpu_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mbmi")
+  set_source_files_properties(src/backend/cpu_avx2.c src/backend/cpu_avx2_oct.c PROPERTIES COMPILE_OPTIONS
+    "-mavx2;-mfma;-mbmi")
   set_source_files_properties(src/backend/cpu_avx512.c PROPERTIES COMPILE_OPTIONS
     "-mavx512f;-mavx512vl;-mavx512dq;-mavx512bw;-mfma;-mbmi;-mprefer-vector-width=512")
 else()

@@ -1,6 +1,7 @@
 /* A GPU's memory, and the order of its launches. */
 #include "cuda/gpu.h"
 
+#include "cuda/oct_launch.h"
 #include "cuda/walk.h"
 #include "transport/family.h"
 
@@ -91,6 +92,7 @@ struct Gpu {
     Arena mesh_arena, job_arena;
     MeshView mesh;
     Launch launch, replay;
+    OctView oct;
     GpuMarks *marks;
 
     cudaError_t read(void *to, const void *from, size_t bytes) const {
@@ -208,6 +210,13 @@ static void lay_out_job(Arena &arena, Gpu *gpu, const GpuJob &job) {
     arena.upload(scene.dye.glows, scene.features & FEATURE_DYE ? scene.mesh.tet_count : 0);
     arena.upload(scene.dye.regions, scene.features & FEATURE_DYE ? scene.region_count : 0);
 
+    OctView &oct = gpu->oct = *job.oct;
+    arena.upload(oct.probes, oct.probe_count);
+    arena.upload(oct.lines, oct.line_count);
+    arena.upload(oct.media, (size_t)oct.probe_count * scene.region_count);
+    arena.upload(oct.knots, oct.knot_count);
+    arena.upload(oct.sources, (size_t)oct.line_count * scene.source_count);
+
     TallyView &tally = launch.tally;
     const StoreLayout *stores = tally.layout.stores;
     const size_t slots = tally.slot_count,
@@ -287,6 +296,9 @@ static GpuFault start_round(Gpu *gpu, Launch &launch, Round round, bool finish) 
 
 GpuFault gpu_start_photons(Gpu *gpu, uint64_t first, uint32_t count, bool finish) {
     Launch &launch = gpu->launch;
+    CHECK(cudaSetDevice(gpu->index));
+    if (gpu->oct.line_count)
+        CHECK(oct_launch(launch.scene, gpu->oct, launch.tally, first, count, gpu->stream));
     return start_round(gpu, launch, round_of_photons(&launch.scene, &launch.tally.layout, first, count),
                        finish);
 }

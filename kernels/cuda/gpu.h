@@ -2,6 +2,7 @@
 #ifndef TETMC_CUDA_GPU_H
 #define TETMC_CUDA_GPU_H
 
+#include "transport/oct_view.h"
 #include "transport/round.h"
 
 #ifdef __cplusplus
@@ -34,6 +35,7 @@ GpuFault gpu_release(Gpu *gpu, bool keep_mesh, double *free_bytes);
 typedef struct {
     const SceneView *scene;
     const SceneLengths *lengths;
+    const OctView *oct;
     const TallyLayout *layout;
     size_t record_capacity;
     uint32_t records_per_photon; /* The most that one exit can leave. */

@@ -1,6 +1,7 @@
 /* The CPU back end: OpenMP threads that add straight into the harvest. */
 #include "backend/backend.h"
 
+#include "backend/cpu_oct.h"
 #include "backend/cpu_round.h"
 #include "base/memory.h"
 
@@ -144,6 +145,9 @@ static tetmc_status trace(Backend *backend, uint64_t first, uint32_t count, tetm
                       .records_per_photon = scene->records_per_photon,
                       .round = round_of_photons(&scene->view, &scene->table.layout, first, count)};
     run_round(cpu, &round);
+    if (scene->oct.line_count)
+        cpu_oct_trace(backend->watch, cpu->threads, cpu->instructions.trace != cpu_trace_portable, scene,
+                      &cpu->workers->tally, first, count);
     TRY(pool_records(cpu, err));
     const TallyView *pooled = &cpu->workers->tally;
     const uint32_t records = (uint32_t)cpu->workers->record_count;

@@ -50,6 +50,7 @@ static tetmc_status begin(Backend *backend, const Scene *scene, Harvest *harvest
                              memory_size_text(need).text, memory_size_text(available).text);
         const GpuJob job = {.scene = &scene->view,
                             .lengths = &scene->lengths,
+                            .oct = &scene->oct,
                             .layout = &scene->table.layout,
                             .record_capacity = backend_record_capacity(scene),
                             .records_per_photon = scene->records_per_photon,

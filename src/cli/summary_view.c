@@ -174,6 +174,13 @@ static void print_detector(const char *name, const json_t *detector, const json_
     if (count == 0) return;
     if (json_object_get(detector, "mean_fluence"))
         print_estimate(2, "mean fluence", json_object_get(detector, "mean_fluence"), " W/mm²");
+    if (json_object_get(detector, "class_1")) {
+        print_estimate(2, "scattered once", json_object_get(detector, "single_scatter"), " W");
+        print_estimate(2, "class I", json_object_get(detector, "class_1"), " W");
+        print_estimate(2, "class II", json_object_get(detector, "class_2"), " W");
+        printf("  %-*s%.2g%%\n", NAME_WIDTH - 2, "A-scan's median error",
+               100 * number_of(detector, "median_error"));
+    }
     print_estimate(2, "mean time", json_object_get(detector, "mean_time"), " ns");
     const char *label = NULL;
     json_t *item = NULL;

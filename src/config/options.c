@@ -13,9 +13,10 @@ static const char *const words_SourceType[] = {
     "pattern", "led",       "line", "cylinder", "volume",   "ring", "slit",  NULL};
 static const char *const words_ScattererChoice[] = {"rayleigh", NULL};
 static const char *const words_DetectorType[] = {"disk",      "rings", "camera", "lens",
-                                                 "isotropic", "fiber", NULL};
+                                                 "isotropic", "fiber", "oct",    NULL};
 static const char *const words_EstimateChoice[] = {"exact", "diffuse", NULL};
 static const char *const words_PolarisationRule[] = {"rayleigh_like", "depolarising", NULL};
+static const char *const words_SamplingChoice[] = {"aimed", "plain", NULL};
 static const char *const words_DerivativeFlags[] = {"mua", "mus", "g", NULL};
 static const char *const words_MatrixFlags[] = {"mua", "musp", NULL};
 static const char *const words_BasisChoice[] = {"tets", "nodes", "grid", NULL};

@@ -39,9 +39,11 @@ typedef enum {
     DETECTOR_CAMERA,
     DETECTOR_LENS,
     DETECTOR_ISOTROPIC,
-    DETECTOR_FIBER
+    DETECTOR_FIBER,
+    DETECTOR_OCT
 } DetectorType;
 typedef enum { ESTIMATE_EXACT, ESTIMATE_DIFFUSE } EstimateChoice;
+typedef enum { SAMPLING_AIMED, SAMPLING_PLAIN } SamplingChoice;
 typedef enum { DERIVATIVES_MUA = 1, DERIVATIVES_MUS = 2, DERIVATIVES_G = 4 } DerivativeFlags;
 typedef enum { JACOBIAN_MUA = 1, JACOBIAN_MUS = 2 } JacobianFlags;
 typedef enum { MATRIX_MUA = 1, MATRIX_MUSP = 2 } MatrixFlags;

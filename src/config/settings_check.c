@@ -4,6 +4,7 @@
 #include "config/camera_settings.h"
 #include "config/fluorescence_settings.h"
 #include "config/instrument_settings.h"
+#include "config/oct_settings.h"
 #include "config/polarisation_settings.h"
 #include "config/powers.h"
 #include "config/probe_settings.h"
@@ -40,6 +41,7 @@ static TypeKeys detector_keys[] = {
     [DETECTOR_RINGS]   = {.needs = "position radius rings",         .takes = "inner_radius n region"},
     [DETECTOR_ISOTROPIC] = {.needs = "position radius",             .takes = ""},
     [DETECTOR_FIBER]   = {.needs = "position direction radius",     .takes = "inner_radius rings n"},
+    [DETECTOR_OCT]     = {.needs = "position radius path_stop",     .takes = "focus path_start path_bins coherence_length scan_to scan_lines sampling"},
     [DETECTOR_CAMERA]  = {.needs = "position size pixels",          .takes = "up estimate estimate_angle"},
     [DETECTOR_LENS]    = {.needs = "position size pixels aperture", .takes = "up focus estimate estimate_angle"}};
 // clang-format on
@@ -217,16 +219,17 @@ static tetmc_status check_precision_target(Settings *settings, bool with_mesh, t
         snprintf(spelt, sizeof spelt, "%sregion.%s", colour, target + 7);
         return section_derive_text(run, "precision_of", spelt, err);
     }
-    static const char *const words[] = {"absorbed", "escaped", "detectors", "dose"};
+    static const char *const words[] = {"absorbed", "escaped", "detectors", "dose", "a_scan"};
     if (strcasecmp(target, "detectors") == 0 && !settings->detector_count)
         return section_fault(run, "precision_of", "needs detectors", "add a [detector]", err);
-    for (size_t i = 0; i < COUNT_OF(words) - (*colour != 0); i++) { /* A dose is the excitation's. */
+    for (size_t i = 0; i < COUNT_OF(words) - (*colour ? 2 : 0); i++) { /* The last two have no emission. */
         snprintf(spelt, sizeof spelt, "%s%s", colour, words[i]);
         if (strcasecmp(target, words[i]) == 0) return section_derive_text(run, "precision_of", spelt, err);
     }
     if (strncasecmp(target, "detector.", 9) != 0)
-        return section_fault(run, "precision_of", "is not a known quantity",
-                             "use absorbed, dose, detectors, detector.NAME or region.NAME, or escaped", err);
+        return section_fault(
+            run, "precision_of", "is not a known quantity",
+            "use absorbed, dose, detectors, detector.NAME or region.NAME, or escaped or a_scan", err);
     Suggestion suggestion = {.typed = target + 9};
     for (int i = 0; i < settings->detector_count; i++) {
         const char *name = settings->detectors[i].section.name;
@@ -338,6 +341,7 @@ tetmc_status settings_check(Settings *settings, bool with_mesh, const tetmc_log 
     TRY(check_per_tet(settings, err));
     TRY(fluorescence_check(settings, with_mesh, log, err));
     TRY(settings_check_powers(settings, err));
+    if (!settings_have_probe(settings)) TRY(oct_check(settings, log, err));
     if (!settings_have_probe(settings)) TRY(settings_check_aim(settings, with_mesh, err));
     TRY(check_run(settings, with_mesh, log, err));
     return probe_check(settings, log, err);

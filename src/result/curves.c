@@ -9,8 +9,9 @@ static uint64_t bins_of(const Tally *curve) { return curve->shape.size[curve->sh
 static double edge_of(const Tally *curve, uint64_t i) {
     const DetectorSettings *detector = curve->detector;
     const bool rings = curve->places == PLACES_RINGS;
-    const double from = rings ? detector->inner_radius : 0,
-                 to = rings ? detector->radius : detector->time_stop;
+    const bool paths = curve->places == PLACES_PATH_BINS;
+    const double from = rings ? detector->inner_radius : detector->path_start;
+    const double to = rings ? detector->radius : paths ? detector->path_stop : detector->time_stop;
     return from + (to - from) * (double)i / (double)bins_of(curve);
 }
 
@@ -33,14 +34,15 @@ Dual curve_read(const DualReader *reader, const Tally *curve, uint64_t bin) {
 
 static void add_axis(const Tally *curve, ArraySet *set) {
     const char *name = curve->detector->section.name;
-    const bool rings = curve->places == PLACES_RINGS;
+    const bool times = curve->places == PLACES_TIME_BINS;
+    const char *axis = times ? "time" : curve->places == PLACES_RINGS ? "ring" : "path";
     if (curve->places == PLACES_LAGS) {
         arrays_put(set, array_path("/detectors/%s/lags", name).text, TETMC_FLOAT64, curve->shape,
                    curve->detector->lags.values, "s");
         return;
     }
-    double *edges = arrays_add(set, array_path("/detectors/%s/%s_edges", name, rings ? "ring" : "time").text,
-                               TETMC_FLOAT64, h5_list(bins_of(curve) + 1), rings ? "mm" : "ns");
+    double *edges = arrays_add(set, array_path("/detectors/%s/%s_edges", name, axis).text, TETMC_FLOAT64,
+                               h5_list(bins_of(curve) + 1), times ? "ns" : "mm");
     for (uint64_t i = 0; edges && i <= bins_of(curve); i++) edges[i] = edge_of(curve, i);
 }
 

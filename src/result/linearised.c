@@ -130,7 +130,8 @@ static void list_detector(Lister *lister, int index) {
                        lister->power / detector_cross_section(&settings->detectors[index])),
              array_path("detectors/%s/mean_fluence", name));
     list_mean_of_detected(lister, index, DETECTED_DELAY, 0, array_path("detectors/%s/mean_time", name));
-    for (int region = 0; region < settings->region_count; region++)
+    const bool has_paths = settings->detectors[index].type != DETECTOR_OCT;
+    for (int region = 0; has_paths && region < settings->region_count; region++)
         list_mean_of_detected(
             lister, index, DETECTED_PATH, region,
             array_path("detectors/%s/mean_path/%s", name, settings->regions[region].section.name));

@@ -65,9 +65,10 @@ static void review_roulette(const Outcome *outcome, const tetmc_summary *summary
         const double value = json_number_value(json_object_get(power, "value"));
         const double usual = (double)count_in(detector, "count") * photon_power * settings->run.roulette;
         const bool is_noisy = json_number_value(json_object_get(power, "error")) > 1e-4 * value;
-        /* An estimate takes only a share of each photon. */
-        if (is_noisy && value < 0.01 * usual && !json_object_get(detector, "estimate"))
-            name_list_add(&doubtful, "`%s`", name);
+        /* An estimate takes only a share of each photon, and so does an `oct`. */
+        const bool takes_shares =
+            json_object_get(detector, "estimate") || json_object_get(detector, "class_1");
+        if (is_noisy && value < 0.01 * usual && !takes_shares) name_list_add(&doubtful, "`%s`", name);
     }
     if (doubtful.count)
         log_warn(

@@ -5,6 +5,7 @@
 #include "config/tissue.h"
 #include "formats/vtkhdf.h"
 #include "mesh/mesh_arrays.h"
+#include "result/oct_findings.h"
 #include "result/radiance.h"
 #include "transport/grid.h"
 #include "transport/search.h"
@@ -111,6 +112,7 @@ static void add_sources(const Scene *scene, ArraySet *set) {
 static void add_detector(const DetectorSettings *given, const DetectorPlace *place, ArraySet *set) {
     arrays_put_attribute(set, array_path("/detectors/%s", given->section.name).text, "position",
                          TETMC_FLOAT64, h5_list(3), place->position.axis);
+    if (given->scan_lines) oct_add_scan(given, place, set);
     if (detector_has_pixels(given)) camera_add_setting(given, place, set);
 }
 

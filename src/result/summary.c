@@ -6,6 +6,7 @@
 #include "config/polarisation_settings.h"
 #include "config/scatterers.h"
 #include "result/derivatives.h"
+#include "result/oct_findings.h"
 #include "result/polarised_readings.h"
 #include "scene/optics.h"
 
@@ -218,9 +219,12 @@ static json_t *readings_json(const Reader *reader, double launched_power) {
     }
     for (int i = 0; i < settings->region_count; i++)
         set_or_drop(&regions, settings->regions[i].section.name, region_json(reader, i, &absorbed));
-    for (int i = 0; i < settings->detector_count; i++)
-        set_or_drop(&detectors, settings->detectors[i].section.name,
-                    with_polarisation(reader, i, detector_json(reader, i)));
+    for (int i = 0; i < settings->detector_count; i++) {
+        json_t *detector = with_polarisation(reader, i, detector_json(reader, i));
+        if (settings->detectors[i].type == DETECTOR_OCT)
+            oct_summarise(reader->outcome, settings, reader->rows, i, &detector);
+        set_or_drop(&detectors, settings->detectors[i].section.name, detector);
+    }
     const Series killed = fate_series(reader, FATE_KILLED), revived = fate_series(reader, FATE_REVIVED);
     json_t *fractions = json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "absorbed",
                                   reachable_fraction(reader, absorbed, absorbs), "escaped",

@@ -1,6 +1,8 @@
 #include "run/precision.h"
 
 #include "base/memory.h"
+#include "config/oct_settings.h"
+#include "result/oct_findings.h"
 #include "result/readings.h"
 #include "result/summary.h"
 
@@ -9,7 +11,9 @@
 enum { FIRST_CHECK = 4096 };
 
 bool precision_needs_maps(const Settings *settings) {
-    return settings->run.precision > 0 && strcmp(settings->run.precision_of, "dose") == 0;
+    const char *of = settings->run.precision_of;
+    return settings->run.precision > 0 &&
+           (strcmp(of, "dose") == 0 || (strcmp(of, "a_scan") == 0 && settings_have_scan(settings)));
 }
 
 uint64_t precision_next_check(const Settings *settings, uint64_t photons) {
@@ -123,6 +127,7 @@ static double summary_error(const json_t *summary, const Settings *settings) {
 tetmc_status precision_reached(const Outcome *outcome, ArraySet *maps, double *reached, tetmc_error *err) {
     const Settings *settings = outcome->harvest->settings;
     *reached = INFINITY;
+    if (strcmp(settings->run.precision_of, "a_scan") == 0) return oct_precision(outcome, maps, reached, err);
     if (precision_needs_maps(settings))
         return maps ? error_of_share(outcome, maps, reached, err) : dose_error(outcome, reached, err);
     tetmc_summary *summary = NULL;

@@ -46,7 +46,8 @@ tetmc_status tracer_begin(Tracer *tracer, tetmc_error *err) {
     uint64_t first_round = engine->backend->first_round, stops = asked_to_stop(tracer);
     TRY(team_sum(&engine->team, &first_round, 1, err));
     TRY(team_sum(&engine->team, &stops, 1, err));
-    tracer->round_size = first_round / tracer->scene->view.walk_count + 1;
+    tracer->round_size =
+        first_round / (tracer->scene->view.walk_count + (uint64_t)tracer->scene->oct_load) + 1;
     tracer->interrupted |= stops > 0;
     return TETMC_OK;
 }

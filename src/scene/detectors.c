@@ -50,6 +50,7 @@ static bool camera_watches(const MeshView *mesh, const Watcher *watcher, const T
 static bool watches(const MeshView *mesh, const Watcher *watcher, uint32_t triangle) {
     const Triangle *t = &mesh->triangles[triangle];
     if (detector_is_inner(watcher->given)) return false;
+    if (watcher->given->type == DETECTOR_OCT) return false; /* It has a walk of its own. */
     if (watcher->given->type == DETECTOR_LENS) return lens_watches(watcher->detector, t);
     return watcher->given->type == DETECTOR_CAMERA ? camera_watches(mesh, watcher, t)
                                                    : contact_watches(watcher, t);
@@ -171,7 +172,8 @@ static tetmc_status add_detectors(Scene *scene, Watcher *watchers, tetmc_error *
     TRY(list_watchers(scene, watchers, err));
     for (int i = 0; i < count; i++) {
         const DetectorSettings *given = watchers[i].given;
-        if (watchers[i].place->triangle_count || detector_is_inner(given)) continue;
+        if (watchers[i].place->triangle_count || detector_is_inner(given) || given->type == DETECTOR_OCT)
+            continue;
         const bool camera = detector_has_pixels(given);
         return BAD_INPUT(err, section_place(&given->section, "position"),
                          camera ? "put it outside the body, with `direction` towards it"

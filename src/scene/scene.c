@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "scene/inner_places.h"
+#include "scene/oct_parts.h"
 #include "scene/outer_walls.h"
 #include "scene/resolution.h"
 #include "transport/dye.h"
@@ -119,6 +120,7 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
     TRY(scene_place_inner_detectors(scene, log, err));
     TRY(scene_add_polarisation(scene, request, err));
     TRY(scene_check_detectors(scene, log, err));
+    if (!request->target_cells) TRY(scene_add_oct(scene, err));
     resolution_warn(scene, log);
     finish_digest(scene);
     TRY(scene_share_photons(scene, log, err));
@@ -134,6 +136,7 @@ void scene_free(Scene *scene) {
         view->frequencies, view->lags,       view->waves,           view->tet_optics,   view->dye.glows,
         view->dye.regions, view->tips,       scene->detector_places};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free((void *)arrays[i]);
+    scene_free_oct(scene);
     tally_table_free(&scene->table);
     arrays_free(&scene->inputs);
     *scene = (Scene){0};

@@ -6,7 +6,7 @@
 #include "config/settings.h"
 #include "scene/geometry.h"
 #include "tally/tally_table.h"
-#include "transport/tally_view.h"
+#include "transport/oct_view.h"
 
 /* One point is a plain run. Several are traced together; they differ only as scene_key_kind allows. */
 typedef struct {
@@ -42,6 +42,8 @@ typedef struct {
     const Settings *settings; /* Of the first point. */
     SceneView view;
     SceneLengths lengths;
+    OctView oct;
+    double oct_load; /* Roughly how many ordinary photons take as long as one photon number's shots. */
     TallyTable table;
     ArraySet inputs; /* The phase tables, patterns and per-tet values, as a result keeps them. */
     Lattice lattice; /* With FEATURE_GRID. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "config/oct_settings.h"
 #include "scene/resolution.h"
 
 #include <string.h>
@@ -49,7 +50,8 @@ static tetmc_status describe_point(const Mesh *mesh, const Settings *first, cons
     point->alone |= settings->run.precision > 0 || settings->run.time_limit > 0 ||
                     settings->run.separate_sources || settings_vary_by_tet(settings) ||
                     settings->run.importance || settings->run.derivatives ||
-                    settings_have_fluorescence(settings) || settings_have_dose_threshold(settings);
+                    settings_have_fluorescence(settings) || settings_have_dose_threshold(settings) ||
+                    settings_first_oct(settings);
     return point->launch_key && point->walk_key ? TETMC_OK : OUT_OF_MEMORY(err);
 }
 

@@ -23,6 +23,8 @@ static H5Shape shape_of(TallyPlaces places, const TallyRequest *job, const Detec
         [PLACES_VOXELS] = {3, {nz, ny, nx}},
         [PLACES_TARGET_CELLS] = h5_list(job->target_cells),
         [PLACES_LAGS] = h5_list((size_t)own->lags.count),
+        [PLACES_PATH_BINS] = h5_list((size_t)own->path_bins),
+        [PLACES_SCAN] = h5_table((size_t)own->path_bins, (size_t)own->scan_lines),
         [PLACES_MOMENTS] =
             h5_table(job->wants & MOMENTS_ON_VOXELS ? nx * ny * nz : (size_t)job->mesh->tet_count,
                      tally_moment_parts(job->settings))};
@@ -73,6 +75,7 @@ static void list_all(Lister *lister) {
 #include "transport/tallies.def"
     for (int i = 0; i < job->settings->detector_count; i++) {
         detector = &job->settings->detectors[i];
+        const bool is_oct = detector->type == DETECTOR_OCT;
 #define DETECTOR_TALLY LIST
 #include "transport/tallies.def"
     }
