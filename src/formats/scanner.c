@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
@@ -97,6 +98,15 @@ void scanner_skip_line(Scanner *scanner) {
     if (scanner->cursor != scanner->end) scanner->at.line++;
 }
 
+Word scanner_take_line(Scanner *scanner) {
+    const char *start = scanner->cursor;
+    scanner_skip_line(scanner);
+    const char *stop = scanner->cursor;
+    while (start < stop && isspace((unsigned char)*start)) start++;
+    while (start < stop && isspace((unsigned char)stop[-1])) stop--;
+    return (Word){start, (size_t)(stop - start)};
+}
+
 bool scanner_seek_word(Scanner *scanner) {
     while (!line_has_word(scanner)) {
         if (scanner->cursor == scanner->end) return false;
@@ -136,6 +146,10 @@ tetmc_status scanner_cell(Scanner *scanner, char delimiter, char *cell, bool *is
 
 bool word_is(Word word, const char *text) {
     return word.length == strlen(text) && memcmp(word.text, text, word.length) == 0;
+}
+
+bool word_is_any_case(Word word, const char *text) {
+    return word.length == strlen(text) && strncasecmp(word.text, text, word.length) == 0;
 }
 
 bool word_is_number(Word word, double *value) {

@@ -44,6 +44,9 @@ bool scanner_line_has_word(Scanner *scanner);
 /* Moves to the start of the next line. */
 void scanner_skip_line(Scanner *scanner);
 
+/* The same, and gives what was left of the line, comment and all, without the blanks around it. */
+Word scanner_take_line(Scanner *scanner);
+
 /* The same, but refuses words that are left on this line. */
 tetmc_status scanner_end_line(Scanner *scanner, tetmc_error *err);
 
@@ -67,6 +70,7 @@ tetmc_status scanner_optional_integer(Scanner *scanner, const char *what, int64_
 tetmc_status scanner_cell(Scanner *scanner, char delimiter, char *cell, bool *is_last, tetmc_error *err);
 
 bool word_is(Word word, const char *text);
+bool word_is_any_case(Word word, const char *text);
 bool word_is_number(Word word, double *value);
 
 typedef struct {
