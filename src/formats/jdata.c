@@ -1,11 +1,11 @@
 #include "formats/jdata.h"
 
 #include "base/memory.h"
+#include "formats/number_stream.h"
+#include "formats/packed.h"
 #include "formats/samples.h"
 
-#include <resolv.h>
 #include <string.h>
-#include <zlib.h>
 
 /* An array in a file. */
 typedef struct {
@@ -30,8 +30,7 @@ json_t *jdata_member(json_t *object, const char *key) {
 }
 
 static tetmc_status allocate(const Subject *subject, JdataArray *array, tetmc_error *err) {
-    /* The packed bytes are held beside the values. */
-    const double bytes = 2.0 * sizeof(double) * (double)jdata_count(array);
+    const double bytes = sizeof(double) * (double)jdata_count(array);
     if (bytes > MEGABYTE)
         TRY(memory_require(bytes, IN_FILE(subject->path), "an array", "use a smaller mesh", err));
     return ALLOCATE(array->values, jdata_count(array), err);
@@ -75,29 +74,6 @@ static tetmc_status read_lists(const Subject *subject, const char *part, const j
     return TETMC_OK;
 }
 
-/* Whether a zlib or gzip stream holds exactly `size` bytes. */
-static bool inflate_all(unsigned char *packed, size_t packed_size, void *bytes, size_t size) {
-    enum { EITHER_HEADER = 32 };
-    z_stream stream = {
-        .next_in = packed, .avail_in = (uInt)packed_size, .next_out = bytes, .avail_out = (uInt)size};
-    if (inflateInit2(&stream, MAX_WBITS + EITHER_HEADER) != Z_OK) return false;
-    const bool whole = inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.total_out == size;
-    inflateEnd(&stream);
-    return whole;
-}
-
-/* Whether the base64 text holds exactly `size` bytes. */
-static bool unpack(const char *text, bool is_deflated, void *bytes, size_t size) {
-    const size_t room = strlen(text) + 3;
-    unsigned char *packed = malloc(room);
-    const int packed_size = packed ? b64_pton(text, packed, room) : -1;
-    const bool whole = packed_size > 0 && (is_deflated ? inflate_all(packed, (size_t)packed_size, bytes, size)
-                                                       : (size_t)packed_size == size);
-    if (whole && !is_deflated) memcpy(bytes, packed, size);
-    free(packed);
-    return whole;
-}
-
 static const char *text_of(const Subject *subject, const char *key, const char *absent) {
     const json_t *value = jdata_member(subject->value, key);
     return !value ? absent : json_is_string(value) ? json_string_value(value) : "";
@@ -107,27 +83,30 @@ static tetmc_status read_packed(const Subject *subject, JdataArray *array, tetmc
     const char *name = text_of(subject, "_ArrayType_", ""),
                *method = text_of(subject, "_ArrayZipType_", "base64");
     const char *text = text_of(subject, "_ArrayZipData_", text_of(subject, "_ArrayData_", ""));
-    const int type = samples_type_named(strcmp(name, "single") == 0   ? "float32"
-                                        : strcmp(name, "double") == 0 ? "float64"
-                                                                      : name);
+    const NumberType type = number_type_named((Word){name, strlen(name)});
     if (!type) return BAD_ARRAY(subject, "._ArrayType_", "must be single, double or a type of integer", err);
-    const bool is_deflated = strcasecmp(method, "zlib") == 0 || strcasecmp(method, "gzip") == 0;
-    if (!is_deflated && strcasecmp(method, "base64") != 0)
+    const Packing packing = !strcasecmp(method, "zlib") || !strcasecmp(method, "gzip") ? PACKING_ZLIB
+                            : !strcasecmp(method, "lzma")                              ? PACKING_LZMA
+                                                                                       : PACKING_NONE;
+    if (!packing && strcasecmp(method, "base64") != 0)
         return BAD_INPUT(err, IN_FILE(subject->path),
                          "save it again, in MATLAB with savejson('', loadjson(FILE), 'FileName', NEW, "
                          "'Compression', 'zlib')",
-                         "%s._ArrayZipType_ must be zlib, gzip or base64", subject->name);
-    const size_t count = jdata_count(array), size = count * (size_t)sample_bytes(type);
-    /* Deflate packs at most 1032 bytes into one. */
-    if (size > 1032 * strlen(text)) return BAD_ARRAY(subject, "._ArraySize_", "exceeds the data", err);
-
-    TRY(allocate(subject, array, err));
-    void *bytes = memory_zeroed(size, 1);
-    if (!bytes) return OUT_OF_MEMORY(err);
-    const bool whole = unpack(text, is_deflated, bytes, size);
-    if (whole) samples_widen(bytes, type, count, array->values);
-    free(bytes);
-    return whole ? TETMC_OK : BAD_ARRAY(subject, "._ArrayZipData_", "is damaged, or not of _ArraySize_", err);
+                         "%s._ArrayZipType_ must be zlib, gzip, lzma or base64", subject->name);
+    const double count = (double)jdata_count(array), size = count * sample_bytes(type);
+    if (!packed_could_hold(packing, strlen(text), size))
+        return BAD_ARRAY(subject, "._ArraySize_", "exceeds the data", err);
+    const Location at = IN_FILE(subject->path);
+    const bool is_big_endian = !strcasecmp(text_of(subject, "_ArrayZipEndian_", ""), "big");
+    char what[200];
+    snprintf(what, sizeof what, "%.150s._ArrayZipData_", subject->name);
+    Bytes bytes;
+    tetmc_status status = packed_from_text(text, packing, size, at, what, &bytes, err);
+    if (status == TETMC_OK)
+        status = numbers_whole_array(numbers_in_bytes(bytes.data, bytes.size, is_big_endian, at), type, count,
+                                     what, &array->values, err);
+    free(bytes.data);
+    return status;
 }
 
 static tetmc_status read_shape(const Subject *subject, JdataArray *shape, tetmc_error *err) {

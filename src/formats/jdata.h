@@ -28,7 +28,8 @@ tetmc_status jdata_parse(const char *path, const char *given, json_t **root, tet
 /* The member of an object, whatever the letter case of its key; null if there is none. */
 json_t *jdata_member(json_t *object, const char *key);
 
-/* Annotated data may be listed, or in base64 that is plain, zlib or gzip. Messages call the value `name`. */
+/* Annotated data may be listed, or in base64 that is plain, zlib, gzip or lzma. Messages call the value
+ * `name`. */
 tetmc_status jdata_read(const char *path, const char *name, json_t *value, JdataArray *array,
                         tetmc_error *err);
 

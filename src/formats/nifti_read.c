@@ -3,6 +3,7 @@
 #include "formats/samples.h"
 
 #include "base/memory.h"
+#include "formats/conversions.h"
 
 #include <nifti2_io.h>
 #include <string.h>
@@ -24,6 +25,12 @@ bool volume_is_nifti_name(const char *path) {
            volume_name_ends_in(path, ".hdr") || volume_name_ends_in(path, ".hdr.gz");
 }
 
+bool volume_is_placed_soundly(const Lattice *lattice) {
+    double box = 1.0;
+    for (int k = 0; k < 3; k++) box *= vector_length(lattice->step[k]);
+    return isfinite(vector_length(lattice->origin)) && fabs(lattice_signed_volume(lattice)) > 1e-6 * box;
+}
+
 /* Gives the header in this machine's byte order. */
 static tetmc_status read_header(const char *path, Header *header, int *version, bool *swapped,
                                 tetmc_error *err) {
@@ -38,7 +45,7 @@ static tetmc_status read_header(const char *path, Header *header, int *version, 
         return BAD_INPUT(err, IN_FILE(path), convert,
                          "the file is cut short or damaged: it has no NIfTI header");
     if (*version == 0)
-        return BAD_INPUT(err, IN_FILE(path), convert, "this is an Analyze file, which has no orientation");
+        return BAD_INPUT(err, IN_FILE(path), conversion_remedy(CONVERT_ANALYZE, path).text, "this is an Analyze file, which has no orientation");
     if (*version != 1 && *version != 2)
         return BAD_INPUT(err, IN_FILE(path), convert, "this is not a NIfTI file");
     *swapped = header->one.sizeof_hdr != needed;
@@ -60,10 +67,7 @@ static tetmc_status check_header(const char *path, const Header *header, int ver
                              "the volume has more than four dimensions");
     }
     const int datatype = version == 1 ? header->one.datatype : header->two.datatype;
-    if (samples_type_is_supported(datatype)) return TETMC_OK;
-    return BAD_INPUT(err, IN_FILE(path), "save the volume as integers, float32 or float64",
-                     "the data type %s (code %d) is not supported", nifti_datatype_string(datatype),
-                     datatype);
+    return samples_check_type(path, datatype, err);
 }
 
 static tetmc_status place_voxels(const char *path, const nifti_image *image, Lattice *lattice,
@@ -72,15 +76,12 @@ static tetmc_status place_voxels(const char *path, const nifti_image *image, Lat
     const double mm = image->xyz_units == NIFTI_UNITS_METER    ? 1e3
                       : image->xyz_units == NIFTI_UNITS_MICRON ? 1e-3
                                                                : 1.0;
-    double box = 1.0;
     for (int k = 0; k < 3; k++) {
         lattice->size[k] = k < image->dim[0] ? (int32_t)image->dim[k + 1] : 1;
         lattice->origin.axis[k] = mm * affine->m[k][3];
         lattice->step[k] = vector_scale(vector(affine->m[0][k], affine->m[1][k], affine->m[2][k]), mm);
-        box *= vector_length(lattice->step[k]);
     }
-    if (isfinite(vector_length(lattice->origin)) && fabs(lattice_signed_volume(lattice)) > 1e-6 * box)
-        return TETMC_OK;
+    if (volume_is_placed_soundly(lattice)) return TETMC_OK;
     return BAD_INPUT(err, IN_FILE(path), "set the scan's affine or voxel sizes and save it again",
                      "the header's %s makes the voxels flat, or is not finite",
                      image->sform_code > 0 ? "sform" : "qform");
@@ -135,12 +136,5 @@ tetmc_status volume_read(const char *path, VolumeKind kind, Volume *volume, tetm
     SampleFormat format = {0};
     bool is_pair = false;
     TRY(describe(path, volume, &format, &is_pair, err));
-    if (!is_pair) return samples_read(path, &format, kind, volume, err);
-    char *samples_path = nifti_findimgname(path, NIFTI_FTYPE_NIFTI1_2);
-    if (!samples_path)
-        return BAD_INPUT(err, IN_FILE(path), "keep the two files together",
-                         "the header's .img file is missing");
-    const tetmc_status status = samples_read(samples_path, &format, kind, volume, err);
-    free(samples_path);
-    return status;
+    return (is_pair ? samples_read_beside : samples_read)(path, &format, kind, volume, err);
 }

@@ -33,10 +33,12 @@ typedef union {
 #undef TYPE
 } Chunk;
 
-bool samples_type_is_supported(int datatype) {
+tetmc_status samples_check_type(const char *path, int datatype, tetmc_error *err) {
     for (size_t i = 0; i < COUNT_OF(supported_types); i++)
-        if (supported_types[i] == datatype) return true;
-    return false;
+        if (supported_types[i] == datatype) return TETMC_OK;
+    return BAD_INPUT(err, IN_FILE(path), "save the volume as integers, float32 or float64",
+                     "the data type %s (code %d) is not supported", nifti_datatype_string(datatype),
+                     datatype);
 }
 
 void samples_widen(const void *samples, int datatype, size_t count, double *wide) {
@@ -168,6 +170,17 @@ tetmc_status samples_read(const char *path, const SampleFormat *format, VolumeKi
     const tetmc_status status = read_stream(path, stream, format, kind, volume, err);
     gzclose(stream);
     if (status != TETMC_OK) volume_free(volume);
+    return status;
+}
+
+tetmc_status samples_read_beside(const char *header_path, const SampleFormat *format, VolumeKind kind,
+                                 Volume *volume, tetmc_error *err) {
+    char *path = nifti_findimgname(header_path, NIFTI_FTYPE_NIFTI1_2);
+    if (!path)
+        return BAD_INPUT(err, IN_FILE(header_path), "keep the two files together",
+                         "the header's .img file is missing");
+    const tetmc_status status = samples_read(path, format, kind, volume, err);
+    free(path);
     return status;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 /* Opens a plain or gzipped file for reading. */
 tetmc_status samples_open(const char *path, gzFile *stream, tetmc_error *err);
 
-bool samples_type_is_supported(int datatype);
+tetmc_status samples_check_type(const char *path, int datatype, tetmc_error *err);
 
 /* NIfTI's code for a name such as uint8 or float32; 0 if that is no supported type. */
 int samples_type_named(const char *name);
@@ -33,5 +33,9 @@ tetmc_status samples_check_side(const char *path, int64_t side, tetmc_error *err
 /* Fills the values or labels of a volume whose lattice and frame count are set. */
 tetmc_status samples_read(const char *path, const SampleFormat *format, VolumeKind kind, Volume *volume,
                           tetmc_error *err);
+
+/* The same from the .img that belongs to a header. */
+tetmc_status samples_read_beside(const char *header_path, const SampleFormat *format, VolumeKind kind,
+                                 Volume *volume, tetmc_error *err);
 
 #endif

@@ -66,6 +66,17 @@ tetmc_status scanner_open_typed(Scanner *scanner, const char *path, size_t limit
     return TETMC_OK;
 }
 
+Scanner scanner_peek(const char *path, char *buffer, size_t size) {
+    struct stat facts;
+    FILE *file = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? fopen(path, "rb") : NULL;
+    const size_t length = file ? fread(buffer, 1, size - 1, file) : 0;
+    if (file) fclose(file);
+    buffer[length] = '\0';
+    Scanner scanner = {{path, 1}, text_after_bom(buffer), buffer + length, buffer, false};
+    if (buffer + strcspn(buffer, "\n") == scanner.end) turn_bare_returns_into_newlines(&scanner);
+    return scanner;
+}
+
 void scanner_close(Scanner *scanner) {
     free(scanner->bytes);
     *scanner = (Scanner){0};

@@ -29,6 +29,9 @@ tetmc_status scanner_open(Scanner *scanner, const char *path, tetmc_error *err);
  * binary data, and may be a pipe. */
 tetmc_status scanner_open_typed(Scanner *scanner, const char *path, size_t limit, tetmc_error *err);
 
+/* Over the start of a file, which `buffer` holds; empty if that cannot be read. It needs no closing. */
+Scanner scanner_peek(const char *path, char *buffer, size_t size);
+
 void scanner_close(Scanner *scanner);
 
 static inline size_t scanner_bytes_left(const Scanner *scanner) {

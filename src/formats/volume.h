@@ -34,6 +34,9 @@ bool volume_name_ends_in(const char *path, const char *ending);
 /* Whether the name ends in .nii, .nii.gz, .hdr or .hdr.gz. */
 bool volume_is_nifti_name(const char *path);
 
+/* Whether the voxels lie at finite places, and are not flat. */
+bool volume_is_placed_soundly(const Lattice *lattice);
+
 /* Places the voxels by the sform, else the qform, else the voxel sizes from the origin, and applies the
  * file's spatial unit and its scaling of values. After a failure `volume` holds nothing. */
 tetmc_status volume_read(const char *path, VolumeKind kind, Volume *volume, tetmc_error *err);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/quantity.h"
 
 #include <jansson.h>
 #include <string.h>
@@ -81,6 +82,16 @@ tetmc_status draft_number_from_zero(MeshDraft *draft, tetmc_error *err) {
                                  mesh->node_count - 1);
     }
     return TETMC_OK;
+}
+
+tetmc_status draft_refuse_solid(Location at, const char *kind, tetmc_error *err) {
+    return BAD_INPUT(err, at, "mesh with tets only, or split the cells with ParaView's filter Tetrahedralize",
+                     "the mesh has cells that are not tets: %s", kind);
+}
+
+tetmc_status draft_state_unit(MeshDraft *draft, const char *unit, tetmc_error *err) {
+    const GivenValue given = {"the file's unit", unit, IN_FILE(draft->path)};
+    return *unit ? quantity_parse_unit(given, QUANTITY_LENGTH, &draft->stated_unit, err) : TETMC_OK;
 }
 
 static void move_tet(MeshDraft *draft, int32_t from, int32_t to) {

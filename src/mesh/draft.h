@@ -31,6 +31,7 @@ typedef struct {
     int32_t name_count;
     const char *format; /* Such as "TetGen". */
     bool is_in_mm;      /* The format fixes the unit. */
+    double stated_unit; /* In mm, if the file names its unit; else 0. */
 
     const char *wanted_labels; /* `mesh.labels`, or null; borrowed. */
     bool has_wanted_labels;    /* The reader found them. */
@@ -60,6 +61,12 @@ tetmc_status draft_name_label(MeshDraft *draft, int32_t label, const char *name,
 
 /* For tets that came as a plain array: numbers them from 0, and refuses a corner that is no node. */
 tetmc_status draft_number_from_zero(MeshDraft *draft, tetmc_error *err);
+
+/* Refuses a cell that fills space and is no tet. `kind` is what the file calls it. */
+tetmc_status draft_refuse_solid(Location at, const char *kind, tetmc_error *err);
+
+/* For a file that names the unit of its coordinates. */
+tetmc_status draft_state_unit(MeshDraft *draft, const char *unit, tetmc_error *err);
 
 /* Drops the tets with labels of 0 and below. */
 tetmc_status draft_drop_air(MeshDraft *draft, tetmc_error *err);

@@ -98,7 +98,11 @@ tetmc_status draft_finish(MeshDraft *draft, MeshOptions options, const tetmc_log
     if (draft->is_in_mm && options.mm_per_unit != 1.0)
         return BAD_INPUT(err, IN_FILE(draft->path), "leave mesh.unit out",
                          "a result file holds its mesh in mm, but mesh.unit says otherwise");
-    TRY(place_nodes(draft, options.mm_per_unit, err));
+    if (draft->stated_unit > 0 && options.mm_per_unit != 1.0 && options.mm_per_unit != draft->stated_unit)
+        return BAD_INPUT(err, IN_FILE(draft->path), "leave mesh.unit out",
+                         "the file gives its unit as %g mm, but mesh.unit is %g mm", draft->stated_unit,
+                         options.mm_per_unit);
+    TRY(place_nodes(draft, draft->stated_unit > 0 ? draft->stated_unit : options.mm_per_unit, err));
     TRY(collect_regions(draft, err));
     const tetmc_status status = check_tets(draft, options.weld, log, err);
     /* In the tets' order, so that the sums do not depend on the threads. */

@@ -1,8 +1,14 @@
-/* Tells the format, and the files that belong together, from the name that the user gave. */
+/* Tells the format, and the files that belong together, from the name that the user gave. Formats that share
+ * an extension differ in their first word. */
 #include "mesh/readers.h"
 
+#include "base/memory.h"
+#include "formats/conversions.h"
 #include "formats/h5.h"
+#include "formats/mat_file.h"
+#include "formats/scanner.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -46,14 +52,55 @@ static tetmc_status read_mmc_pair(MeshDraft *draft, const char *path, const char
 static tetmc_status refuse_unknown(const char *path, tetmc_error *err) {
     if (access(path, F_OK) == 0)
         return BAD_INPUT(err, IN_FILE(path),
-                         "give TetGen's .node or .ele, Gmsh's .msh, MMC's node_*.dat, NIRFAST's .elem, a "
-                         "TIM-OS .mesh or a "
-                         "result's .hdf; `tetmc mesh` makes a mesh from surfaces, shapes or a scan",
+                         "give .node or .ele, .msh, .vtu, .vtk, .inp, .mesh, .meshb, .jmsh, .mat, NIRFAST's .elem, "
+                         "MMC's node_*.dat or a result's .hdf; `tetmc mesh` makes a mesh from surfaces, shapes or "
+                         "a scan",
                          "the name is not that of a tetrahedral mesh");
     return BAD_INPUT(err, IN_FILE(path),
                      exists_with(path, ".1.ele") ? "add .1 to the name, as TetGen did" : "check the path",
                      "there is no such mesh file, and no .node and .ele with this stem");
 }
+
+static ShownWord first_word(const char *path) {
+    char start[4096];
+    Scanner text = scanner_peek(path, start, sizeof start);
+    scanner_seek_word(&text);
+    return word_shown(scanner_word(&text));
+}
+
+static tetmc_status read_msh(MeshDraft *draft, const tetmc_log *log, tetmc_error *err) {
+    const ShownWord word = first_word(draft->path);
+    if (*word.text == '(') return conversion_refuse(draft->path, "an ANSYS Fluent mesh", "ansys", err);
+    return strcmp(word.text, "MeshData") == 0 ? read_toast(draft, log, err) : read_gmsh(draft, log, err);
+}
+
+static tetmc_status read_dot_mesh(MeshDraft *draft, const tetmc_log *log, tetmc_error *err) {
+    const ShownWord word = first_word(draft->path);
+    if (strcmp(word.text, "MFEM") == 0)
+        return BAD_INPUT(err, IN_FILE(draft->path), "save it from MFEM with Mesh::PrintVTK",
+                         "this is a mesh in MFEM's own format");
+    if (isalpha((unsigned char)*word.text)) return read_medit(draft, log, err);
+    TRY(read_timos(draft, err));
+    return draft_drop_air(draft, err);
+}
+
+/* An input of MMC or MCX starts with its number of photons, and AVS's with five counts. */
+static tetmc_status read_inp(MeshDraft *draft, const tetmc_log *log, tetmc_error *err) {
+    if (!isdigit((unsigned char)*first_word(draft->path).text)) return read_abaqus(draft, log, err);
+    char start[4096];
+    if (scanner_count_columns(scanner_peek(draft->path, start, sizeof start)) == 5)
+        return conversion_refuse(draft->path, "an AVS UCD mesh", "avsucd", err);
+    return BAD_INPUT(err, IN_FILE(draft->path), "convert the job with `tetmc import`",
+                     "this is an input of MMC or MCX, not an Abaqus mesh");
+}
+
+static const struct {
+    const char *ending;
+    tetmc_status (*read)(MeshDraft *draft, const tetmc_log *log, tetmc_error *err);
+} single_files[] = {{".msh", read_msh},        {".msh2", read_gmsh},   {".msh4", read_gmsh},
+                    {".mesh", read_dot_mesh},  {".meshb", read_medit}, {".vtu", read_vtu},
+                    {".vtk", read_legacy_vtk}, {".inp", read_inp},     {".jmsh", read_jmesh},
+                    {".jmesh", read_jmesh},    {".json", read_jmesh}};
 
 static tetmc_status read_by_name(MeshDraft *draft, const char *path, const tetmc_log *log, tetmc_error *err) {
     if (strlen(path) + sizeof ".1.region" > sizeof draft->path)
@@ -66,20 +113,18 @@ static tetmc_status read_by_name(MeshDraft *draft, const char *path, const tetmc
         (ends_with(path, ".elem") && exists_with(path, "")))
         return read_stem(draft, path, (int)(strrchr(path, '.') - path), log, err);
     if (exists_with(path, "")) {
-        if (ends_with(path, ".msh") || ends_with(path, ".msh2") || ends_with(path, ".msh4"))
-            return read_gmsh(draft, log, err);
+        for (size_t i = 0; i < COUNT_OF(single_files); i++)
+            if (ends_with(path, single_files[i].ending)) return single_files[i].read(draft, log, err);
         if (ends_with(path, ".hdf") || ends_with(path, ".h5") || ends_with(path, ".vtkhdf"))
             return read_result(draft, err);
-        if (ends_with(path, ".mesh")) {
-            TRY(read_timos(draft, err));
-            return draft_drop_air(draft, err);
-        }
         if (ends_with(path, ".dat") && (strncmp(name, "node_", 5) == 0 || strncmp(name, "elem_", 5) == 0))
             return read_mmc_pair(draft, path, name, err);
     }
     if (exists_with(path, ".node") || exists_with(path, ".ele"))
         return read_stem(draft, path, (int)strlen(path), log, err);
-    /* A result may have any name, as a checkpoint does. */
+    if (mat_is_named(path)) return read_matlab(draft, path, log, err);
+    /* A result may have any name, as a checkpoint does. But some formats of meshes are HDF5 too. */
+    if (exists_with(path, "")) TRY(conversion_refuse_if_known(path, CONVERT_TO_MESH, err));
     return h5_can_open(path) ? read_result(draft, err) : refuse_unknown(path, err);
 }
 

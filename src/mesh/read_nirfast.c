@@ -2,7 +2,7 @@
  * from 1, and STEM.region labels the nodes, not the tets. */
 #include "base/memory.h"
 #include "formats/scanner.h"
-#include "mesh/label_choice.h"
+#include "mesh/label_arrays.h"
 #include "mesh/readers.h"
 
 #include <unistd.h>
@@ -12,7 +12,7 @@ enum { CORNERS = 4 };
 typedef struct {
     MeshDraft *draft;
     bool has_label_column; /* After a tet's nodes. */
-    int32_t *regions;      /* The rows of STEM.region. */
+    double *regions;       /* The rows of STEM.region. */
     int64_t region_rows;
 } Reader;
 
@@ -44,7 +44,7 @@ static tetmc_status read_region(Scanner *row, int64_t index, void *user, tetmc_e
     const Reader *reader = user;
     int64_t label = 0;
     TRY(scanner_integer(row, "the region", -INT32_MAX, INT32_MAX, &label, err));
-    reader->regions[index] = (int32_t)label;
+    reader->regions[index] = (double)label;
     return TETMC_OK;
 }
 
@@ -85,49 +85,6 @@ static tetmc_status read_file(Reader *reader, const char *path, FileReader read,
     return status;
 }
 
-/* ---- A tet's label from those of its nodes ---- */
-
-typedef enum { RULE_MAJORITY, RULE_LOWEST, RULE_HIGHEST, RULE_COUNT } Rule;
-static const char *const rule_names[RULE_COUNT] = {"majority", "lowest", "highest"};
-
-/* A tie for the majority goes to the lower label. */
-static int32_t label_by_rule(const Reader *reader, int32_t tet, Rule rule) {
-    const int32_t *corners = reader->draft->mesh->tets[tet];
-    int32_t best = 0;
-    int most_votes = -1;
-    for (int k = 0; k < CORNERS; k++) {
-        const int32_t label = reader->regions[corners[k]];
-        int votes = 0;
-        for (int j = 0; j < CORNERS && rule == RULE_MAJORITY; j++)
-            votes += reader->regions[corners[j]] == label;
-        const bool wins_tie = rule == RULE_HIGHEST ? label > best : label < best;
-        if (votes < most_votes || (votes == most_votes && !wins_tie)) continue;
-        best = label;
-        most_votes = votes;
-    }
-    return best;
-}
-
-static tetmc_status choose_labels(const Reader *reader, double *values, const tetmc_log *log,
-                                  tetmc_error *err) {
-    MeshDraft *draft = reader->draft;
-    const int32_t tet_count = draft->mesh->tet_count;
-    const bool on_nodes = reader->region_rows == draft->mesh->node_count;
-    const char *usual = reader->has_label_column ? "elem" : on_nodes ? rule_names[0] : "region";
-    LabelChoice choice = {.draft = draft};
-    LabelArray array = {.name = usual, .values = values, .stride = 1};
-    for (int32_t tet = 0; tet < tet_count; tet++) values[tet] = draft->labels[tet];
-    if (reader->has_label_column) TRY(label_choice_offer(&choice, array, err));
-    for (Rule rule = 0; rule < (on_nodes ? RULE_COUNT : 1); rule++) {
-        for (int32_t tet = 0; tet < tet_count; tet++)
-            values[tet] = on_nodes ? label_by_rule(reader, tet, rule) : reader->regions[tet];
-        array.name = on_nodes ? rule_names[rule] : "region";
-        if (rule == 0 && !reader->has_label_column) TRY(label_choice_take(draft, array, err));
-        TRY(label_choice_offer(&choice, array, err));
-    }
-    return label_choice_end(&choice, usual, log, err);
-}
-
 tetmc_status read_nirfast(MeshDraft *draft, const char *node_path, const char *region_path,
                           const tetmc_log *log, tetmc_error *err) {
     draft->format = "NIRFAST";
@@ -135,11 +92,12 @@ tetmc_status read_nirfast(MeshDraft *draft, const char *node_path, const char *r
     TRY(read_file(&reader, node_path, read_nodes, err));
     TRY(read_file(&reader, draft->path, read_tets, err));
     if (access(region_path, F_OK) != 0) return TETMC_OK;
-    double *values = NULL;
+    LabelArrays arrays = {.draft = draft};
     tetmc_status status = read_file(&reader, region_path, read_regions, err);
-    if (status == TETMC_OK) status = ALLOCATE(values, draft->mesh->tet_count, err);
-    if (status == TETMC_OK) status = choose_labels(&reader, values, log, err);
-    free(values);
+    if (status == TETMC_OK && reader.has_label_column) status = label_arrays_add_present(&arrays, "elem", err);
+    if (status == TETMC_OK)
+        status = label_arrays_add(&arrays, "region", reader.region_rows == draft->mesh->node_count,
+                                  &reader.regions, err);
     free(reader.regions);
-    return status;
+    return label_arrays_end(&arrays, status, log, err);
 }

@@ -184,10 +184,6 @@ static tetmc_status read_timos_tables(MeshDraft *draft, Scanner *file, tetmc_err
     Table nodes = {.draft = draft}, tets = {.draft = draft, .tet_nodes = CORNERS, .more_columns = 1};
     TRY(seek_header(file, err));
     const Location header = file->at;
-    Scanner start = *file;
-    if (word_is(scanner_word(&start), "MeshVersionFormatted"))
-        return BAD_INPUT(err, header, "convert it with `gmsh FILE.mesh -save -o FILE.msh`",
-                         "this is a Medit mesh, not one of TIM-OS or FullMonte");
     TRY(read_count(file, &nodes, err));
     scanner_seek_word(file);
     TRY(read_count(file, &tets, err));

@@ -13,4 +13,14 @@ tetmc_status read_gmsh(MeshDraft *draft, const tetmc_log *log, tetmc_error *err)
 tetmc_status read_result(MeshDraft *draft, tetmc_error *err);
 tetmc_status read_timos(MeshDraft *draft, tetmc_error *err);
 
+tetmc_status read_vtu(MeshDraft *draft, const tetmc_log *log, tetmc_error *err);
+tetmc_status read_legacy_vtk(MeshDraft *draft, const tetmc_log *log, tetmc_error *err);
+tetmc_status read_abaqus(MeshDraft *draft, const tetmc_log *log, tetmc_error *err);
+tetmc_status read_medit(MeshDraft *draft, const tetmc_log *log, tetmc_error *err);
+tetmc_status read_toast(MeshDraft *draft, const tetmc_log *log, tetmc_error *err);
+tetmc_status read_jmesh(MeshDraft *draft, const tetmc_log *log, tetmc_error *err);
+
+/* `name` is FILE.mat or FILE.mat:NAME. */
+tetmc_status read_matlab(MeshDraft *draft, const char *name, const tetmc_log *log, tetmc_error *err);
+
 #endif

@@ -9,7 +9,16 @@
  * written. */
 tetmc_status poly_read(const char *path, double scale, const char *output, Model *model, tetmc_error *err);
 
-/* STL or OFF, as triangles with shared nodes. Refuses a surface that is not closed. */
+/* Whether the file is STL, OFF, OBJ, PLY, GIfTI or FreeSurfer's. */
+bool surface_is_known(const char *path);
+
+/* The file's name without its folder and its format's extension. */
+void surface_name(const char *path, char *name, size_t size);
+
+/* Warns if reading moves the surface from FreeSurfer's coordinates to the scanner's. */
+void surface_warn_if_moved(const char *path, const tetmc_log *log);
+
+/* As triangles with shared nodes. Refuses a surface that is not closed. */
 tetmc_status surface_read(const char *path, double scale, Plc *surface, tetmc_error *err);
 
 /* Makes a region of the space just inside each closed surface of the files. */

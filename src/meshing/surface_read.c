@@ -1,124 +1,101 @@
+/* Tells a surface's format, and makes a closed surface with shared nodes of what its reader gives. */
+#include "formats/conversions.h"
 #include "meshing/model_readers.h"
 #include "meshing/paths.h"
 #include "meshing/rows.h"
 #include "meshing/segments.h"
+#include "meshing/surface_formats.h"
 #include "meshing/triangulate.h"
 
-#include <endian.h>
+#include <stdio.h>
 
-enum { STL_HEADER_BYTES = 84, STL_TRIANGLE_BYTES = 50 };
+typedef tetmc_status (*FormatReader)(SurfaceFile *file, tetmc_error *err);
+
+/* FreeSurfer's files have names such as lh.pial, so they go by their first bytes. Null for an unknown format. */
+static FormatReader reader_for(const char *path) {
+    static const struct {
+        const char *extension;
+        FormatReader read;
+    } formats[] = {{"stl", read_stl}, {"off", read_off}, {"obj", read_obj}, {"ply", read_ply}, {"gii", read_gifti}};
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (paths_has_extension(path, formats[i].extension)) return formats[i].read;
+    char start[4] = "";
+    scanner_peek(path, start, sizeof start);
+    const bool has_magic = strncmp(start, "\xFF\xFF", 2) == 0 && (unsigned char)start[2] >= 0xFD;
+    return has_magic && !paths_has_extension(path, "raw") ? read_freesurfer : NULL;
+}
+
+bool surface_is_known(const char *path) { return reader_for(path) != NULL; }
+
+void surface_name(const char *path, char *name, size_t size) {
+    static const char *const extensions[] = {"stl", "off", "obj", "ply", "gii", "surf"};
+    snprintf(name, size, "%s", paths_file_name(path));
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (paths_has_extension(name, extensions[i])) *strrchr(name, '.') = '\0';
+}
+
+static tetmc_status check_count(int32_t count, const char *path, const char *things, tetmc_error *err) {
+    if (count <= MAX_FACETS) return TETMC_OK;
+    return BAD_INPUT(err, IN_FILE(path), "decimate it", "the surface has more than %d %s", MAX_FACETS, things);
+}
+
+tetmc_status surface_add_node(SurfaceFile *file, Vector point, Location at, tetmc_error *err) {
+    point = vector_scale(point, file->scale);
+    TRY(check_point(point, at, err));
+    /* Some programs give each triangle corners of its own. */
+    TRY(check_count(file->soup.nodes.count / 3, file->path, "triangles' worth of vertices", err));
+    return APPEND(file->soup.nodes, point, err);
+}
+
+tetmc_status surface_end_face(SurfaceFile *file, Location at, tetmc_error *err) {
+    TRY(triangulate_polygon(&file->soup, &file->corners, at, err));
+    file->corners.count = 0;
+    return check_count(file->soup.facets.count, file->path, "triangles", err);
+}
+
+tetmc_status surface_add_tables(SurfaceFile *file, NumberTable points, NumberTable triangles,
+                                const SurfaceFrame *frame, tetmc_error *err) {
+    const Location at = IN_FILE(file->path);
+    for (const double *xyz = points.values; xyz < points.values + 3 * points.rows; xyz += 3) {
+        const Vector given = vector(xyz[0], xyz[1], xyz[2]);
+        Vector point = frame ? frame->origin : given;
+        for (int k = 0; k < 3 && frame; k++) point = vector_step(point, frame->axes[k], xyz[k]);
+        file->was_moved = file->was_moved || vector_length(vector_sub(point, given)) > 1e-3;
+        TRY(surface_add_node(file, point, at, err));
+    }
+    for (size_t i = 0; i < 3 * triangles.rows; i++) {
+        const double corner = triangles.values[i];
+        if (!(corner >= 0 && corner < (double)points.rows) || corner != floor(corner))
+            return BAD_INPUT(err, at, "count the vertices from 0", "triangle %zu uses vertex %.10g, of only %zu", i / 3,
+                             corner, points.rows);
+        TRY(APPEND(file->corners, (int32_t)corner, err));
+        if (i % 3 == 2) TRY(surface_end_face(file, at, err));
+    }
+    return TETMC_OK;
+}
+
+static void close_file(SurfaceFile *file) {
+    scanner_close(&file->scanner);
+    plc_free(&file->soup);
+    free(file->corners.items);
+}
+
+void surface_warn_if_moved(const char *path, const tetmc_log *log) {
+    const FormatReader read = reader_for(path);
+    SurfaceFile file = {.path = path, .scale = 1};
+    if ((read == read_freesurfer || read == read_gifti) && read(&file, NULL) == TETMC_OK && file.was_moved)
+        log_warn(log,
+                 "%s: the surface is moved by its c_ras from FreeSurfer's coordinates to the scanner's, where the scan "
+                 "lies; other surfaces and optodes must be in those too",
+                 path);
+    close_file(&file);
+}
 
 typedef struct {
-    Scanner scanner;
-    double scale;
-    Plc soup, welded;
-    IndexList corners;
+    SurfaceFile file;
+    Plc welded;
     SegmentList edges;
 } SurfaceReader;
-
-static uint32_t little_endian_word(const char *bytes) {
-    uint32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return le32toh(word);
-}
-
-static tetmc_status add_corner(SurfaceReader *reader, Vector point, tetmc_error *err) {
-    TRY(APPEND(reader->corners, reader->soup.nodes.count, err));
-    return APPEND(reader->soup.nodes, point, err);
-}
-
-static tetmc_status read_binary_stl(SurfaceReader *reader, size_t size, tetmc_error *err) {
-    const char *bytes = reader->scanner.bytes;
-    const Location at = IN_FILE(reader->scanner.at.file);
-    const size_t count = size < STL_HEADER_BYTES ? 0 : little_endian_word(bytes + STL_HEADER_BYTES - 4);
-    if (size < STL_HEADER_BYTES + STL_TRIANGLE_BYTES * count)
-        return BAD_INPUT(err, at, "copy or export it again",
-                         "the file ends early: %zu bytes cannot hold a binary STL of %zu triangles", size,
-                         count);
-    for (size_t i = 0; i < count && i <= MAX_FACETS; i++) {
-        reader->corners.count = 0;
-        /* The first vector is the normal. */
-        for (size_t corner = 1; corner <= 3; corner++) {
-            Vector point;
-            for (size_t k = 0; k < 3; k++) {
-                const size_t offset = STL_HEADER_BYTES + STL_TRIANGLE_BYTES * i + 4 * (3 * corner + k);
-                const union {
-                    uint32_t bits;
-                    float value;
-                } number = {little_endian_word(bytes + offset)};
-                point.axis[k] = reader->scale * number.value;
-            }
-            TRY(check_point(point, at, err));
-            TRY(add_corner(reader, point, err));
-        }
-        TRY(triangulate_polygon(&reader->soup, &reader->corners, at, err));
-    }
-    return TETMC_OK;
-}
-
-static bool is_keyword(Word word, const char *keyword) {
-    return word.length == strlen(keyword) && strncasecmp(word.text, keyword, word.length) == 0;
-}
-
-static tetmc_status read_text_stl(SurfaceReader *reader, tetmc_error *err) {
-    Scanner *scanner = &reader->scanner;
-    Location facet = scanner->at;
-    while (scanner_seek_word(scanner) && reader->soup.facets.count <= MAX_FACETS) {
-        const Word word = scanner_word(scanner);
-        if (is_keyword(word, "solid") || is_keyword(word, "endsolid")) scanner_skip_line(scanner);
-        if (is_keyword(word, "facet")) facet = scanner->at;
-        if (is_keyword(word, "endloop")) {
-            TRY(triangulate_polygon(&reader->soup, &reader->corners, facet, err));
-            reader->corners.count = 0;
-        }
-        if (!is_keyword(word, "vertex")) continue;
-        Vector point;
-        TRY(rows_point(scanner, reader->scale, &point, err));
-        TRY(add_corner(reader, point, err));
-        TRY(scanner_end_line(scanner, err));
-    }
-    if (reader->corners.count)
-        return BAD_INPUT(err, facet, "copy or export it again", "the file ends in the middle of this facet");
-    return TETMC_OK;
-}
-
-static tetmc_status read_stl(SurfaceReader *reader, tetmc_error *err) {
-    /* Binary files may begin with "solid" too, but every one has a null byte in its triangle count. */
-    const size_t size = (size_t)(reader->scanner.end - reader->scanner.bytes);
-    const bool binary = memchr(reader->scanner.bytes, 0, size < STL_HEADER_BYTES ? size : STL_HEADER_BYTES);
-    return binary ? read_binary_stl(reader, size, err) : read_text_stl(reader, err);
-}
-
-static tetmc_status read_off(SurfaceReader *reader, tetmc_error *err) {
-    Scanner *scanner = &reader->scanner;
-    scanner_seek_word(scanner);
-    const Scanner start = *scanner;
-    const Word tag = scanner_word(scanner);
-    /* COFF, NOFF and the like add columns after the coordinates; the tag itself is optional. */
-    const bool tagged = tag.length >= 3 && strncasecmp(tag.text + tag.length - 3, "OFF", 3) == 0;
-    const bool has_more_columns = tagged && tag.length > 3;
-    if (!tagged) *scanner = start;
-    int32_t nodes, faces;
-    TRY(rows_integer(scanner, "the vertex count", 3, MAX_FACETS, &nodes, err));
-    TRY(rows_integer(scanner, "the face count", 1, MAX_FACETS, &faces, err));
-    scanner_skip_line(scanner);
-    for (int32_t i = 0; i < nodes; i++) {
-        Vector point;
-        scanner_seek_word(scanner);
-        TRY(rows_point(scanner, reader->scale, &point, err));
-        TRY(APPEND(reader->soup.nodes, point, err));
-        while (has_more_columns && scanner_line_has_word(scanner)) scanner_word(scanner);
-        TRY(scanner_end_line(scanner, err));
-    }
-    for (int32_t i = 0; i < faces; i++) {
-        TRY(rows_polygon(scanner, 0, nodes, &reader->corners, err));
-        TRY(triangulate_polygon(&reader->soup, &reader->corners, scanner->at, err));
-        scanner_skip_line(scanner);
-    }
-    if (scanner_seek_word(scanner))
-        return BAD_INPUT(err, scanner->at, "correct the counts", "the file goes on after its last face");
-    return TETMC_OK;
-}
 
 /* Leaves out those whose corners were joined, and lists the edges of the others. */
 static tetmc_status keep_true_triangles(SurfaceReader *reader, Plc *surface, tetmc_error *err) {
@@ -137,7 +114,7 @@ static tetmc_status keep_true_triangles(SurfaceReader *reader, Plc *surface, tet
 
 static tetmc_status check_closed(SegmentList *edges, const Plc *surface, Location at, tetmc_error *err) {
     if (!edges->count)
-        return BAD_INPUT(err, at, "export it again as STL or OFF", "the file holds no triangles");
+        return BAD_INPUT(err, at, "export it again with its faces", "the file holds no triangles");
     qsort(edges->items, edges->count, sizeof(Segment), segment_compare);
     int32_t open = 0;
     Vector example = {0};
@@ -155,23 +132,20 @@ static tetmc_status check_closed(SegmentList *edges, const Plc *surface, Locatio
 }
 
 static tetmc_status read_closed(SurfaceReader *reader, const char *path, Plc *surface, tetmc_error *err) {
-    TRY(scanner_open(&reader->scanner, path, err));
-    TRY(paths_has_extension(path, "off") ? read_off(reader, err) : read_stl(reader, err));
-    if (reader->soup.facets.count > MAX_FACETS)
-        return BAD_INPUT(err, IN_FILE(path), "decimate it", "the surface has more than %d triangles",
-                         MAX_FACETS);
-    TRY(plc_weld((const Plc *[]){&reader->soup}, 1, &reader->welded, err));
+    const FormatReader read = reader_for(path);
+    if (!read) TRY(conversion_refuse_if_known(path, CONVERT_TO_GEOMETRY, err));
+    TRY((read ? read : read_stl)(&reader->file, err));
+    TRY(check_count(reader->file.soup.facets.count, path, "triangles", err));
+    TRY(plc_weld((const Plc *[]){&reader->file.soup}, 1, &reader->welded, err));
     TRY(keep_true_triangles(reader, surface, err));
     return check_closed(&reader->edges, surface, IN_FILE(path), err);
 }
 
 tetmc_status surface_read(const char *path, double scale, Plc *surface, tetmc_error *err) {
-    SurfaceReader reader = {.scale = scale};
+    SurfaceReader reader = {.file = {.path = path, .scale = scale}};
     const tetmc_status status = read_closed(&reader, path, surface, err);
-    scanner_close(&reader.scanner);
-    plc_free(&reader.soup);
+    close_file(&reader.file);
     plc_free(&reader.welded);
-    free(reader.corners.items);
     free(reader.edges.items);
     return status;
 }
