@@ -40,29 +40,37 @@ static bool read_header(const char *path, Header *header) {
 
 bool analyze_is_header(const char *path) {
     Header header;
-    return (volume_name_ends_in(path, ".hdr") || volume_name_ends_in(path, ".hdr.gz")) && read_header(path, &header);
+    return (volume_name_ends_in(path, ".hdr") || volume_name_ends_in(path, ".hdr.gz")) &&
+           read_header(path, &header);
 }
 
 static double mm_per_unit(const char *unit) {
     const Word name = {unit, strcspn(unit, ". ")};
-    return word_is_any_case(name, "um") ? 1e-3 : word_is_any_case(name, "cm") ? 10 : word_is_any_case(name, "m") ? 1e3 : 1;
+    return word_is_any_case(name, "um")   ? 1e-3
+           : word_is_any_case(name, "cm") ? 10
+           : word_is_any_case(name, "m")  ? 1e3
+                                          : 1;
 }
 
-/* The first axis runs to the subject's left. The origin is SPM's if that is near the volume, else the centre. */
+/* The first axis runs to the subject's left. The origin is SPM's if that is near the volume, else the centre.
+ */
 static void place_by_header(const Header *header, Lattice *lattice) {
     bool is_near = true, is_given = false;
     for (int k = 0; k < 3; k++) {
         is_given = is_given || header->origin[k];
-        is_near = is_near && header->origin[k] > -lattice->size[k] && header->origin[k] < 2 * lattice->size[k];
+        is_near =
+            is_near && header->origin[k] > -lattice->size[k] && header->origin[k] < 2 * lattice->size[k];
     }
     for (int k = 0; k < 3; k++) {
         const double edge = (k ? 1 : -1) * fabsf(header->fields.pixdim[k + 1]) * mm_per_unit(header->unit);
         lattice->step[k].axis[k] = edge;
-        lattice->origin.axis[k] = -edge * (is_given && is_near ? header->origin[k] - 1 : (lattice->size[k] - 1) / 2.0);
+        lattice->origin.axis[k] =
+            -edge * (is_given && is_near ? header->origin[k] - 1 : (lattice->size[k] - 1) / 2.0);
     }
 }
 
-/* The affine takes voxels counted from 1. `mat` includes the flip of the first axis, and the older `M` does not. */
+/* The affine takes voxels counted from 1. `mat` includes the flip of the first axis, and the older `M` does
+ * not. */
 static tetmc_status place_by_matrix(MatFile *file, Lattice *lattice, bool *is_placed, tetmc_error *err) {
     const MatArray *best = NULL;
     for (const MatArray *array = file->arrays; array < file->arrays + file->count; array++)
@@ -83,8 +91,8 @@ static tetmc_status place_by_matrix(MatFile *file, Lattice *lattice, bool *is_pl
     return status;
 }
 
-static tetmc_status place_voxels(const char *path, const Header *header, const tetmc_log *log, Lattice *lattice,
-                                 tetmc_error *err) {
+static tetmc_status place_voxels(const char *path, const Header *header, const tetmc_log *log,
+                                 Lattice *lattice, tetmc_error *err) {
     char beside[PATH_MAX];
     const size_t ending = strlen(volume_name_ends_in(path, ".gz") ? ".hdr.gz" : ".hdr");
     snprintf(beside, sizeof beside, "%.*s.mat", (int)(strlen(path) - ending), path);
@@ -98,23 +106,29 @@ static tetmc_status place_voxels(const char *path, const Header *header, const t
         TRY(status);
     }
     if (!volume_is_placed_soundly(lattice))
-        return BAD_INPUT(err, IN_FILE(has_affine ? beside : path), "give the .img with --dimensions, --voxel and --type",
+        return BAD_INPUT(err, IN_FILE(has_affine ? beside : path),
+                         "give the .img with --dimensions, --voxel and --type",
                          "the voxels are flat, or their size is not finite");
     if (!has_affine)
         log_warn(log,
-                 "%s: Analyze does not say which side is left, so the axes are taken to run left, forward and up, as "
+                 "%s: Analyze does not say which side is left, so the axes are taken to run left, forward "
+                 "and up, as "
                  "in SPM%s; check that the mesh is not mirrored",
-                 path, header->orient >= 1 && header->orient <= 5 ? ", which also ignores the header's `orient`" : "");
+                 path,
+                 header->orient >= 1 && header->orient <= 5 ? ", which also ignores the header's `orient`"
+                                                            : "");
     return TETMC_OK;
 }
 
-tetmc_status analyze_read(const char *path, VolumeKind kind, const tetmc_log *log, Volume *volume, tetmc_error *err) {
+tetmc_status analyze_read(const char *path, VolumeKind kind, const tetmc_log *log, Volume *volume,
+                          tetmc_error *err) {
     *volume = (Volume){0};
     Header header;
     const nifti_1_header *fields = &header.fields;
     if (!read_header(path, &header) || fields->dim[0] < 3 || fields->dim[0] > 7 ||
         !(fields->vox_offset >= 0 && fields->vox_offset < 1e9))
-        return BAD_INPUT(err, IN_FILE(path), EXPORT_AGAIN, "the Analyze header is damaged, or not of a volume");
+        return BAD_INPUT(err, IN_FILE(path), EXPORT_AGAIN,
+                         "the Analyze header is damaged, or not of a volume");
     TRY(samples_check_type(path, fields->datatype, err));
     for (int k = 0; k < 3; k++) {
         volume->lattice.size[k] = fields->dim[k + 1];
@@ -130,7 +144,8 @@ tetmc_status analyze_read(const char *path, VolumeKind kind, const tetmc_log *lo
     const SampleFormat format = {.datatype = fields->datatype,
                                  .swapped = header.swapped,
                                  .slope = is_scaled ? fields->scl_slope : 1,
-                                 .intercept = is_scaled && isfinite(fields->scl_inter) ? fields->scl_inter : 0,
+                                 .intercept =
+                                     is_scaled && isfinite(fields->scl_inter) ? fields->scl_inter : 0,
                                  .offset = (int64_t)fields->vox_offset};
     return samples_read_beside(path, &format, kind, volume, err);
 }

@@ -21,25 +21,26 @@ static const struct {
     const char *endings; /* Each is followed by a blank. */
     unsigned goals;
     const char *kind, *command;
-} known_formats[] = {
-    {".xdmf .xmf .med .e .exo .ex2 .bdf .nas .fem .ugrid .su2 .vol .vol.gz .xml .h5m .f3grid .mdpa .avs .tec ",
-     CONVERT_TO_MESH, "a mesh in a format that meshio reads", MESHIO("")},
-    {".unv ", CONVERT_TO_MESH, "an I-deas universal file", "gmsh @ -save -o @.msh"},
-    {".geo .step .stp .iges .igs .brep ", CONVERT_TO_MESH | CONVERT_TO_GEOMETRY,
-     "a model that Gmsh can mesh for `mesh.file`", "gmsh -3 @ -o @.msh"},
-    {".pvtu .vtm .pvd .case ", CONVERT_TO_MESH, "a mesh in several files",
-     PARAVIEW("MergeBlocks(OpenDataFile(f))", ".vtu")},
-    {".bmsh ", CONVERT_TO_MESH, "binary JMesh",
-     PYTHON("import jdata; jdata.save(jdata.load(f), f + '.jmsh')")},
-    {".vtp .vtk ", CONVERT_TO_GEOMETRY, "a VTK file, which if it holds tets goes straight into `mesh.file`",
-     PARAVIEW_SURFACE},
-    {".glb .gltf .dae .3mf .3ds .fbx .x3d ", CONVERT_TO_GEOMETRY, "a 3-D scene", "assimp export @ @.stl -ptv"},
-    {".mgz .mgh .mnc .par .head ", CONVERT_TO_GEOMETRY, "a volume in a format that NiBabel reads",
-     NIBABEL_VOLUME},
-    {".nrrd .nhdr .mha .mhd ", CONVERT_TO_GEOMETRY, "a volume in one of ITK's formats",
-     PYTHON("import SimpleITK as s; s.WriteImage(s.ReadImage(f), f + '.nii.gz')")},
-    {".dcm .ima ", CONVERT_TO_GEOMETRY, "DICOM", "dcm2niix -z y @"},
-    {".gz ", CONVERT_TO_MESH | CONVERT_TO_GEOMETRY, "compressed", "gunzip -k @"}};
+} known_formats[] = {{".xdmf .xmf .med .e .exo .ex2 .bdf .nas .fem .ugrid .su2 .vol .vol.gz .xml .h5m "
+                      ".f3grid .mdpa .avs .tec ",
+                      CONVERT_TO_MESH, "a mesh in a format that meshio reads", MESHIO("")},
+                     {".unv ", CONVERT_TO_MESH, "an I-deas universal file", "gmsh @ -save -o @.msh"},
+                     {".geo .step .stp .iges .igs .brep ", CONVERT_TO_MESH | CONVERT_TO_GEOMETRY,
+                      "a model that Gmsh can mesh for `mesh.file`", "gmsh -3 @ -o @.msh"},
+                     {".pvtu .vtm .pvd .case ", CONVERT_TO_MESH, "a mesh in several files",
+                      PARAVIEW("MergeBlocks(OpenDataFile(f))", ".vtu")},
+                     {".bmsh ", CONVERT_TO_MESH, "binary JMesh",
+                      PYTHON("import jdata; jdata.save(jdata.load(f), f + '.jmsh')")},
+                     {".vtp .vtk ", CONVERT_TO_GEOMETRY,
+                      "a VTK file, which if it holds tets goes straight into `mesh.file`", PARAVIEW_SURFACE},
+                     {".glb .gltf .dae .3mf .3ds .fbx .x3d ", CONVERT_TO_GEOMETRY, "a 3-D scene",
+                      "assimp export @ @.stl -ptv"},
+                     {".mgz .mgh .mnc .par .head ", CONVERT_TO_GEOMETRY,
+                      "a volume in a format that NiBabel reads", NIBABEL_VOLUME},
+                     {".nrrd .nhdr .mha .mhd ", CONVERT_TO_GEOMETRY, "a volume in one of ITK's formats",
+                      PYTHON("import SimpleITK as s; s.WriteImage(s.ReadImage(f), f + '.nii.gz')")},
+                     {".dcm .ima ", CONVERT_TO_GEOMETRY, "DICOM", "dcm2niix -z y @"},
+                     {".gz ", CONVERT_TO_MESH | CONVERT_TO_GEOMETRY, "compressed", "gunzip -k @"}};
 
 /* As one word of a shell. A name that would not fit the message is left for the user to fill in. */
 static void put_name(const char *path, FILE *stream) {
@@ -80,8 +81,8 @@ static bool has_ending(const char *path, const char *endings) {
 tetmc_status conversion_refuse_if_known(const char *path, ConversionGoal goal, tetmc_error *err) {
     for (size_t i = 0; i < COUNT_OF(known_formats) && !volume_is_nifti_name(path); i++)
         if (known_formats[i].goals & goal && has_ending(path, known_formats[i].endings))
-            return BAD_INPUT(err, IN_FILE(path), remedy_for(known_formats[i].command, path).text, "this is %s",
-                             known_formats[i].kind);
+            return BAD_INPUT(err, IN_FILE(path), remedy_for(known_formats[i].command, path).text,
+                             "this is %s", known_formats[i].kind);
     return TETMC_OK;
 }
 

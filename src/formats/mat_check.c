@@ -57,7 +57,8 @@ static bool matrix_is_sound(NumberStream stream, int depth) {
     kind &= 0xFF;
     if (kind == MAT_C_FUNCTION || kind == MAT_C_OPAQUE) return true; /* Their layouts are not public. */
     if (kind < MAT_C_CELL || kind > MAT_C_UINT64 || !take_element(&stream, &sides) ||
-        sides.type != MAT_T_INT32 || size_of(&sides) < 8 || size_of(&sides) % 4 || !take_element(&stream, &part))
+        sides.type != MAT_T_INT32 || size_of(&sides) < 8 || size_of(&sides) % 4 ||
+        !take_element(&stream, &part))
         return false;
     double count = 1;
     while (take_word(&sides.content, &side)) count *= side;
@@ -118,7 +119,8 @@ static tetmc_status check_bytes(const Scanner *file, double *expanded, tetmc_err
         *expanded *= 1e6;
         return TETMC_OK;
     }
-    NumberStream stream = numbers_in_bytes(file->bytes + HEADER_BYTES, size - HEADER_BYTES, is_big_endian, at);
+    NumberStream stream =
+        numbers_in_bytes(file->bytes + HEADER_BYTES, size - HEADER_BYTES, is_big_endian, at);
     bool is_sound = true;
     while (is_sound && scanner_bytes_left(&stream.text)) {
         Element element;

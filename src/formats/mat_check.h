@@ -1,5 +1,5 @@
-/* matio takes a file that is cut short for one with fewer variables, verifies no checksum and trusts the sizes
- * that it reads. So the framing of a file is checked before matio sees it. */
+/* matio takes a file that is cut short for one with fewer variables, verifies no checksum and trusts the
+ * sizes that it reads. So the framing of a file is checked before matio sees it. */
 #ifndef TETMC_FORMATS_MAT_CHECK_H
 #define TETMC_FORMATS_MAT_CHECK_H
 

@@ -169,8 +169,8 @@ MatContents mat_contents(const MatFile *file) {
         char third[32] = "", entry[160];
         if (array->rank > 2)
             snprintf(third, sizeof third, " x %zu%s", array->size[2], array->rank > 3 ? " x ..." : "");
-        snprintf(entry, sizeof entry, "%s`%.60s` (%zu x %zu%s)", used ? ", " : "", array->name, array->size[0],
-                 array->size[1], third);
+        snprintf(entry, sizeof entry, "%s`%.60s` (%zu x %zu%s)", used ? ", " : "", array->name,
+                 array->size[0], array->size[1], third);
         const bool fits = used + strlen(entry) + sizeof " and more" <= sizeof out.text;
         used += (size_t)snprintf(out.text + used, sizeof out.text - used, "%s", fits ? entry : " and more");
         if (!fits) break;

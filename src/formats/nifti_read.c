@@ -45,7 +45,8 @@ static tetmc_status read_header(const char *path, Header *header, int *version, 
         return BAD_INPUT(err, IN_FILE(path), convert,
                          "the file is cut short or damaged: it has no NIfTI header");
     if (*version == 0)
-        return BAD_INPUT(err, IN_FILE(path), conversion_remedy(CONVERT_ANALYZE, path).text, "this is an Analyze file, which has no orientation");
+        return BAD_INPUT(err, IN_FILE(path), conversion_remedy(CONVERT_ANALYZE, path).text,
+                         "this is an Analyze file, which has no orientation");
     if (*version != 1 && *version != 2)
         return BAD_INPUT(err, IN_FILE(path), convert, "this is not a NIfTI file");
     *swapped = header->one.sizeof_hdr != needed;

@@ -77,8 +77,9 @@ tetmc_status numbers_integer(NumberStream *stream, NumberType type, const char *
     double real = 0;
     TRY(numbers_real(stream, type, what, &real, err));
     if (!(real >= (double)lowest && real <= (double)highest && fabs(real) <= 0x1p53) || real != floor(real))
-        return BAD_INPUT(err, numbers_place(stream), EXPORT_AGAIN, "%s is %.10g, out of the range %lld to %lld",
-                         what, real, (long long)lowest, (long long)highest);
+        return BAD_INPUT(err, numbers_place(stream), EXPORT_AGAIN,
+                         "%s is %.10g, out of the range %lld to %lld", what, real, (long long)lowest,
+                         (long long)highest);
     *value = (int64_t)real;
     return TETMC_OK;
 }

@@ -21,7 +21,8 @@ typedef enum {
     NUMBER_UINT64 = 1280
 } NumberType;
 
-/* For a name such as Float32, or C's as VTK, PLY and JData spell them: `unsigned_char`, `ushort`, `single`. */
+/* For a name such as Float32, or C's as VTK, PLY and JData spell them: `unsigned_char`, `ushort`, `single`.
+ */
 NumberType number_type_named(Word name);
 
 typedef struct {

@@ -27,16 +27,17 @@ static tetmc_status find_volume(const MatFile *file, const MatArray **found, tet
     for (const MatArray *array = file->arrays; array < file->arrays + file->count; array++)
         if (array->rank == 3 && !array->is_text && mat_is_picked(file, array) && !count++) *found = array;
     if (count == 1) return TETMC_OK;
-    return BAD_INPUT(err, IN_FILE(file->path),
-                     count ? "choose one as FILE.mat:NAME"
-                           : "save an array of three dimensions; `node` and `elem` go straight into `mesh.file`",
-                     "there %s%s%.80s among %s", count ? "are several volumes" : "is no volume",
-                     *file->picked ? " in " : "", file->picked, mat_contents(file).text);
+    return BAD_INPUT(
+        err, IN_FILE(file->path),
+        count ? "choose one as FILE.mat:NAME"
+              : "save an array of three dimensions; `node` and `elem` go straight into `mesh.file`",
+        "there %s%s%.80s among %s", count ? "are several volumes" : "is no volume",
+        *file->picked ? " in " : "", file->picked, mat_contents(file).text);
 }
 
 /* MCX's jobs have `unitinmm` beside their volume. */
-static tetmc_status place_voxels(MatFile *file, const MatArray *array, const double voxel[3], Lattice *lattice,
-                                 tetmc_error *err) {
+static tetmc_status place_voxels(MatFile *file, const MatArray *array, const double voxel[3],
+                                 Lattice *lattice, tetmc_error *err) {
     const MatArray *unit = mat_beside(file, array, "unitinmm");
     double stated = 0;
     if (voxel[0] == 0 && unit && unit->count == 1) {
@@ -58,8 +59,8 @@ static tetmc_status place_voxels(MatFile *file, const MatArray *array, const dou
     return TETMC_OK;
 }
 
-static tetmc_status read_matlab_volume(MatFile *file, const char *name, const double voxel[3], VolumeKind kind,
-                                       Volume *volume, tetmc_error *err) {
+static tetmc_status read_matlab_volume(MatFile *file, const char *name, const double voxel[3],
+                                       VolumeKind kind, Volume *volume, tetmc_error *err) {
     TRY(mat_open(file, name, err));
     const MatArray *array = NULL;
     Lattice lattice = {0};

@@ -37,7 +37,8 @@ static tetmc_status packing_of(const XmlElement *root, Packing *packing, tetmc_e
     for (*packing = 0; *packing < COUNT_OF(names); ++*packing)
         if (xml_attribute_is(root, "compressor", names[*packing])) return TETMC_OK;
     return BAD_INPUT(err, root->at, "save it with zlib, LZ4, LZMA or no compression",
-                     "the compressor '%s' is unknown", word_shown(word_of(xml_attribute(root, "compressor"))).text);
+                     "the compressor '%s' is unknown",
+                     word_shown(word_of(xml_attribute(root, "compressor"))).text);
 }
 
 /* The number of blocks, the size of each and of the last, and each one's compressed size; then the blocks. */
@@ -63,7 +64,8 @@ static tetmc_status expand_blocks(Array *array, Packing packing, NumberStream *s
         stream->text.cursor += packed.size;
         array->expanded.size += out.size;
     }
-    *stream = numbers_in_bytes(array->expanded.data, array->expanded.size, stream->is_big_endian, stream->text.at);
+    *stream =
+        numbers_in_bytes(array->expanded.data, array->expanded.size, stream->is_big_endian, stream->text.at);
     return TETMC_OK;
 }
 
@@ -79,7 +81,8 @@ static tetmc_status find_appended(const Array *array, Word *data, bool *is_base6
     int64_t offset = 0;
     TRY(xml_count(array->element, "offset", INT64_MAX, &offset, err));
     if (!mark || offset >= tree->file.end - mark)
-        return BAD_INPUT(err, array->element->at, EXPORT_AGAIN, "the file ends early, before %s", array->what);
+        return BAD_INPUT(err, array->element->at, EXPORT_AGAIN, "the file ends early, before %s",
+                         array->what);
     *data = (Word){mark + 1 + offset, (size_t)(tree->file.end - mark - 1 - offset)};
     *is_base64 = xml_attribute_is(xml_child(tree->root, VTU_LAST_TAG), "encoding", "base64");
     if (!*is_base64) return TETMC_OK;
@@ -94,7 +97,8 @@ static tetmc_status read_binary(Array *array, double **values, tetmc_error *err)
     const Location at = array->element->at;
     Word data = {xml_text(array->element), array->element->length};
     bool is_base64 = true;
-    if (xml_attribute_is(array->element, "format", "appended")) TRY(find_appended(array, &data, &is_base64, err));
+    if (xml_attribute_is(array->element, "format", "appended"))
+        TRY(find_appended(array, &data, &is_base64, err));
     if (is_base64) {
         TRY(packed_from_base64(data.text, data.length, at, array->what, &array->decoded, err));
         data = (Word){array->decoded.data, array->decoded.size};
@@ -122,8 +126,8 @@ tetmc_status vtu_array_read(const XmlTree *tree, const XmlElement *element, doub
              word_shown(word_of(*name ? name : element->parent->name)).text);
     if (!array.type) return BAD_INPUT(err, element->at, EXPORT_AGAIN, "%s does not hold numbers", array.what);
     if (!xml_attribute_is(element, "format", "binary") && !xml_attribute_is(element, "format", "appended"))
-        return numbers_whole_array(numbers_in_text(xml_text(element), element->length, element->at), array.type,
-                                   count, array.what, values, err);
+        return numbers_whole_array(numbers_in_text(xml_text(element), element->length, element->at),
+                                   array.type, count, array.what, values, err);
     const tetmc_status status = read_binary(&array, values, err);
     free(array.decoded.data);
     free(array.expanded.data);

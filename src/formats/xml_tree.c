@@ -36,8 +36,9 @@ static tetmc_status add_element(Builder *builder, const char *name, const char *
     XmlElement *element = NULL, *parent = builder->open;
     TRY(ALLOCATE(element, 1, err));
     *element = (XmlElement){.name = strdup(name), .at = place(builder), .parent = parent};
-    *(!parent ? &builder->tree->root : parent->last_child ? &parent->last_child->next : &parent->first_child) =
-        element;
+    *(!parent              ? &builder->tree->root
+      : parent->last_child ? &parent->last_child->next
+                           : &parent->first_child) = element;
     if (parent) parent->last_child = element;
     builder->open = element;
     size_t count = 0;
@@ -108,7 +109,8 @@ static tetmc_status parse(Builder *builder) {
         const bool is_sound = XML_Parse(builder->parser, from, length, is_last) == XML_STATUS_OK;
         if (builder->has_stopped || (is_sound && is_last)) return builder->status;
         if (!is_sound)
-            return BAD_INPUT(builder->err, place(builder), EXPORT_AGAIN, "the XML is damaged or cut short: %s",
+            return BAD_INPUT(builder->err, place(builder), EXPORT_AGAIN,
+                             "the XML is damaged or cut short: %s",
                              XML_ErrorString(XML_GetErrorCode(builder->parser)));
     }
 }

@@ -1,4 +1,5 @@
-/* A line that starts with * is a keyword with its parameters, one with ** a comment, and any other is data. */
+/* A line that starts with * is a keyword with its parameters, one with ** a comment, and any other is data.
+ */
 #include "mesh/abaqus_deck.h"
 
 #include "formats/number_stream.h"
@@ -9,7 +10,15 @@
 
 enum { MAX_FILES = 1000, MAX_NESTING = 8, KEYWORD_BYTES = 1024 };
 
-typedef enum { DATA_IGNORED, DATA_NODES, DATA_TETS, DATA_SET, DATA_RANGES, DATA_INSTANCE, DATA_SYSTEM } DataKind;
+typedef enum {
+    DATA_IGNORED,
+    DATA_NODES,
+    DATA_TETS,
+    DATA_SET,
+    DATA_RANGES,
+    DATA_INSTANCE,
+    DATA_SYSTEM
+} DataKind;
 
 typedef struct {
     AbaqusDeck *deck;
@@ -36,8 +45,8 @@ static void take_keyword_line(Reader *reader, Scanner *file) {
                 reader->line[length++] = line.text[i];
         }
         /* Some programs end the line in a comma although data follows. */
-    } while (reader->line[length - 1] == ',' && scanner_line_has_word(file) && isalpha((unsigned char)*file->cursor) &&
-             file->cursor[strcspn(file->cursor, "=\n")] == '=');
+    } while (reader->line[length - 1] == ',' && scanner_line_has_word(file) &&
+             isalpha((unsigned char)*file->cursor) && file->cursor[strcspn(file->cursor, "=\n")] == '=');
     reader->line[length] = '\0';
 }
 
@@ -56,7 +65,8 @@ static Word parameter(const Reader *reader, const char *name) {
 }
 
 static tetmc_status past_limit(const Reader *reader, int limit, const char *things) {
-    return BAD_INPUT(reader->err, reader->at, "export only the mesh", "the input has more than %d %s", limit, things);
+    return BAD_INPUT(reader->err, reader->at, "export only the mesh", "the input has more than %d %s", limit,
+                     things);
 }
 
 static tetmc_status find_name(Reader *reader, Word word, int32_t *index) {
@@ -75,7 +85,8 @@ static tetmc_status find_set(Reader *reader, Word word, int32_t *index) {
     AbaqusSet set = {.part = reader->part};
     TRY(find_name(reader, word, &set.name));
     for (*index = 0; *index < deck->sets.count; ++*index)
-        if (deck->sets.items[*index].name == set.name && deck->sets.items[*index].part == set.part) return TETMC_OK;
+        if (deck->sets.items[*index].name == set.name && deck->sets.items[*index].part == set.part)
+            return TETMC_OK;
     if (*index == ABAQUS_MAX_NAMES) return past_limit(reader, ABAQUS_MAX_NAMES, "sets");
     return APPEND(deck->sets, set, reader->err);
 }
@@ -108,7 +119,8 @@ static tetmc_status read_tet(const Reader *reader, Scanner *file, tetmc_error *e
     tet.number = (int32_t)number;
     for (int k = 0; k < reader->tet_nodes; k++) {
         /* Only the nodes on the edges may go on in the next line. */
-        TRY((k < 4 ? scanner_integer : scanner_next_integer)(file, "an element's node", 0, INT32_MAX, &number, err));
+        TRY((k < 4 ? scanner_integer : scanner_next_integer)(file, "an element's node", 0, INT32_MAX, &number,
+                                                             err));
         if (k < 4) tet.nodes[k] = (int32_t)number;
     }
     TRY(APPEND(reader->deck->parts.items[reader->part].tets, tet, err));
@@ -121,7 +133,8 @@ static tetmc_status read_members(Reader *reader, Scanner *file, tetmc_error *err
         int64_t first = 0, last = 0, step = 1;
         if (reader->data == DATA_SET && !isdigit((unsigned char)*file->cursor)) {
             const bool is_quoted = *file->cursor == '"';
-            const Word name = is_quoted ? (Word){file->cursor + 1, strcspn(file->cursor + 1, "\"\n")} : scanner_word(file);
+            const Word name =
+                is_quoted ? (Word){file->cursor + 1, strcspn(file->cursor + 1, "\"\n")} : scanner_word(file);
             if (is_quoted) file->cursor = name.text + name.length + (name.text[name.length] == '"');
             AbaqusMember member = {0};
             TRY(find_set(reader, name, &member.first));
@@ -143,7 +156,8 @@ static tetmc_status read_placement(const Reader *reader, Scanner *file, tetmc_er
     AbaqusInstance *instance = &reader->deck->instances.items[reader->deck->instances.count - 1];
     const bool is_shift = instance->lines_read++ == 0;
     for (int k = 0; k < (is_shift ? 3 : 7); k++)
-        TRY(scanner_real(file, "the instance's placement", &(is_shift ? instance->shift : instance->turn)[k], err));
+        TRY(scanner_real(file, "the instance's placement", &(is_shift ? instance->shift : instance->turn)[k],
+                         err));
     return scanner_end_line(file, err);
 }
 
@@ -172,7 +186,9 @@ static bool starts_with(Word word, const char *start) {
 /* The nodes of a tet such as C3D4 or DC3D10; 0 for an element without volume; -1 for any other. */
 static int nodes_of_type(Word type) {
     static const char *const solids[] = {"C3D", "DC3D", "AC3D", "EMC3D", "FC3D", "Q3D"};
-    static const char *const others[] = {"S3", "S4", "S6", "S8", "S9", "STRI", "SFM", "SPRING", "CP", "CAX", "T2D", "T3D", "B2", "B3", "R", "M3D", "MASS", "DS", "DC1D", "DC2D", "AC2D", "F3D", "CONN", "DASHPOT", "DCOUP", "PIPE"};
+    static const char *const others[] = {
+        "S3", "S4", "S6",  "S8",   "S9", "STRI", "SFM",  "SPRING", "CP",  "CAX",  "T2D",     "T3D",   "B2",
+        "B3", "R",  "M3D", "MASS", "DS", "DC1D", "DC2D", "AC2D",   "F3D", "CONN", "DASHPOT", "DCOUP", "PIPE"};
     for (size_t i = 0; i < COUNT_OF(solids); i++) {
         const long nodes = starts_with(type, solids[i]) ? strtol(type.text + strlen(solids[i]), NULL, 10) : 0;
         if (nodes == 4 || nodes == 10) return (int)nodes;
@@ -214,7 +230,8 @@ static tetmc_status start_instance(Reader *reader) {
     reader->part = 1;
     while (reader->part < deck->parts.count && deck->parts.items[reader->part].name != name) reader->part++;
     if (reader->part == deck->parts.count)
-        return BAD_INPUT(reader->err, reader->at, "define the part before it", "the instance's part is unknown");
+        return BAD_INPUT(reader->err, reader->at, "define the part before it",
+                         "the instance's part is unknown");
     if (!deck->parts.items[reader->part].nodes.count) TRY(start_part(reader, parameter(reader, "PART")));
     reader->data = DATA_INSTANCE;
     return APPEND(deck->instances, ((AbaqusInstance){.part = reader->part}), reader->err);
@@ -277,7 +294,8 @@ static tetmc_status read_lines(Reader *reader, Scanner *file) {
             const bool is_include = keyword_is(reader, "INCLUDE");
             if (!is_include) TRY(start_keyword(reader));
             const Word input = parameter(reader, "INPUT");
-            if (input.length && (is_include || reader->data != DATA_IGNORED)) TRY(include_file(reader, input));
+            if (input.length && (is_include || reader->data != DATA_IGNORED))
+                TRY(include_file(reader, input));
         }
     }
     return TETMC_OK;

@@ -1,5 +1,5 @@
-/* What an Abaqus input says of its mesh. Nodes and elements are numbered within their part, and instances place
- * the parts. What stands outside any part is part 0, which is placed once, as it is. */
+/* What an Abaqus input says of its mesh. Nodes and elements are numbered within their part, and instances
+ * place the parts. What stands outside any part is part 0, which is placed once, as it is. */
 #ifndef TETMC_MESH_ABAQUS_DECK_H
 #define TETMC_MESH_ABAQUS_DECK_H
 

@@ -11,7 +11,7 @@ typedef struct {
     TagMap numbers;     /* Of the part's tets. */
     int32_t *tet_marks; /* 1 + the set that last reached each tet. */
     int32_t *set_marks;
-    int32_t *best_sizes; /* Of the listed set that each tet has so far. */
+    int32_t *best_sizes;      /* Of the listed set that each tet has so far. */
     LIST(int32_t) sets, tets; /* What the present set holds. */
     double visits;
 } Search;
@@ -35,7 +35,8 @@ static tetmc_status reach(Search *search, AbaqusMember member, int32_t mark, tet
         return TETMC_OK;
     }
     const TagMap *map = &search->numbers;
-    for (int64_t i = first_from(map, member.first); i < map->count && map->entries[i].tag <= member.last; i++) {
+    for (int64_t i = first_from(map, member.first); i < map->count && map->entries[i].tag <= member.last;
+         i++) {
         const int32_t tet = (int32_t)map->entries[i].value;
         search->visits++;
         if ((map->entries[i].tag - member.first) % member.step || search->tet_marks[tet] == mark) continue;
@@ -68,7 +69,8 @@ static tetmc_status apply_set(Search *search, const AbaqusSet *set, tetmc_error 
             return BAD_INPUT(err, ((Location){search->path, (long)tet->line}), "put it in one solid section",
                              "element %d has two materials", tet->number);
         if (set->material) tet->groups[BY_MATERIAL] = set->material;
-        if (!set->is_listed || (tet->groups[BY_SET] && search->best_sizes[index] <= search->tets.count)) continue;
+        if (!set->is_listed || (tet->groups[BY_SET] && search->best_sizes[index] <= search->tets.count))
+            continue;
         tet->groups[BY_SET] = set->name;
         search->best_sizes[index] = search->tets.count;
     }
@@ -82,11 +84,13 @@ static tetmc_status group_part(Search *search, int32_t part, tetmc_error *err) {
     TRY(ALLOCATE(search->best_sizes, count, err));
     TRY(ALLOCATE(search->set_marks, search->deck->sets.count, err));
     for (int32_t tet = 0; tet < count; tet++)
-        search->numbers.entries[search->numbers.count++] = (Tagged){search->part->tets.items[tet].number, tet};
+        search->numbers.entries[search->numbers.count++] =
+            (Tagged){search->part->tets.items[tet].number, tet};
     const Tagged *repeated = tag_map_sort(&search->numbers);
     if (repeated)
-        return BAD_INPUT(err, ((Location){search->path, (long)search->part->tets.items[repeated->value].line}),
-                         "give each element its own number", "element %lld is defined twice", (long long)repeated->tag);
+        return BAD_INPUT(
+            err, ((Location){search->path, (long)search->part->tets.items[repeated->value].line}),
+            "give each element its own number", "element %lld is defined twice", (long long)repeated->tag);
     for (int32_t i = 0; i < search->deck->sets.count; i++) {
         const AbaqusSet *set = &search->deck->sets.items[i];
         if (set->part != part || !(set->is_listed || set->material)) continue;

@@ -51,11 +51,12 @@ static tetmc_status read_mmc_pair(MeshDraft *draft, const char *path, const char
 
 static tetmc_status refuse_unknown(const char *path, tetmc_error *err) {
     if (access(path, F_OK) == 0)
-        return BAD_INPUT(err, IN_FILE(path),
-                         "give .node or .ele, .msh, .vtu, .vtk, .inp, .mesh, .meshb, .jmsh, .mat, NIRFAST's .elem, "
-                         "MMC's node_*.dat or a result's .hdf; `tetmc mesh` makes a mesh from surfaces, shapes or "
-                         "a scan",
-                         "the name is not that of a tetrahedral mesh");
+        return BAD_INPUT(
+            err, IN_FILE(path),
+            "give .node or .ele, .msh, .vtu, .vtk, .inp, .mesh, .meshb, .jmsh, .mat, NIRFAST's .elem, "
+            "MMC's node_*.dat or a result's .hdf; `tetmc mesh` makes a mesh from surfaces, shapes or "
+            "a scan",
+            "the name is not that of a tetrahedral mesh");
     return BAD_INPUT(err, IN_FILE(path),
                      exists_with(path, ".1.ele") ? "add .1 to the name, as TetGen did" : "check the path",
                      "there is no such mesh file, and no .node and .ele with this stem");

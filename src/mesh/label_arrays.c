@@ -5,12 +5,13 @@
 
 #include <string.h>
 
-/* What programs call their regions, the surest first. The first few can be nothing else. */
+/* What programs call their regions, the surest first. The first few can be nothing else, and the last few
+ * only number the pieces of the geometry. */
 static const char *const usual_names[] = {
-    "elemprop", "elem",   "region", "gmsh:physical", "medit:ref",  "tetgen:ref",  "CellEntityIds", "Tag",
-    "regions",  "label",  "labels", "material",      "MaterialId", "MaterialIds", "tissue",        "Value",
-    "part",     "gmsh:geometrical"};
-enum { SURE_NAMES = 3, UNUSUAL = COUNT_OF(usual_names) };
+    "elemprop", "elem",      "region", "gmsh:physical", "medit:ref", "tetgen:ref",      "CellEntityIds",
+    "Tag",      "regions",   "label",  "labels",        "material",  "MaterialId",      "MaterialIds",
+    "mat_id",   "attribute", "tissue", "Value",         "part",      "gmsh:geometrical"};
+enum { SURE_NAMES = 3, LAST_RESORTS = 2, UNUSUAL = COUNT_OF(usual_names) };
 
 static int rank_of(const char *name) {
     int rank = 0;
@@ -91,7 +92,9 @@ static LabelArray by_tet(const Mesh *mesh, const NamedValues *array, Rule rule, 
 
 /* Arrays that programs add for their own use, and those that number the cells. */
 static bool is_bookkeeping(const Mesh *mesh, const NamedValues *array) {
-    if (strncmp(array->name, "vtk", 3) == 0 || strcmp(array->name, "gmsh:geometrical") == 0) return true;
+    const int rank = rank_of(array->name);
+    if (strncmp(array->name, "vtk", 3) == 0 || (rank < UNUSUAL && rank >= UNUSUAL - LAST_RESORTS))
+        return true;
     int32_t rising = 1;
     while (!array->on_nodes && rising < mesh->tet_count && array->values[rising] > array->values[rising - 1])
         rising++;
@@ -112,7 +115,8 @@ static const NamedValues *first_likely(const LabelArrays *arrays) {
     return NULL;
 }
 
-static tetmc_status offer_all(const LabelArrays *arrays, LabelChoice *choice, double *room, tetmc_error *err) {
+static tetmc_status offer_all(const LabelArrays *arrays, LabelChoice *choice, double *room,
+                              tetmc_error *err) {
     const Mesh *mesh = arrays->draft->mesh;
     for (int on_nodes = 0; on_nodes <= 1; on_nodes++)
         for (const NamedValues *array = arrays->items; array < arrays->items + arrays->count; array++) {
@@ -147,10 +151,15 @@ static tetmc_status choose(const LabelArrays *arrays, double *room, const tetmc_
                  "%s: the regions' labels are taken from `%s`, for lack of an array with a usual name; set "
                  "mesh.labels to it, or to `none` for one region",
                  draft->path, usual->name);
-    return label_choice_end(&choice, !usual ? "none" : usual->on_nodes ? rule_names[0] : usual->name, log, err);
+    return label_choice_end(&choice,
+                            !usual            ? "none"
+                            : usual->on_nodes ? rule_names[0]
+                                              : usual->name,
+                            log, err);
 }
 
-tetmc_status label_arrays_end(LabelArrays *arrays, tetmc_status status, const tetmc_log *log, tetmc_error *err) {
+tetmc_status label_arrays_end(LabelArrays *arrays, tetmc_status status, const tetmc_log *log,
+                              tetmc_error *err) {
     double *room = NULL;
     if (status == TETMC_OK) status = ALLOCATE(room, arrays->draft->mesh->tet_count, err);
     if (status == TETMC_OK) status = choose(arrays, room, log, err);

@@ -1,5 +1,5 @@
-/* For formats whose labels are just some array among others, by tet or by node. A reader adds every array that
- * it finds, and the usual labels are told by their name. */
+/* For formats whose labels are just some array among others, by tet or by node. A reader adds every array
+ * that it finds, and the usual labels are told by their name. */
 #ifndef TETMC_MESH_LABEL_ARRAYS_H
 #define TETMC_MESH_LABEL_ARRAYS_H
 
@@ -28,6 +28,7 @@ tetmc_status label_arrays_add(LabelArrays *arrays, const char *name, bool on_nod
 tetmc_status label_arrays_add_present(LabelArrays *arrays, const char *name, tetmc_error *err);
 
 /* Labels the draft if `status` is TETMC_OK, and frees the arrays. Returns the first failure. */
-tetmc_status label_arrays_end(LabelArrays *arrays, tetmc_status status, const tetmc_log *log, tetmc_error *err);
+tetmc_status label_arrays_end(LabelArrays *arrays, tetmc_status status, const tetmc_log *log,
+                              tetmc_error *err);
 
 #endif

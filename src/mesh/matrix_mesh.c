@@ -31,7 +31,8 @@ tetmc_status matrix_tet_width(const MeshDraft *draft, const char *name, NumberTa
                      table.columns == 3 ? ", as the triangles of a flat mesh or a surface do" : "");
 }
 
-tetmc_status matrix_tets(MeshDraft *draft, const char *name, NumberTable table, int32_t first, tetmc_error *err) {
+tetmc_status matrix_tets(MeshDraft *draft, const char *name, NumberTable table, int32_t first,
+                         tetmc_error *err) {
     for (size_t row = 0; row < table.rows; row++) {
         const size_t tet = (size_t)first + row;
         draft->tet_numbers[tet] = (int64_t)tet + 1;
@@ -39,21 +40,25 @@ tetmc_status matrix_tets(MeshDraft *draft, const char *name, NumberTable table, 
             const double node = table.values[row * table.columns + k];
             if (!(node >= 1 && node <= draft->mesh->node_count) || node != floor(node))
                 return BAD_INPUT(err, IN_FILE(draft->path), "count the nodes from 1",
-                                 "row %zu of `%s` uses node %.10g, out of the range 1 to %d", row + 1, name, node,
-                                 draft->mesh->node_count);
+                                 "row %zu of `%s` uses node %.10g, out of the range 1 to %d", row + 1, name,
+                                 node, draft->mesh->node_count);
             draft->mesh->tets[tet][k] = (int32_t)node - 1;
         }
     }
     return TETMC_OK;
 }
 
-tetmc_status matrix_drop_air(MeshDraft *draft, const tetmc_log *log, tetmc_error *err) {
+tetmc_status matrix_drop_air(MeshDraft *draft, bool is_for_mmc, const tetmc_log *log, tetmc_error *err) {
     int32_t air = 0;
-    for (int32_t tet = 0; tet < draft->mesh->tet_count; tet++) air += draft->labels[tet] <= 0;
-    if (!air || air == draft->mesh->tet_count) return TETMC_OK;
-    log_warn(log,
-             "%s: %d tets have labels of 0 or below and are dropped as air, as in MMC; if they are tissue, label "
-             "it from 1 up",
-             draft->path, air);
+    for (int32_t tet = 0; tet < draft->mesh->tet_count; tet++) {
+        air += draft->labels[tet] <= 0;
+        is_for_mmc = is_for_mmc || draft->labels[tet] < 0;
+    }
+    if (!is_for_mmc || !air || air == draft->mesh->tet_count) return TETMC_OK;
+    log_warn(
+        log,
+        "%s: %d tets have labels of 0 or below and are dropped as air, as in MMC; if they are tissue, label "
+        "it from 1 up",
+        draft->path, air);
     return draft_drop_air(draft, err);
 }

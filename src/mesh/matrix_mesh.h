@@ -1,4 +1,5 @@
-/* A mesh as iso2mesh and its kin keep it: a matrix with a row for each node, and one with a row for each tet. */
+/* A mesh as iso2mesh and its kin keep it: a matrix with a row for each node, and one with a row for each tet.
+ */
 #ifndef TETMC_MESH_MATRIX_MESH_H
 #define TETMC_MESH_MATRIX_MESH_H
 
@@ -13,9 +14,11 @@ tetmc_status matrix_tet_width(const MeshDraft *draft, const char *name, NumberTa
                               tetmc_error *err);
 
 /* Fills the tets from `first` on, which are reserved. Nodes count from 1. */
-tetmc_status matrix_tets(MeshDraft *draft, const char *name, NumberTable table, int32_t first, tetmc_error *err);
+tetmc_status matrix_tets(MeshDraft *draft, const char *name, NumberTable table, int32_t first,
+                         tetmc_error *err);
 
-/* As in MMC, labels of 0 and below are air, but only beside others: some meshers give every tet a 0. */
-tetmc_status matrix_drop_air(MeshDraft *draft, const tetmc_log *log, tetmc_error *err);
+/* In a mesh for MMC, labels of 0 and below are air. Elsewhere 0 is a region like any other, which iso2mesh
+ * gives to what has no seed. Negative labels show that the mesh is for MMC. */
+tetmc_status matrix_drop_air(MeshDraft *draft, bool is_for_mmc, const tetmc_log *log, tetmc_error *err);
 
 #endif

@@ -42,8 +42,8 @@ static tetmc_status place_instance(Reader *reader, const AbaqusInstance *instanc
     }
     const Tagged *repeated = tag_map_sort(&reader->nodes);
     if (repeated)
-        return BAD_INPUT(err, IN_FILE(draft->path), "give each node its own number", "node %lld is defined twice",
-                         (long long)repeated->tag);
+        return BAD_INPUT(err, IN_FILE(draft->path), "give each node its own number",
+                         "node %lld is defined twice", (long long)repeated->tag);
     for (const AbaqusTet *tet = part->tets.items; tet < part->tets.items + part->tets.count; tet++) {
         const int32_t index = reader->tet_count++;
         draft->tet_numbers[index] = tet->number;
@@ -52,7 +52,8 @@ static tetmc_status place_instance(Reader *reader, const AbaqusInstance *instanc
         for (int k = 0; k < 4; k++) {
             const Tagged *node = tag_map_find(&reader->nodes, tet->nodes[k]);
             if (!node)
-                return BAD_INPUT(err, draft_place(draft, index), "define it under *NODE, in the element's part",
+                return BAD_INPUT(err, draft_place(draft, index),
+                                 "define it under *NODE, in the element's part",
                                  "element %d uses node %d, which is not defined", tet->number, tet->nodes[k]);
             draft->mesh->tets[index][k] = (int32_t)node->value;
         }
@@ -78,7 +79,8 @@ static tetmc_status place_instances(Reader *reader, tetmc_error *err) {
     TRY(ALLOCATE(draft->node_numbers, nodes, err));
     TRY(ALLOCATE(reader->nodes.entries, nodes, err));
     for (int g = 0; g < GROUPING_COUNT; g++) TRY(ALLOCATE(reader->values[g], tets, err));
-    for (int32_t i = 0; i < deck->instances.count; i++) TRY(place_instance(reader, &deck->instances.items[i], err));
+    for (int32_t i = 0; i < deck->instances.count; i++)
+        TRY(place_instance(reader, &deck->instances.items[i], err));
     return TETMC_OK;
 }
 
@@ -95,7 +97,8 @@ typedef struct {
     int32_t regions, unnamed_tets;
 } Coverage;
 
-/* Names keep the numbers that they end in, if each has its own; else they count from 1 in the file's order. */
+/* Names keep the numbers that they end in, if each has its own; else they count from 1 in the file's order.
+ */
 static Coverage number_names(const Reader *reader, Grouping grouping) {
     const int32_t name_count = reader->deck.names.count;
     int32_t *labels = reader->labels[grouping];
@@ -149,14 +152,16 @@ static tetmc_status choose_labels(Reader *reader, const tetmc_log *log, tetmc_er
     Grouping taken = usual_grouping(coverage);
     for (Grouping g = 0; g < GROUPING_COUNT; g++)
         if (label_choice_is(draft, grouping_names[g])) taken = g;
-    TRY(label_choice_take(draft, (LabelArray){.name = "", .values = reader->values[taken], .stride = 1}, err));
+    TRY(label_choice_take(draft, (LabelArray){.name = "", .values = reader->values[taken], .stride = 1},
+                          err));
     LabelChoice choice = {.draft = draft};
     for (Grouping g = 0; g < GROUPING_COUNT; g++) {
         if (!coverage[g].regions && g != BY_BLOCK) continue;
         /* Finer groups are usual beside the regions, and matter only if these are all one. */
         const bool divides = coverage[g].regions + (coverage[g].unnamed_tets > 0) > 1;
         const bool is_rival = divides && (g < taken || coverage[taken].regions <= 1);
-        TRY(label_choice_offer(&choice, (LabelArray){grouping_names[g], NULL, reader->values[g], 1, !is_rival}, err));
+        TRY(label_choice_offer(&choice,
+                               (LabelArray){grouping_names[g], NULL, reader->values[g], 1, !is_rival}, err));
     }
     TRY(label_choice_end(&choice, grouping_names[taken], log, err));
     if (coverage[taken].regions && coverage[taken].unnamed_tets)

@@ -67,7 +67,8 @@ static tetmc_status read_parts(Reader *reader, int64_t *tet_count, tetmc_error *
     json_t *value = NULL;
     json_object_foreach(reader->object, key, value) {
         const ShownWord shown = word_shown((Word){key, strlen(key)});
-        if (!strncasecmp(key, "MeshHex", strlen("MeshHex")) || !strncasecmp(key, "MeshPyramid", strlen("MeshPyramid")))
+        if (!strncasecmp(key, "MeshHex", strlen("MeshHex")) ||
+            !strncasecmp(key, "MeshPyramid", strlen("MeshPyramid")))
             return draft_refuse_solid(at, shown.text, err);
         if (!key_is(key, "MeshTet4") && !key_is(key, "MeshTet10") && !key_is(key, "MeshElem")) continue;
         if (reader->part_count == MAX_PARTS)
@@ -130,7 +131,8 @@ static tetmc_status name_regions(const Reader *reader, tetmc_error *err) {
         size_t alike = 1;
         while (alike < part->table.rows && labels[alike] == labels[0]) alike++;
         if (open && alike == part->table.rows)
-            TRY(draft_name_label(draft, labels[0], open + 1, strcspn(open + 1, ")"), IN_FILE(draft->path), err));
+            TRY(draft_name_label(draft, labels[0], open + 1, strcspn(open + 1, ")"), IN_FILE(draft->path),
+                                 err));
     }
     return TETMC_OK;
 }
@@ -140,7 +142,8 @@ static tetmc_status read_file(Reader *reader, tetmc_error *err) {
     const Location at = IN_FILE(draft->path);
     TRY(jdata_parse(draft->path, NULL, &reader->root, err));
     if (jdata_member(reader->root, "Session") || jdata_member(reader->root, "Optode"))
-        return BAD_INPUT(err, at, "convert the job with `tetmc import`", "this is a job of MMC or MCX, not JMesh");
+        return BAD_INPUT(err, at, "convert the job with `tetmc import`",
+                         "this is a job of MMC or MCX, not JMesh");
     TRY(find_nodes(reader, reader->root, 0, err));
     if (!reader->object)
         return BAD_INPUT(err, at, "save the mesh with iso2mesh's savejmesh",
@@ -152,13 +155,15 @@ static tetmc_status read_file(Reader *reader, tetmc_error *err) {
     TRY(matrix_nodes(draft, "MeshVertex3", reader->nodes.table, err));
     for (int i = 0, first = 0; i < reader->part_count; i++) {
         const Part *part = &reader->parts[i];
-        TRY(matrix_tets(draft, word_shown((Word){part->key, strlen(part->key)}).text, part->table, first, err));
+        TRY(matrix_tets(draft, word_shown((Word){part->key, strlen(part->key)}).text, part->table, first,
+                        err));
         for (size_t row = 0; row < part->table.rows; row++) draft->labels[first++] = i + 1;
     }
     if (reader->part_count > 1) TRY(label_arrays_add_present(&reader->labels, "part", err));
     TRY(add_labels(reader, "elem", err));
     for (int i = 0; i < PROPERTY_COUNT; i++) TRY(add_labels(reader, properties[i], err));
-    const char *unit = json_string_value(jdata_member(jdata_member(reader->root, "_DataInfo_"), "LengthUnit"));
+    const char *unit =
+        json_string_value(jdata_member(jdata_member(reader->root, "_DataInfo_"), "LengthUnit"));
     return draft_state_unit(draft, unit ? unit : "", err);
 }
 
@@ -174,5 +179,5 @@ tetmc_status read_jmesh(MeshDraft *draft, const tetmc_log *log, tetmc_error *err
     free(reader->values);
     json_decref(reader->root);
     free(reader);
-    return status == TETMC_OK ? matrix_drop_air(draft, log, err) : status;
+    return status == TETMC_OK ? matrix_drop_air(draft, false, log, err) : status;
 }

@@ -25,16 +25,15 @@ static tetmc_status read_count(Reader *reader, const char *what, int64_t *count,
 
 static NumberType type_named(Word name) {
     static const char prefix[] = "vtktype";
-    const size_t skipped = name.length > strlen(prefix) && !strncasecmp(name.text, prefix, strlen(prefix))
-                               ? strlen(prefix)
-                               : 0;
+    const size_t skipped =
+        name.length > strlen(prefix) && !strncasecmp(name.text, prefix, strlen(prefix)) ? strlen(prefix) : 0;
     if (word_is_any_case(name, "vtkIdType")) return NUMBER_INT32;
     return number_type_named((Word){name.text + skipped, name.length - skipped});
 }
 
 /* Binary data starts straight after the line of its keyword. */
-static tetmc_status read_numbers(Reader *reader, Word type_name, double count, const char *what, double **values,
-                                 tetmc_error *err) {
+static tetmc_status read_numbers(Reader *reader, Word type_name, double count, const char *what,
+                                 double **values, tetmc_error *err) {
     const NumberType type = type_named(type_name);
     if (!type)
         return BAD_INPUT(err, numbers_place(&reader->stream), "save the mesh as .vtu, or without this array",
@@ -57,8 +56,8 @@ static void skip_metadata(Reader *reader) {
     if (!take_keyword(reader, "METADATA")) return;
     scanner_skip_line(text);
     for (Word line = scanner_take_line(text); line.length; line = scanner_take_line(text))
-        for (int64_t i = 0; word_is(line, "COMPONENT_NAMES") && i < reader->components && scanner_bytes_left(text);
-             i++)
+        for (int64_t i = 0;
+             word_is(line, "COMPONENT_NAMES") && i < reader->components && scanner_bytes_left(text); i++)
             scanner_skip_line(text);
 }
 
@@ -154,7 +153,8 @@ static tetmc_status read_array(Reader *reader, Word coded_name, Word type, int64
         return read_numbers(reader, type, count, what, NULL, err);
     double *values = NULL;
     tetmc_status status = read_numbers(reader, type, count, what, &values, err);
-    for (int64_t i = 0; status == TETMC_OK && scale != 1 && i < rows; i++) values[i] = round(scale * values[i]);
+    for (int64_t i = 0; status == TETMC_OK && scale != 1 && i < rows; i++)
+        values[i] = round(scale * values[i]);
     if (status == TETMC_OK)
         status = vtk_add_array(&reader->grid, name, reader->place == DATA_OF_POINTS, &values, err);
     free(values);
@@ -217,8 +217,8 @@ static tetmc_status read_section(Reader *reader, Word keyword, tetmc_error *err)
     if (word_is_any_case(keyword, "POINTS") && !grid->points) {
         TRY(read_count(reader, "the number of points", &grid->point_count, err));
         reader->components = 3;
-        return read_numbers(reader, scanner_word(&reader->stream.text), 3.0 * (double)grid->point_count, "POINTS",
-                            &grid->points, err);
+        return read_numbers(reader, scanner_word(&reader->stream.text), 3.0 * (double)grid->point_count,
+                            "POINTS", &grid->points, err);
     }
     if (word_is_any_case(keyword, "CELLS") && grid->points && !grid->ends) return read_cells(reader, err);
     if (word_is_any_case(keyword, "CELL_TYPES") && grid->ends && !grid->types) {
@@ -230,7 +230,8 @@ static tetmc_status read_section(Reader *reader, Word keyword, tetmc_error *err)
     if (!grid->types || !(of_points || word_is_any_case(keyword, "CELL_DATA")))
         return read_attribute(reader, keyword, err);
     reader->place = of_points ? DATA_OF_POINTS : DATA_OF_CELLS;
-    return require_count(reader, word_shown(keyword).text, of_points ? grid->point_count : grid->cell_count, err);
+    return require_count(reader, word_shown(keyword).text, of_points ? grid->point_count : grid->cell_count,
+                         err);
 }
 
 static tetmc_status read_header(Reader *reader, tetmc_error *err) {
@@ -244,7 +245,8 @@ static tetmc_status read_header(Reader *reader, tetmc_error *err) {
     if (!line.length || strncasecmp(line.text, signature, strlen(signature)) != 0 ||
         !(reader->stream.is_binary || take_keyword(reader, "ASCII")) || !take_keyword(reader, "DATASET"))
         return BAD_INPUT(err, IN_FILE(path), EXPORT_AGAIN,
-                         "a VTK file starts with the lines `%s`, a title, ASCII or BINARY, and DATASET", signature);
+                         "a VTK file starts with the lines `%s`, a title, ASCII or BINARY, and DATASET",
+                         signature);
     if (take_keyword(reader, "UNSTRUCTURED_GRID")) return TETMC_OK;
     if (take_keyword(reader, "POLYDATA"))
         return BAD_INPUT(err, IN_FILE(path), conversion_remedy(CONVERT_VTK_SURFACE, path).text,

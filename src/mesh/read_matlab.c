@@ -9,13 +9,14 @@
 /* Those of iso2mesh and MMC; of NIRFAST, NeuroDOT and the PDE Toolbox; of FieldTrip; and a mixture. */
 static const struct {
     const char *nodes, *tets;
-    bool has_air;
-} namings[] = {{"node", "elem", true}, {"nodes", "elements", false}, {"pos", "tet", false}, {"nodes", "elems", false}};
+    bool may_have_air;
+} namings[] = {
+    {"node", "elem", true}, {"nodes", "elements", false}, {"pos", "tet", false}, {"nodes", "elems", false}};
 
 typedef struct {
     MatFile file;
     const MatArray *nodes, *tets;
-    bool has_air;
+    bool may_have_air, is_for_mmc;
     NumberTable table; /* The one that was read last. */
     LabelArrays labels;
 } Reader;
@@ -31,7 +32,7 @@ static tetmc_status find_mesh(Reader *reader, tetmc_error *err) {
                 return BAD_INPUT(err, IN_FILE(file->path), "choose one as FILE.mat:NAME",
                                  "the file holds several meshes, with `%s` and `%s`", reader->tets->name,
                                  array->name);
-            reader->nodes = nodes, reader->tets = array, reader->has_air = namings[i].has_air;
+            reader->nodes = nodes, reader->tets = array, reader->may_have_air = namings[i].may_have_air;
         }
     if (reader->tets) return TETMC_OK;
     return BAD_INPUT(err, IN_FILE(file->path),
@@ -57,7 +58,8 @@ static tetmc_status read_matrices(Reader *reader, MeshDraft *draft, tetmc_error 
     TRY(draft_reserve_tets(draft, (int64_t)table->rows, IN_FILE(draft->path), err));
     TRY(matrix_tets(draft, reader->tets->name, *table, 0, err));
     if (table->columns == width) return TETMC_OK;
-    for (size_t row = 0; row < table->rows; row++) table->values[row] = table->values[row * table->columns + width];
+    for (size_t row = 0; row < table->rows; row++)
+        table->values[row] = table->values[row * table->columns + width];
     return label_arrays_add(&reader->labels, "elem", false, &table->values, err);
 }
 
@@ -70,8 +72,8 @@ static tetmc_status add_vectors(Reader *reader, const Mesh *mesh, tetmc_error *e
             !(on_tets || array->count == (size_t)mesh->node_count) || array == reader->tets)
             continue;
         TRY(read_table(reader, array, false, err));
-        TRY(label_arrays_add(&reader->labels, array->name + array->field_start, !on_tets, &reader->table.values,
-                             err));
+        TRY(label_arrays_add(&reader->labels, array->name + array->field_start, !on_tets,
+                             &reader->table.values, err));
     }
     return TETMC_OK;
 }
@@ -85,11 +87,12 @@ static tetmc_status read_unit(Reader *reader, MeshDraft *draft, tetmc_error *err
         TRY(read_table(reader, number, false, err));
         draft->stated_unit = reader->table.values[0];
         if (!(draft->stated_unit > 0))
-            return BAD_INPUT(err, IN_FILE(draft->path), "give the unit's length in mm", "`%s` is %g", number->name,
-                             draft->stated_unit);
+            return BAD_INPUT(err, IN_FILE(draft->path), "give the unit's length in mm", "`%s` is %g",
+                             number->name, draft->stated_unit);
     } else if (name && name->is_text && name->count < sizeof unit) {
         TRY(read_table(reader, name, false, err));
-        for (size_t i = 0; i < name->count; i++) unit[i] = (char)fmin(fmax(reader->table.values[i], ' '), '~');
+        for (size_t i = 0; i < name->count; i++)
+            unit[i] = (char)fmin(fmax(reader->table.values[i], ' '), '~');
     }
     return draft_state_unit(draft, unit, err);
 }
@@ -98,6 +101,7 @@ static tetmc_status read_file(Reader *reader, MeshDraft *draft, const char *name
     TRY(mat_open(&reader->file, name, err));
     memcpy(draft->path, reader->file.path, sizeof draft->path);
     TRY(find_mesh(reader, err));
+    reader->is_for_mmc = mat_beside(&reader->file, reader->tets, "elemprop");
     TRY(read_matrices(reader, draft, err));
     TRY(add_vectors(reader, draft->mesh, err));
     return read_unit(reader, draft, err);
@@ -110,5 +114,5 @@ tetmc_status read_matlab(MeshDraft *draft, const char *name, const tetmc_log *lo
     mat_close(&reader.file);
     free(reader.table.values);
     TRY(label_arrays_end(&reader.labels, status, log, err));
-    return reader.has_air ? matrix_drop_air(draft, log, err) : TETMC_OK;
+    return reader.may_have_air ? matrix_drop_air(draft, reader.is_for_mmc, log, err) : TETMC_OK;
 }

@@ -1,5 +1,5 @@
-/* Medit's .mesh and binary .meshb, as Mmg, CGAL, FreeFEM and TetGen write them: keywords, each with a count and
- * that many rows. A first pass finds those that matter. */
+/* Medit's .mesh and binary .meshb, as Mmg, CGAL, FreeFEM and TetGen write them: keywords, each with a count
+ * and that many rows. A first pass finds those that matter. */
 #include "base/memory.h"
 #include "formats/number_stream.h"
 #include "mesh/label_arrays.h"
@@ -38,7 +38,8 @@ static const struct {
                 {"HexahedraQ2", 33},
                 {"HexahedraQ3", 98},
                 {"HexahedraQ4", 99},
-                {"Polyhedra", 46}};
+                {"Polyhedra", 46},
+                {"PolyhedraHeaders", 207}};
 
 typedef struct {
     NumberStream rows;
@@ -91,8 +92,8 @@ static tetmc_status find_binary_sections(Reader *reader, tetmc_error *err) {
     while (scanner_bytes_left(text)) {
         TRY(numbers_integer(stream, NUMBER_INT32, "a keyword", 0, INT32_MAX, &code, err));
         if (code == END_CODE) break;
-        TRY(numbers_integer(stream, version < 3 ? NUMBER_INT32 : NUMBER_INT64, "a keyword's end", 0, INT64_MAX,
-                            &next, err));
+        TRY(numbers_integer(stream, version < 3 ? NUMBER_INT32 : NUMBER_INT64, "a keyword's end", 0,
+                            INT64_MAX, &next, err));
         if (next && (next < text->cursor - text->bytes || next > text->end - text->bytes))
             return BAD_INPUT(err, numbers_place(stream), EXPORT_AGAIN, "the file is cut short or damaged");
         size_t keyword = 0;
@@ -119,7 +120,8 @@ static tetmc_status read_vertices(const Reader *reader, tetmc_error *err) {
     for (int64_t node = 0; node < section.count; node++) {
         double reference = 0;
         for (int k = 0; k < 3; k++)
-            TRY(numbers_real(&section.rows, reader->real, "Vertices", &draft->mesh->nodes[node].axis[k], err));
+            TRY(numbers_real(&section.rows, reader->real, "Vertices", &draft->mesh->nodes[node].axis[k],
+                             err));
         TRY(numbers_real(&section.rows, reader->whole, "Vertices", &reference, err));
     }
     return require_end(section.rows, VERTICES, err);
@@ -147,12 +149,13 @@ static tetmc_status read_tets(const Reader *reader, int order, int32_t *tet, tet
     for (int64_t i = 0; i < section.count; i++, ++*tet) {
         int64_t value = 0;
         for (int place = 0; place < nodes_of_order(order); place++) {
-            TRY(numbers_integer(&section.rows, reader->whole, "a tet's vertex", 1, draft->mesh->node_count, &value,
-                                err));
+            TRY(numbers_integer(&section.rows, reader->whole, "a tet's vertex", 1, draft->mesh->node_count,
+                                &value, err));
             for (int k = 0; k < 4; k++)
                 if (corners[k] == place) draft->mesh->tets[*tet][k] = (int32_t)value - 1;
         }
-        TRY(numbers_integer(&section.rows, reader->whole, "a tet's reference", -INT32_MAX, INT32_MAX, &value, err));
+        TRY(numbers_integer(&section.rows, reader->whole, "a tet's reference", -INT32_MAX, INT32_MAX, &value,
+                            err));
         draft->labels[*tet] = (int32_t)value;
         draft->tet_numbers[*tet] = *tet + 1;
         draft->tet_lines[*tet] = (uint32_t)numbers_place(&section.rows).line;
@@ -170,12 +173,14 @@ static tetmc_status read_file(Reader *reader, tetmc_error *err) {
         stream->is_big_endian || (has_word && !memcmp(stream->text.cursor, "\1\0\0\0", sizeof(int32_t)));
     TRY(stream->is_binary ? find_binary_sections(reader, err) : find_text_sections(reader, err));
     if (!reader->sections[VERTICES].is_present)
-        return BAD_INPUT(err, IN_FILE(draft->path), EXPORT_AGAIN,
-                         "this is no mesh of Medit, which has Vertices, nor of TIM-OS, which starts with a count");
+        return BAD_INPUT(
+            err, IN_FILE(draft->path), EXPORT_AGAIN,
+            "this is no mesh of Medit, which has Vertices, nor of TIM-OS, which starts with a count");
     int64_t count = 0;
     for (const Section *tets = &reader->sections[ORDER_1]; tets <= &reader->sections[ORDER_4]; tets++) {
         if (tets->count)
-            TRY(numbers_require_room(&tets->rows, reader->whole, 5.0 * (double)tets->count, "Tetrahedra", err));
+            TRY(numbers_require_room(&tets->rows, reader->whole, 5.0 * (double)tets->count, "Tetrahedra",
+                                     err));
         count += tets->count;
     }
     TRY(draft_reserve_tets(draft, count, IN_FILE(draft->path), err));

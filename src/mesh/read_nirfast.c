@@ -94,7 +94,8 @@ tetmc_status read_nirfast(MeshDraft *draft, const char *node_path, const char *r
     if (access(region_path, F_OK) != 0) return TETMC_OK;
     LabelArrays arrays = {.draft = draft};
     tetmc_status status = read_file(&reader, region_path, read_regions, err);
-    if (status == TETMC_OK && reader.has_label_column) status = label_arrays_add_present(&arrays, "elem", err);
+    if (status == TETMC_OK && reader.has_label_column)
+        status = label_arrays_add_present(&arrays, "elem", err);
     if (status == TETMC_OK)
         status = label_arrays_add(&arrays, "region", reader.region_rows == draft->mesh->node_count,
                                   &reader.regions, err);

@@ -1,5 +1,5 @@
-/* Toast's .msh: a NodeList with rows such as "B[1 2 3]R0", and an ElementList with rows such as "c 1 2 3 4 R1".
- * The first letter is the kind of node or element, and R gives a region. */
+/* Toast's .msh: a NodeList with rows such as "B[1 2 3]R0", and an ElementList with rows such as "c 1 2 3 4
+ * R1". The first letter is the kind of node or element, and R gives a region. */
 #include "base/memory.h"
 #include "formats/number_stream.h"
 #include "mesh/label_arrays.h"
@@ -31,7 +31,8 @@ static tetmc_status read_node(Scanner *row, int64_t index, void *user, tetmc_err
     const char *open = memchr(row->cursor, '[', length), *close = row->cursor + length;
     char inside[200];
     if (!open || *close != ']' || length >= sizeof inside)
-        return BAD_INPUT(err, row->at, "write it as N[x y z], or correct the count of nodes", "this is no node");
+        return BAD_INPUT(err, row->at, "write it as N[x y z], or correct the count of nodes",
+                         "this is no node");
     const int letters = snprintf(inside, sizeof inside, "%.*s", (int)(close - open - 1), open + 1);
     const NumberStream coordinates = numbers_in_text(inside, (size_t)letters, row->at);
     if (scanner_count_columns(coordinates.text) == 2)
@@ -96,7 +97,8 @@ static tetmc_status read_lists(Reader *reader, Scanner *file, tetmc_error *err) 
     TRY(scanner_rows(file, count, "elements", read_element, reader, err));
     /* A list of parameters or a surface may follow, under a longer word. */
     if (!scanner_seek_word(file) || scanner_word(file).length > 1) return TETMC_OK;
-    return BAD_INPUT(err, file->at, "correct the count", "the count of elements disagrees with the rows: more follow");
+    return BAD_INPUT(err, file->at, "correct the count",
+                     "the count of elements disagrees with the rows: more follow");
 }
 
 static bool has_any_region(const double *regions, int32_t count) {

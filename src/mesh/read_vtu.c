@@ -29,8 +29,9 @@ static const XmlElement *find_array(const Piece *piece, const char *section, con
 }
 
 /* Puts `count` values after the first `start` of `joined`. */
-static tetmc_status append_array(const Reader *reader, const Piece *piece, const char *section, const char *name,
-                                 int64_t start, int64_t count, double **joined, tetmc_error *err) {
+static tetmc_status append_array(const Reader *reader, const Piece *piece, const char *section,
+                                 const char *name, int64_t start, int64_t count, double **joined,
+                                 tetmc_error *err) {
     if (!count) return TETMC_OK;
     const XmlElement *array = find_array(piece, section, name);
     if (!array)
@@ -88,10 +89,10 @@ static tetmc_status add_data(Reader *reader, bool on_points, tetmc_error *err) {
     int count = 0;
     for (const XmlElement *array = find_array(first, section, NULL); array; array = xml_next(array)) {
         if (++count > MAX_ARRAYS)
-            return BAD_INPUT(err, array->at, "save the mesh with fewer arrays", "<%s> has more than %d arrays",
-                             section, MAX_ARRAYS);
-        const bool is_scalar =
-            xml_attribute_is(array, "NumberOfComponents", "") || xml_attribute_is(array, "NumberOfComponents", "1");
+            return BAD_INPUT(err, array->at, "save the mesh with fewer arrays",
+                             "<%s> has more than %d arrays", section, MAX_ARRAYS);
+        const bool is_scalar = xml_attribute_is(array, "NumberOfComponents", "") ||
+                               xml_attribute_is(array, "NumberOfComponents", "1");
         if (is_scalar && vtu_array_type(array))
             TRY(add_data_array(reader, section, xml_attribute(array, "Name"), on_points, err));
     }

@@ -32,10 +32,13 @@ static tetmc_status count_tets(const VtkGrid *grid, Location at, int64_t *count,
 static tetmc_status add_tet(const VtkGrid *grid, int64_t cell, int32_t tet, tetmc_error *err) {
     MeshDraft *draft = grid->labels.draft;
     const double start = cell ? grid->ends[cell - 1] : 0, end = grid->ends[cell], type = grid->types[cell];
-    const bool has_its_points = type == 10 ? end - start == 4 : type == 24 ? end - start == 10 : end - start >= 4;
+    const bool has_its_points = type == 10   ? end - start == 4
+                                : type == 24 ? end - start == 10
+                                             : end - start >= 4;
     if (!(start >= 0 && end <= (double)grid->link_count && has_its_points))
         return BAD_INPUT(err, IN_FILE(draft->path), EXPORT_AGAIN,
-                         "cell %lld is a tet, but its offsets do not give it a tet's points", (long long)cell);
+                         "cell %lld is a tet, but its offsets do not give it a tet's points",
+                         (long long)cell);
     for (int k = 0; k < 4; k++) {
         const double point = grid->links[(size_t)start + k];
         if (!(point >= 0 && point < (double)grid->point_count) || point != floor(point))
@@ -62,7 +65,8 @@ tetmc_status vtk_fill_draft(VtkGrid *grid, tetmc_error *err) {
     return TETMC_OK;
 }
 
-tetmc_status vtk_add_array(VtkGrid *grid, const char *name, bool on_points, double **values, tetmc_error *err) {
+tetmc_status vtk_add_array(VtkGrid *grid, const char *name, bool on_points, double **values,
+                           tetmc_error *err) {
     const MeshDraft *draft = grid->labels.draft;
     for (int32_t tet = 0; tet < draft->mesh->tet_count && !on_points; tet++)
         (*values)[tet] = (*values)[draft->tet_numbers[tet]];

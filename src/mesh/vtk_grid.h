@@ -18,7 +18,8 @@ typedef struct {
 tetmc_status vtk_fill_draft(VtkGrid *grid, tetmc_error *err);
 
 /* After that: takes over an array with one value for each point, or for each cell. */
-tetmc_status vtk_add_array(VtkGrid *grid, const char *name, bool on_points, double **values, tetmc_error *err);
+tetmc_status vtk_add_array(VtkGrid *grid, const char *name, bool on_points, double **values,
+                           tetmc_error *err);
 
 /* Labels the draft if `status` is TETMC_OK, and frees the grid. Returns the first failure. */
 tetmc_status vtk_end(VtkGrid *grid, tetmc_status status, const tetmc_log *log, tetmc_error *err);

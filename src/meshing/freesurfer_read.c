@@ -1,5 +1,5 @@
-/* FreeSurfer's triangle file: three bytes of magic, a comment, then big-endian counts, vertices and triangles.
- * Tags may follow, and one of them describes the scan. */
+/* FreeSurfer's triangle file: three bytes of magic, a comment, then big-endian counts, vertices and
+ * triangles. Tags may follow, and one of them describes the scan. */
 #include "formats/conversions.h"
 #include "meshing/surface_formats.h"
 
@@ -9,12 +9,14 @@ enum { TAG_IS_IN_SCANNER_FRAME = 2, TAG_SCAN = 20 };
 
 SurfaceFrame freesurfer_frame(const Vector directions[3], Vector centre) {
     /* Surface coordinates start at the scan's centre, and take its axes to run left, down and forward. */
-    return (SurfaceFrame){{vector_scale(directions[0], -1), directions[2], vector_scale(directions[1], -1)}, centre};
+    return (SurfaceFrame){{vector_scale(directions[0], -1), directions[2], vector_scale(directions[1], -1)},
+                          centre};
 }
 
 /* Eight lines such as `cras = 1 2 3`. */
 static tetmc_status read_scan(Scanner text, SurfaceFrame *frame, bool *has_frame, tetmc_error *err) {
-    static const char *const keys[] = {"valid", "filename", "volume", "voxelsize", "xras", "yras", "zras", "cras"};
+    static const char *const keys[] = {"valid", "filename", "volume", "voxelsize",
+                                       "xras",  "yras",     "zras",   "cras"};
     enum { FIRST_VECTOR = 4 };
     Vector vectors[4];
     for (size_t i = 0; i < COUNT_OF(keys); i++, scanner_skip_line(&text)) {
@@ -38,11 +40,13 @@ static bool take_tag(NumberStream *stream, double wanted) {
     return true;
 }
 
-static tetmc_status read_tables(SurfaceFile *file, NumberTable *points, NumberTable *triangles, tetmc_error *err) {
+static tetmc_status read_tables(SurfaceFile *file, NumberTable *points, NumberTable *triangles,
+                                tetmc_error *err) {
     Scanner *text = &file->scanner;
     TRY(scanner_open(text, file->path, err));
     if (scanner_bytes_left(text) < 3 || text->cursor[2] != '\xFE')
-        return BAD_INPUT(err, IN_FILE(file->path), conversion_remedy(CONVERT_FREESURFER_QUADS, file->path).text,
+        return BAD_INPUT(err, IN_FILE(file->path),
+                         conversion_remedy(CONVERT_FREESURFER_QUADS, file->path).text,
                          "this FreeSurfer file holds quadrangles, or else only values such as curvature");
     scanner_skip_line(text);
     if (*text->cursor == '\n') text->cursor++;
@@ -51,8 +55,10 @@ static tetmc_status read_tables(SurfaceFile *file, NumberTable *points, NumberTa
     TRY(numbers_integer(&stream, NUMBER_INT32, "the vertex count", 0, MAX_FACETS, &point_count, err));
     TRY(numbers_integer(&stream, NUMBER_INT32, "the triangle count", 0, MAX_FACETS, &triangle_count, err));
     points->rows = (size_t)point_count, triangles->rows = (size_t)triangle_count;
-    TRY(numbers_array(&stream, NUMBER_FLOAT32, 3.0 * (double)point_count, "the vertices", &points->values, err));
-    TRY(numbers_array(&stream, NUMBER_INT32, 3.0 * (double)triangle_count, "the triangles", &triangles->values, err));
+    TRY(numbers_array(&stream, NUMBER_FLOAT32, 3.0 * (double)point_count, "the vertices", &points->values,
+                      err));
+    TRY(numbers_array(&stream, NUMBER_INT32, 3.0 * (double)triangle_count, "the triangles",
+                      &triangles->values, err));
 
     SurfaceFrame frame;
     bool has_frame = false;

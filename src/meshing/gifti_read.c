@@ -10,7 +10,9 @@
 static const char *const scanner_space = "NIFTI_XFORM_SCANNER_ANAT";
 
 static Scanner text_of(const XmlElement *element) {
-    Scanner text = numbers_in_text(xml_text(element), element ? element->length : 0, element ? element->at : NOWHERE).text;
+    Scanner text =
+        numbers_in_text(xml_text(element), element ? element->length : 0, element ? element->at : NOWHERE)
+            .text;
     scanner_seek_word(&text);
     return text;
 }
@@ -20,7 +22,8 @@ static bool text_is(const XmlElement *element, const char *word) {
     return word_is(scanner_word(&text), word);
 }
 
-static tetmc_status find_array(const XmlElement *root, const char *intent, const XmlElement **found, tetmc_error *err) {
+static tetmc_status find_array(const XmlElement *root, const char *intent, const XmlElement **found,
+                               tetmc_error *err) {
     int count = 0;
     for (const XmlElement *array = xml_child(root, "DataArray"); array; array = xml_next(array))
         if (xml_attribute_is(array, "Intent", intent) && !count++) *found = array;
@@ -32,21 +35,24 @@ static tetmc_status find_array(const XmlElement *root, const char *intent, const
 static tetmc_status decode(const XmlElement *array, double count, double **values, tetmc_error *err) {
     static const char *const prefix = "NIFTI_TYPE_", *const what = "the array";
     const char *name = xml_attribute(array, "DataType");
-    const NumberType type = strncmp(name, prefix, strlen(prefix)) ? 0 : samples_type_named(name + strlen(prefix));
+    const NumberType type =
+        strncmp(name, prefix, strlen(prefix)) ? 0 : samples_type_named(name + strlen(prefix));
     const XmlElement *data = xml_child(array, "Data");
     const bool is_packed = xml_attribute_is(array, "Encoding", "GZipBase64Binary");
     if (data && xml_attribute_is(array, "Encoding", "ASCII"))
-        return numbers_whole_array((NumberStream){.text = text_of(data)}, NUMBER_FLOAT64, count, what, values, err);
+        return numbers_whole_array((NumberStream){.text = text_of(data)}, NUMBER_FLOAT64, count, what, values,
+                                   err);
     if (!type || !(is_packed || xml_attribute_is(array, "Encoding", "Base64Binary")))
-        return BAD_INPUT(err, array->at, "load it with NiBabel and save it with the encoding GZipBase64Binary",
+        return BAD_INPUT(err, array->at,
+                         "load it with NiBabel and save it with the encoding GZipBase64Binary",
                          "the array's data is in another file, or of an unknown type or encoding");
     Bytes bytes;
     tetmc_status status = packed_from_text(xml_text(data), is_packed ? PACKING_ZLIB : PACKING_NONE,
                                            count * sample_bytes(type), array->at, what, &bytes, err);
     const bool is_big_endian = xml_attribute_is(array, "Endian", "BigEndian");
     if (status == TETMC_OK)
-        status = numbers_whole_array(numbers_in_bytes(bytes.data, bytes.size, is_big_endian, array->at), type, count,
-                                     what, values, err);
+        status = numbers_whole_array(numbers_in_bytes(bytes.data, bytes.size, is_big_endian, array->at), type,
+                                     count, what, values, err);
     free(bytes.data);
     return status;
 }
@@ -68,8 +74,10 @@ static tetmc_status read_table(const XmlElement *array, NumberTable *table, tetm
 }
 
 /* The metadata of FreeSurfer's mris_convert, such as VolGeomC_R. `vector` stays as it is without them. */
-static tetmc_status read_scan_vector(const XmlElement *points, char letter, Vector *vector, tetmc_error *err) {
-    for (const XmlElement *entry = xml_child(xml_child(points, "MetaData"), "MD"); entry; entry = xml_next(entry))
+static tetmc_status read_scan_vector(const XmlElement *points, char letter, Vector *vector,
+                                     tetmc_error *err) {
+    for (const XmlElement *entry = xml_child(xml_child(points, "MetaData"), "MD"); entry;
+         entry = xml_next(entry))
         for (int k = 0; k < 3; k++) {
             char name[16];
             snprintf(name, sizeof name, "VolGeom%c_%c", letter, "RAS"[k]);
@@ -91,14 +99,17 @@ static tetmc_status read_matrix(const XmlElement *transform, SurfaceFrame *frame
     return TETMC_OK;
 }
 
-/* Points in a named space stay: Connectome Workbench keeps FreeSurfer's metadata after it has applied them. */
-static tetmc_status find_frame(const XmlElement *points, SurfaceFrame *frame, bool *has_frame, tetmc_error *err) {
+/* Points in a named space stay: Connectome Workbench keeps FreeSurfer's metadata after it has applied them.
+ */
+static tetmc_status find_frame(const XmlElement *points, SurfaceFrame *frame, bool *has_frame,
+                               tetmc_error *err) {
     const XmlElement *first = xml_child(points, "CoordinateSystemTransformMatrix");
     const XmlElement *space = xml_child(first, "DataSpace");
     *has_frame = !space || text_is(space, "NIFTI_XFORM_UNKNOWN");
     if (!*has_frame) return TETMC_OK;
     for (const XmlElement *transform = first; transform; transform = xml_next(transform))
-        if (text_is(xml_child(transform, "TransformedSpace"), scanner_space)) return read_matrix(transform, frame, err);
+        if (text_is(xml_child(transform, "TransformedSpace"), scanner_space))
+            return read_matrix(transform, frame, err);
     Vector scan[4] = {vector(-1, 0, 0), vector(0, 0, -1), vector(0, 1, 0), vector(0, 0, 0)};
     for (int i = 0; i < 4; i++) TRY(read_scan_vector(points, "XYZC"[i], &scan[i], err));
     *frame = freesurfer_frame(scan, scan[3]);

@@ -1,4 +1,5 @@
-/* Wavefront OBJ. Only its vertices and faces matter; objects, groups and materials do not part the surface. */
+/* Wavefront OBJ. Only its vertices and faces matter; objects, groups and materials do not part the surface.
+ */
 #include "meshing/surface_formats.h"
 
 /* A backslash carries a statement on to the next line. */
@@ -25,9 +26,11 @@ static tetmc_status read_face(SurfaceFile *file, tetmc_error *err) {
         const Word corner = scanner_word(scanner);
         char *stop = NULL;
         const long number = strtol(corner.text, &stop, 10);
-        if (!number || number > count || number < -count || (stop != corner.text + corner.length && *stop != '/'))
+        if (!number || number > count || number < -count ||
+            (stop != corner.text + corner.length && *stop != '/'))
             return BAD_INPUT(err, scanner->at, "count the vertices from 1, and put them before their faces",
-                             "the corner '%s' is none of the %d vertices so far", word_shown(corner).text, count);
+                             "the corner '%s' is none of the %d vertices so far", word_shown(corner).text,
+                             count);
         TRY(APPEND(file->corners, (int32_t)(number > 0 ? number - 1 : count + number), err));
     }
     return surface_end_face(file, scanner->at, err);

@@ -28,7 +28,8 @@ static Use use_of(Word element, Word name, bool is_list) {
     static const char *const axes[] = {"x", "y", "z"};
     for (Use axis = USE_X; axis <= USE_Z && !is_list && word_is_any_case(element, "vertex"); axis++)
         if (word_is_any_case(name, axes[axis])) return axis;
-    const bool names_corners = word_is_any_case(name, "vertex_indices") || word_is_any_case(name, "vertex_index");
+    const bool names_corners =
+        word_is_any_case(name, "vertex_indices") || word_is_any_case(name, "vertex_index");
     return is_list && names_corners && word_is_any_case(element, "face") ? USE_CORNERS : USE_NONE;
 }
 
@@ -70,7 +71,8 @@ static tetmc_status read_header(Ply *ply, Scanner *header, tetmc_error *err) {
         if (word_is_any_case(keyword, "format")) {
             const Word format = scanner_word(header);
             ply->stream.is_big_endian = word_is_any_case(format, "binary_big_endian");
-            ply->stream.is_binary = ply->stream.is_big_endian || word_is_any_case(format, "binary_little_endian");
+            ply->stream.is_binary =
+                ply->stream.is_big_endian || word_is_any_case(format, "binary_little_endian");
         }
         if (!word_is_any_case(keyword, "end_header")) continue;
         scanner_skip_line(header);
@@ -81,23 +83,26 @@ static tetmc_status read_header(Ply *ply, Scanner *header, tetmc_error *err) {
     return BAD_INPUT(err, header->at, EXPORT_AGAIN, "the file ends early, before end_header");
 }
 
-static tetmc_status read_property(SurfaceFile *file, NumberStream *stream, const Property *property, Vector *point,
-                                  tetmc_error *err) {
+static tetmc_status read_property(SurfaceFile *file, NumberStream *stream, const Property *property,
+                                  Vector *point, tetmc_error *err) {
     double skipped = 0;
     if (!property->count_type)
         return numbers_real(stream, property->type, "the elements",
                             property->use <= USE_Z ? &point->axis[property->use] : &skipped, err);
     int64_t count = 0, corner = 0;
     TRY(numbers_integer(stream, property->count_type, "the length of a list", 0, INT32_MAX, &count, err));
-    if (property->use != USE_CORNERS) return numbers_array(stream, property->type, (double)count, "a list", NULL, err);
+    if (property->use != USE_CORNERS)
+        return numbers_array(stream, property->type, (double)count, "a list", NULL, err);
     for (int64_t i = 0; i < count; i++) {
-        TRY(numbers_integer(stream, property->type, "a face's vertex", 0, file->soup.nodes.count - 1, &corner, err));
+        TRY(numbers_integer(stream, property->type, "a face's vertex", 0, file->soup.nodes.count - 1, &corner,
+                            err));
         TRY(APPEND(file->corners, (int32_t)corner, err));
     }
     return surface_end_face(file, numbers_place(stream), err);
 }
 
-static tetmc_status read_element(SurfaceFile *file, NumberStream *stream, const Element *element, tetmc_error *err) {
+static tetmc_status read_element(SurfaceFile *file, NumberStream *stream, const Element *element,
+                                 tetmc_error *err) {
     const unsigned all_axes = 1U << USE_X | 1U << USE_Y | 1U << USE_Z;
     const bool is_vertex = word_is_any_case(element->name, "vertex");
     if (is_vertex && (element->uses & all_axes) != all_axes)
@@ -117,5 +122,6 @@ tetmc_status read_ply(SurfaceFile *file, tetmc_error *err) {
     TRY(read_header(&ply, &file->scanner, err));
     for (int i = 0; i < ply.element_count; i++) TRY(read_element(file, &ply.stream, &ply.elements[i], err));
     if (ply.stream.is_binary || !scanner_seek_word(&ply.stream.text)) return TETMC_OK;
-    return BAD_INPUT(err, ply.stream.text.at, "correct the counts", "the file goes on after its last element");
+    return BAD_INPUT(err, ply.stream.text.at, "correct the counts",
+                     "the file goes on after its last element");
 }

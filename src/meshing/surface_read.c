@@ -11,12 +11,14 @@
 
 typedef tetmc_status (*FormatReader)(SurfaceFile *file, tetmc_error *err);
 
-/* FreeSurfer's files have names such as lh.pial, so they go by their first bytes. Null for an unknown format. */
+/* FreeSurfer's files have names such as lh.pial, so they go by their first bytes. Null for an unknown format.
+ */
 static FormatReader reader_for(const char *path) {
     static const struct {
         const char *extension;
         FormatReader read;
-    } formats[] = {{"stl", read_stl}, {"off", read_off}, {"obj", read_obj}, {"ply", read_ply}, {"gii", read_gifti}};
+    } formats[] = {
+        {"stl", read_stl}, {"off", read_off}, {"obj", read_obj}, {"ply", read_ply}, {"gii", read_gifti}};
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (paths_has_extension(path, formats[i].extension)) return formats[i].read;
     char start[4] = "";
@@ -36,7 +38,8 @@ void surface_name(const char *path, char *name, size_t size) {
 
 static tetmc_status check_count(int32_t count, const char *path, const char *things, tetmc_error *err) {
     if (count <= MAX_FACETS) return TETMC_OK;
-    return BAD_INPUT(err, IN_FILE(path), "decimate it", "the surface has more than %d %s", MAX_FACETS, things);
+    return BAD_INPUT(err, IN_FILE(path), "decimate it", "the surface has more than %d %s", MAX_FACETS,
+                     things);
 }
 
 tetmc_status surface_add_node(SurfaceFile *file, Vector point, Location at, tetmc_error *err) {
@@ -66,8 +69,8 @@ tetmc_status surface_add_tables(SurfaceFile *file, NumberTable points, NumberTab
     for (size_t i = 0; i < 3 * triangles.rows; i++) {
         const double corner = triangles.values[i];
         if (!(corner >= 0 && corner < (double)points.rows) || corner != floor(corner))
-            return BAD_INPUT(err, at, "count the vertices from 0", "triangle %zu uses vertex %.10g, of only %zu", i / 3,
-                             corner, points.rows);
+            return BAD_INPUT(err, at, "count the vertices from 0",
+                             "triangle %zu uses vertex %.10g, of only %zu", i / 3, corner, points.rows);
         TRY(APPEND(file->corners, (int32_t)corner, err));
         if (i % 3 == 2) TRY(surface_end_face(file, at, err));
     }
@@ -85,7 +88,8 @@ void surface_warn_if_moved(const char *path, const tetmc_log *log) {
     SurfaceFile file = {.path = path, .scale = 1};
     if ((read == read_freesurfer || read == read_gifti) && read(&file, NULL) == TETMC_OK && file.was_moved)
         log_warn(log,
-                 "%s: the surface is moved by its c_ras from FreeSurfer's coordinates to the scanner's, where the scan "
+                 "%s: the surface is moved by its c_ras from FreeSurfer's coordinates to the scanner's, "
+                 "where the scan "
                  "lies; other surfaces and optodes must be in those too",
                  path);
     close_file(&file);
