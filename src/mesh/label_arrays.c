@@ -90,15 +90,18 @@ static LabelArray by_tet(const Mesh *mesh, const NamedValues *array, Rule rule, 
 
 /* ---- The choice ---- */
 
-/* Arrays that programs add for their own use, and those that number the cells. */
+/* Whether the array is no rival to others: one by node, one that programs add for their own use, or one of an
+ * unusual name that numbers the cells or is the same in all. */
 static bool is_bookkeeping(const Mesh *mesh, const NamedValues *array) {
     const int rank = rank_of(array->name);
-    if (strncmp(array->name, "vtk", 3) == 0 || (rank < UNUSUAL && rank >= UNUSUAL - LAST_RESORTS))
-        return true;
-    int32_t rising = 1;
-    while (!array->on_nodes && rising < mesh->tet_count && array->values[rising] > array->values[rising - 1])
-        rising++;
-    return array->on_nodes || (rising == mesh->tet_count && rising > 100);
+    if (array->on_nodes || strncmp(array->name, "vtk", 3) == 0) return true;
+    if (rank < UNUSUAL) return rank >= UNUSUAL - LAST_RESORTS;
+    int32_t rises = 0, repeats = 0;
+    for (int32_t tet = 1; tet < mesh->tet_count; tet++) {
+        rises += array->values[tet] > array->values[tet - 1];
+        repeats += array->values[tet] == array->values[0];
+    }
+    return repeats == mesh->tet_count - 1 || (rises == mesh->tet_count - 1 && rises > 100);
 }
 
 static const NamedValues *most_usual(const LabelArrays *arrays, bool on_nodes) {

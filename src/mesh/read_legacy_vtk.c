@@ -63,7 +63,7 @@ static void skip_metadata(Reader *reader) {
 
 /* ---- The cells ---- */
 
-static const Word int_type = {"int", 3};
+static const Word int_type = {"int", 3}, byte_type = {"uchar", 5};
 
 /* Before version 5, each cell is its number of points and then those. */
 static tetmc_status unpack_old_cells(Reader *reader, int64_t size, tetmc_error *err) {
@@ -149,6 +149,9 @@ static tetmc_status read_array(Reader *reader, Word coded_name, Word type, int64
     const double count = (double)components * (double)rows;
     reader->components = components;
     if (word_is_any_case(type, "string")) return skip_strings(reader, count, err);
+    if (word_is_any_case(type, "bit"))
+        return read_numbers(reader, byte_type, reader->stream.is_binary ? ceil(count / 8) : count, what, NULL,
+                            err);
     if (reader->place == DATA_OF_DATASET || components != 1 || rows != reader->rows)
         return read_numbers(reader, type, count, what, NULL, err);
     double *values = NULL;
@@ -184,7 +187,7 @@ static tetmc_status read_attribute(Reader *reader, Word keyword, tetmc_error *er
     } plain[] = {{"VECTORS", 3},    {"NORMALS", 3},      {"TENSORS", 9},   {"TENSORS6", 6},
                  {"GLOBAL_IDS", 1}, {"PEDIGREE_IDS", 1}, {"EDGE_FLAGS", 1}};
     Scanner *text = &reader->stream.text;
-    const Word name = scanner_word(text), byte_type = {"uchar", 5};
+    const Word name = scanner_word(text);
     int64_t count = 1;
     if (word_is_any_case(keyword, "FIELD")) return read_field(reader, err);
     for (size_t i = 0; i < COUNT_OF(plain); i++)

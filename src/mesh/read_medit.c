@@ -141,14 +141,24 @@ static tetmc_status find_corners(const Reader *reader, int order, int corners[4]
     return TETMC_OK;
 }
 
+/* Gmsh writes tets of every order as Tetrahedra, so only the width of a row tells. */
+static int nodes_in_row(const Section *section, int order) {
+    const int64_t columns =
+        section->count && !section->rows.is_binary ? scanner_count_columns(section->rows.text) : 0;
+    for (int higher = order + 1; higher <= 4; higher++)
+        if (columns == nodes_of_order(higher) + 1) return nodes_of_order(higher);
+    return nodes_of_order(order);
+}
+
 static tetmc_status read_tets(const Reader *reader, int order, int32_t *tet, tetmc_error *err) {
     Section section = reader->sections[ORDER_1 + order - 1];
     MeshDraft *draft = reader->draft;
     int corners[4];
     TRY(find_corners(reader, order, corners, err));
+    const int nodes = nodes_in_row(&section, order);
     for (int64_t i = 0; i < section.count; i++, ++*tet) {
         int64_t value = 0;
-        for (int place = 0; place < nodes_of_order(order); place++) {
+        for (int place = 0; place < nodes; place++) {
             TRY(numbers_integer(&section.rows, reader->whole, "a tet's vertex", 1, draft->mesh->node_count,
                                 &value, err));
             for (int k = 0; k < 4; k++)

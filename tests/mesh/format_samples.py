@@ -25,7 +25,12 @@ def second_order():
 
 def with_triangles(**arrays):
     """For meshio: triangles come before and between the tets, with labels of 99."""
-    cells = [("triangle", ROW.tets[:2, :3]), ("tetra", ROW.tets[:5]), ("line", ROW.tets[:1, :2]), ("tetra", ROW.tets[5:])]
+    cells = [
+        ("triangle", ROW.tets[:2, :3]),
+        ("tetra", ROW.tets[:5]),
+        ("line", ROW.tets[:1, :2]),
+        ("tetra", ROW.tets[5:]),
+    ]
     data = {
         name: [np.full(2, 99, values.dtype), values[:5], np.full(1, 99, values.dtype), values[5:]]
         for name, values in (arrays or {"region": ROW.regions}).items()
@@ -75,10 +80,14 @@ def appended_vtu(encoding="raw", packer=None, order="<", header="u4", pieces=1):
         f"{array('types', [10] * count, 'UInt8')}</Cells></Piece>\n"
         for piece in range(pieces)
     )
-    options = f'byte_order="{"Big" if order == ">" else "Little"}Endian" header_type="UInt{8 * int(header[1])}"'
+    options = (
+        f'byte_order="{"Big" if order == ">" else "Little"}Endian" header_type="UInt{8 * int(header[1])}"'
+    )
     options += f' compressor="vtk{packer}DataCompressor"' if packer else ""
     start = f'<VTKFile type="UnstructuredGrid" {options}><UnstructuredGrid>\n{body}</UnstructuredGrid>\n'
-    return f'{start}<AppendedData encoding="{encoding}">\n _'.encode() + blob + b"\n</AppendedData></VTKFile>\n"
+    return (
+        f'{start}<AppendedData encoding="{encoding}">\n _'.encode() + blob + b"\n</AppendedData></VTKFile>\n"
+    )
 
 
 def legacy_vtk(data):
@@ -86,7 +95,7 @@ def legacy_vtk(data):
     count = len(ROW.tets)
     return (
         "# vtk DataFile Version 2.0\n\nASCII\nDATASET UNSTRUCTURED_GRID\n"
-        "FIELD FieldData 2\nTIME 1 1 double\n0\nnote 1 1 string\ntwo%20words\n"
+        "FIELD FieldData 3\nflags 1 2 bit\n0 1\nTIME 1 1 double\n0\nnote 1 1 string\ntwo%20words\n"
         f"POINTS {len(ROW.nodes)} float\n{rows(ROW.nodes)}METADATA\nCOMPONENT_NAMES\n\ny\nz\nINFORMATION 0\n\n"
         f"CELLS {count} {5 * count}\n{rows(ROW.tets, '4 {}')}CELL_TYPES {count}\n{'10 ' * count}\n{data}"
     )
@@ -101,8 +110,14 @@ def medit():
 
 def toast(by_node=False):
     node_regions = np.where(ROW.nodes[:, 0] < 2.5, 3, 7)
-    nodes = (f"B[{x:g} {y:g} {z:g}]{f'R{r}' * by_node}\n" for (x, y, z), r in zip(ROW.nodes, node_regions, strict=True))
-    tets = (f"c {a} {b} {c} {d}{f' R{r}' * (not by_node)}\n" for (a, b, c, d), r in zip(ROW.tets + 1, ROW.regions, strict=True))
+    nodes = (
+        f"B[{x:g} {y:g} {z:g}]{f'R{r}' * by_node}\n"
+        for (x, y, z), r in zip(ROW.nodes, node_regions, strict=True)
+    )
+    tets = (
+        f"c {a} {b} {c} {d}{f' R{r}' * (not by_node)}\n"
+        for (a, b, c, d), r in zip(ROW.tets + 1, ROW.regions, strict=True)
+    )
     return (
         f"MeshData 5.0\n\nNodeList {len(ROW.nodes)} 1\n{''.join(nodes)}\nElementList {len(ROW.tets)}\n{''.join(tets)}"
         "\n[ParameterList]\nSize 16\n"
@@ -113,7 +128,10 @@ def abaqus_cells(kind="C3D4"):
     """Nodes and elements are numbered 10, 20 and so on, and the first 12 elements are region 3."""
     nodes, tets = second_order() if kind.startswith("C3D10") else (ROW.nodes, ROW.tets)
     elements = numbered(10 * tets + 10, 10, 10)
-    lines = "".join(rows([row[:8]], "{},", ", ") + rows([row[8:]] if len(row) > 8 else [], between=", ") for row in elements)
+    lines = "".join(
+        rows([row[:8]], "{},", ", ") + rows([row[8:]] if len(row) > 8 else [], between=", ")
+        for row in elements
+    )
     return f"*Node\n{rows(numbered(nodes, 10, 10), between=', ')}*Element, type={kind}\n{lines}"
 
 
@@ -133,7 +151,9 @@ _Picked, "far end"
 
 
 def abaqus_assembly(*placements):
-    instances = "".join(f"*Instance, name=I{i}, part=Row\n{text}*End Instance\n" for i, text in enumerate(placements))
+    instances = "".join(
+        f"*Instance, name=I{i}, part=Row\n{text}*End Instance\n" for i, text in enumerate(placements)
+    )
     return (
         f"*Heading\n1, 2\n*Part, name=Row\n{abaqus_cells()}{ABAQUS_SECTIONS}*End Part\n*Assembly, name=A\n{instances}"
         "*Node\n10, 50., 50., 50.\n*Elset, elset=Load, instance=I0\n10,\n*End Assembly\n*Node Output\nU\n"
@@ -141,7 +161,9 @@ def abaqus_assembly(*placements):
 
 
 def annotated(values, packer="zlib", order="C"):
-    packed = zlib.compress if packer == "zlib" else lambda data: lzma.compress(data, lzma.FORMAT_ALONE, preset=0)
+    packed = (
+        zlib.compress if packer == "zlib" else lambda data: lzma.compress(data, lzma.FORMAT_ALONE, preset=0)
+    )
     return {
         "_ArrayType_": "single",
         "_ArraySize_": values.shape,
@@ -163,5 +185,9 @@ def save_mat_73(path, **arrays):
             stored.attrs["MATLAB_class"] = np.array(b"double", "S7")
             if "/" in name:
                 stored.parent.attrs["MATLAB_class"] = np.array(b"struct", "S7")
+                fields = np.empty(len(stored.parent), h5py.vlen_dtype("S1"))
+                for index, field in enumerate(stored.parent):
+                    fields[index] = np.frombuffer(field.encode(), "S1")
+                stored.parent.attrs["MATLAB_fields"] = fields
     with open(path, "r+b") as file:
         file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM")

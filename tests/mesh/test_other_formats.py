@@ -23,7 +23,9 @@ def check(tetmc):
     def run(name, content=None, status=0, **keys):
         if content is not None:
             (tetmc.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        done = tetmc("check", name, "--json", *(f"--set=mesh.{key}={keys[key]}" for key in keys), status=status)
+        done = tetmc(
+            "check", name, "--json", *(f"--set=mesh.{key}={keys[key]}" for key in keys), status=status
+        )
         return done.stderr if status else {**json.loads(done.stdout)["mesh"], "warnings": done.stderr}
 
     return run
@@ -48,11 +50,17 @@ def names(mesh):
         ("a.vtu", {"compression": None}),
         ("a.vtu", {"compression": "zlib", "header_type": "UInt64"}),
         ("a.vtu", {"compression": "lzma"}),
-        *(("a.vtk", {"file_format": kind, "binary": binary}) for kind in ("vtk42", "vtk51") for binary in (0, 1)),
+        *(
+            ("a.vtk", {"file_format": kind, "binary": binary})
+            for kind in ("vtk42", "vtk51")
+            for binary in (0, 1)
+        ),
     ],
 )
 def test_vtk_of_meshio_with_cells_that_have_no_volume(check, tmp_path, name, options):
-    samples.with_triangles(fluence=np.linspace(0.1, 1, 18), region=ROW.regions).write(tmp_path / name, **options)
+    samples.with_triangles(fluence=np.linspace(0.1, 1, 18), region=ROW.regions).write(
+        tmp_path / name, **options
+    )
     assert_is_row(check(name))
 
 
@@ -104,7 +112,9 @@ def test_choice_among_arrays(check, tmp_path):
 
 
 def test_an_array_of_another_name_is_taken_with_a_warning(check):
-    mesh = check("a.vtk", samples.legacy_vtk(f"CELL_DATA 18\nFIELD f 1\nmy%20id 1 18 int\n{rows([ROW.regions])}"))
+    mesh = check(
+        "a.vtk", samples.legacy_vtk(f"CELL_DATA 18\nFIELD f 1\nmy%20id 1 18 int\n{rows([ROW.regions])}")
+    )
     assert set(mesh["regions"]) == {"3", "7"} and "taken from `my id`" in mesh["warnings"]
 
 
@@ -132,7 +142,9 @@ def test_abaqus_blocks_keep_their_numbers_and_may_be_included(check, tmp_path):
     elements = samples.numbered(ROW.tets + 1)
     text = "*NODE\n*INCLUDE, INPUT=nodes.txt\n*ELEMENT, TYPE=S3R, ELSET=Skin\n50, 1, 2, 3\n"
     for label in (7, 3):
-        text += f"*ELEMENT, ELSET=Tetra{label}, TYPE=C3D4\n{rows(elements[ROW.regions == label], between=',')}"
+        text += (
+            f"*ELEMENT, ELSET=Tetra{label}, TYPE=C3D4\n{rows(elements[ROW.regions == label], between=',')}"
+        )
     assert_is_row(check("a.inp", text + "*ELSET, ELSET=All\nTetra3, Tetra7\n"))
     mesh = check("a.inp", text + "*ELSET, ELSET=lesion\n1, 2\n")
     assert set(mesh["regions"]) == {"3", "7"} and "could be those of `set`" in mesh["warnings"]
@@ -151,15 +163,18 @@ def test_abaqus_instances_are_shifted_and_then_turned(check):
 @pytest.mark.parametrize(("real", "whole"), [("f4", "i4"), ("f8", "i8")])
 def test_medit_of_meshio(check, tmp_path, name, real, whole):
     cells = [("triangle", ROW.tets[:1, :3].astype(whole)), ("tetra", ROW.tets.astype(whole))]
-    meshio.Mesh(ROW.nodes.astype(real), cells, cell_data={"medit:ref": [[1], ROW.regions]}).write(tmp_path / name)
+    meshio.Mesh(ROW.nodes.astype(real), cells, cell_data={"medit:ref": [[1], ROW.regions]}).write(
+        tmp_path / name
+    )
     assert_is_row(check(name))
 
 
-def test_medit_with_its_own_order_of_nodes(check):
+def test_medit_of_second_order_from_gmsh_or_with_its_own_order_of_nodes(check):
     nodes, tets = samples.second_order()
     corners = np.eye(4, dtype=int)
     ordering = np.vstack([2 * corners, corners[samples.EDGES,].sum(axis=1)])
     text = f"MeshVersionFormatted 2 Dimension 3 Vertices {len(nodes)}\n{rows(nodes, '{} 0')}"
+    assert_is_row(check("a.mesh", f"{text}Tetrahedra 18\n{rows(np.column_stack([tets + 1, ROW.regions]))}"))
     text += f"TetrahedraP2 18\n{rows(np.column_stack([tets[:, ::-1] + 1, ROW.regions]))}"
     assert_is_row(check("a.mesh", f"{text}TetrahedraP2Ordering 10\n{rows(ordering[::-1])}"))
 
@@ -174,7 +189,12 @@ def test_toast_regions_by_element_or_by_node(check):
     [
         {"MeshElem": ELEM},
         {"MeshElem": samples.annotated(ELEM, "lzma", "F")},
-        {"MeshTet4": {"Data": samples.annotated(ROW.tets + 1), "Properties": {"Value": ROW.regions[:, None]}}},
+        {
+            "MeshTet4": {
+                "Data": samples.annotated(ROW.tets + 1),
+                "Properties": {"Value": ROW.regions[:, None]},
+            }
+        },
         {
             f"MeshTet4({label})": {"Data": ROW.tets[ROW.regions == label] + 1, "Properties": {"Tag": label}}
             for label in (3, 7)
@@ -188,7 +208,10 @@ def test_jmesh(check, members):
 def test_jmesh_parts_and_unit(check):
     parts = {"MeshTet4(fat)": ROW.tets[:12] + 1, "MeshTet4(tumour)": ROW.tets[12:] + 1}
     mesh = check("a.json", samples.jmesh(**parts, _DataInfo_={"LengthUnit": "cm"}))
-    assert volumes(mesh) == pytest.approx({"1": 2000, "2": 1000}) and names(mesh) == {"1": "fat", "2": "tumour"}
+    assert volumes(mesh) == pytest.approx({"1": 2000, "2": 1000}) and names(mesh) == {
+        "1": "fat",
+        "2": "tumour",
+    }
     assert check("a.json", unit="cm")["volume"] == pytest.approx(3000)
     assert "leave mesh.unit out" in check("a.json", unit="m", status=2)
 
@@ -203,7 +226,11 @@ def test_jmesh_parts_and_unit(check):
         {"node": np.column_stack([ROW.nodes, np.ones(16)]), "elem": ELEM.astype("u2"), "notes": ["a", "b"]},
         {"cfg": {"node": ROW.nodes * 2, "elem": ROW.tets + 1.0, "elemprop": ROW.regions, "unitinmm": 0.5}},
         {"head": {"pos": ROW.nodes / 1000, "tet": ROW.tets + 1, "tissue": ROW.regions, "unit": "m"}},
-        {"Nodes": samples.second_order()[0].T, "Elements": samples.second_order()[1].T + 1, "region": ROW.regions},
+        {
+            "Nodes": samples.second_order()[0].T,
+            "Elements": samples.second_order()[1].T + 1,
+            "region": ROW.regions,
+        },
     ],
     ids=["iso2mesh", "MMC", "FieldTrip", "transposed"],
 )
@@ -214,7 +241,9 @@ def test_matlab(check, tmp_path, variables, packed):
 
 
 def test_matlab_73_with_two_meshes(check, tmp_path):
-    samples.save_mat_73(tmp_path / "a.mat", node=2 * ROW.nodes, elem=ELEM, **{"b/node": ROW.nodes, "b/elem": ELEM})
+    samples.save_mat_73(
+        tmp_path / "a.mat", node=2 * ROW.nodes, elem=ELEM, **{"b/node": ROW.nodes, "b/elem": ELEM}
+    )
     assert "FILE.mat:NAME" in check("a.mat", status=2)
     assert_is_row(check("a.mat:b"))
     assert check("a.mat:elem")["volume"] == pytest.approx(24)
@@ -256,7 +285,10 @@ FAULTS = {
     "self.inp": ("*Include, input=self.inp\n", "8 levels"),
     "made.inp": (samples.abaqus_cells() + "*NGEN\n1, 5\n", "made.inp:37: *NGEN"),
     "node.inp": (samples.abaqus_cells() + "190, 10, 20, 30, 5\n", "node.inp:37: element 190 uses node 5"),
-    "both.inp": (samples.abaqus_cells() + samples.ABAQUS_SECTIONS + "*Solid Section, elset=All, material=x", "two materials"),
+    "both.inp": (
+        samples.abaqus_cells() + samples.ABAQUS_SECTIONS + "*Solid Section, elset=All, material=x",
+        "two materials",
+    ),
     "mmc.inp": ("1000000 # photons\n1648335518\n", "tetmc import"),
     "mmc.json": ('{"Session": {}, "Mesh": {"MeshNode": []}}', "tetmc import"),
     "fluent.msh": ('(0 "grid")\n', "'ansys'"),
