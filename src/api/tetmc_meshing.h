@@ -18,14 +18,14 @@ typedef struct {
 
 /* Zero means the default in every field but `inputs` and `stem`. */
 typedef struct {
-    /* One shapes .ini, .poly, .smesh, NIfTI or raw volume; or any number of .stl and .off surfaces. */
+    /* One shapes .ini, .poly, .smesh or volume; or any number of surfaces. */
     const char *const *inputs;
     int input_count;
     const char *stem; /* Of the .node, .ele and .ini files that are written. */
     bool no_config;
 
     /* For what TetGen meshes. */
-    const char *unit; /* Of the coordinates in .poly, .smesh, .stl and .off files, such as "cm". */
+    const char *unit; /* Of the coordinates in .poly, .smesh and surface files, such as "cm". */
     const tetmc_element_size *sizes;
     int size_count;
     double quality;        /* Bound on a tet's circumradius over its shortest edge. */
@@ -38,7 +38,7 @@ typedef struct {
     int32_t coarsen[3];  /* Voxels to join along each axis. */
     int smoothing;       /* Passes; negative for none. */
     int32_t raw_dimensions[3];
-    double raw_voxel[3];  /* mm */
+    double raw_voxel[3];  /* mm; also for a volume in a .mat. */
     const char *raw_type; /* Such as "int16"; by default "uint8". */
 } tetmc_meshing_options;
 

@@ -146,15 +146,15 @@ static int mesh_main(int argc, char **argv) {
 const Command command_mesh = {
     "mesh", "INPUT... -o STEM [OPTION]...",
     "Make a mesh and a starter config from shapes, surfaces or a scan",
-    "  INPUT                 shapes (.ini), .poly, .smesh, closed surfaces (.stl, .off), NIfTI or raw "
-    "labels\n"
+    "  INPUT                 shapes (.ini), .poly, .smesh, closed surfaces (.stl, .off, .obj, .ply,\n"
+    "                        .gii, FreeSurfer), or a volume (NIfTI, Analyze, FILE.mat[:NAME], raw)\n"
     "  -o, --output STEM     write STEM.node, STEM.ele and, unless you have edited it, STEM.ini\n"
     "  --no-config           write no STEM.ini\n"
     "  -q, --quiet           print only warnings and errors\n"
     "\nFor shapes and surfaces, which TetGen meshes:\n"
     "  --size [REGION=]MM    typical edge of a tet, in one region or in all others; may be repeated\n"
     "  --quality RATIO       largest circumradius over shortest edge to aim for (2)\n"
-    "  --unit UNIT           of the coordinates in .poly, .smesh, .stl and .off (mm)\n"
+    "  --unit UNIT           of the coordinates in .poly, .smesh and surfaces (mm)\n"
     "  --poly FILE           keep the .poly that TetGen was given\n"
     "\nFor volumes:\n"
     "  --thresholds A,B,...  grey levels at which labels 1, 2, ... begin\n"
@@ -162,6 +162,6 @@ const Command command_mesh = {
     "  --coarsen N[,N,N]     join N voxels along each axis\n"
     "  --smoothing PASSES    of smoothing the staircase (30); 0 keeps the voxels' faces\n"
     "  --dimensions NX,NY,NZ of a raw volume, x fastest\n"
-    "  --voxel MM[,MM,MM]    size of a raw volume's voxels\n"
+    "  --voxel MM[,MM,MM]    size of the voxels of a raw or .mat volume\n"
     "  --type TYPE           of a raw volume's samples (uint8), such as int16 or float32\n",
     mesh_main};

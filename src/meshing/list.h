@@ -1,37 +1,11 @@
-/* Arrays that grow. A zeroed list is empty; release one with free(list.items). */
+/* The lists that meshing uses most. */
 #ifndef TETMC_MESHING_LIST_H
 #define TETMC_MESHING_LIST_H
 
-#include "base/memory.h"
+#include "base/growing_list.h"
 #include "transport/vector.h"
-
-#include <stdbool.h>
-#include <stdint.h>
-
-#define LIST(Type)                                                                                           \
-    struct {                                                                                                 \
-        Type *items;                                                                                         \
-        int32_t count, capacity;                                                                             \
-    }
 
 typedef LIST(int32_t) IndexList;
 typedef LIST(Vector) VectorList;
-
-/* Returns `items` with room for one more, or as it was, with `capacity` unchanged, if memory is short. */
-static inline void *list_grown(void *items, int32_t count, int32_t *capacity, size_t item_size) {
-    if (count < *capacity || count > INT32_MAX / 4) return items;
-    const int32_t wanted = 2 * count + 8;
-    void *larger = realloc(items, (size_t)wanted * item_size);
-    if (!larger) return items;
-    *capacity = wanted;
-    return larger;
-}
-
-/* The value is a tetmc_status. The item must not point into the list. */
-#define APPEND(list, item, err)                                                                              \
-    ((list).items = list_grown((list).items, (list).count, &(list).capacity, sizeof *(list).items),          \
-     (list).items && (list).count < (list).capacity                                                          \
-         ? ((list).items[(list).count] = (item), (list).count++, TETMC_OK)                                   \
-         : OUT_OF_MEMORY(err))
 
 #endif

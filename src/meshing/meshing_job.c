@@ -1,11 +1,15 @@
 #include "meshing/meshing_job.h"
 
 #include "base/quantity.h"
+#include "formats/conversions.h"
+#include "formats/scan_file.h"
 #include "meshing/model_readers.h"
 #include "meshing/paths.h"
 #include "meshing/poly_mesh.h"
 #include "meshing/solids_mesh.h"
 #include "meshing/voxel_mesh.h"
+
+#include <unistd.h>
 
 enum { DEFAULT_SMOOTHING = 30, MAX_SMOOTHING = 1000 };
 
@@ -20,16 +24,20 @@ static tetmc_status kind_of(const tetmc_meshing_options *options, const char *pa
         *kind = INPUT_SHAPES;
     else if (paths_has_extension(path, "poly") || paths_has_extension(path, "smesh"))
         *kind = INPUT_POLY;
-    else if (paths_has_extension(path, "stl") || paths_has_extension(path, "off"))
+    else if (surface_is_known(path))
         *kind = INPUT_SURFACES;
-    else if (volume_is_nifti_name(path) || paths_has_extension(path, "raw") || options->raw_dimensions[0])
+    else if (scan_file_is_known(path) || paths_has_extension(path, "raw") || options->raw_dimensions[0])
         *kind = INPUT_VOLUME;
-    else
-        return BAD_INPUT(
-            err, IN_FILE(path),
-            "give shapes (.ini), .poly, .smesh, .stl, .off, NIfTI, or a raw volume with --dimensions; a "
-            "finished mesh goes straight into a config as `mesh.file`",
-            "the name does not tell what geometry this is");
+    else {
+        if (access(path, F_OK) != 0)
+            return BAD_INPUT(err, IN_FILE(path), "check the path", "there is no such file");
+        TRY(conversion_refuse_if_known(path, CONVERT_TO_GEOMETRY, err));
+        return BAD_INPUT(err, IN_FILE(path),
+                         "give shapes (.ini), .poly, .smesh, a surface (.stl, .off, .obj, .ply, .gii, "
+                         "FreeSurfer's), NIfTI, Analyze, .mat, or a raw volume with --dimensions; a finished "
+                         "mesh goes straight into a config as `mesh.file`",
+                         "the name does not tell what geometry this is");
+    }
     return TETMC_OK;
 }
 
@@ -83,9 +91,13 @@ static tetmc_status make_mesh(const tetmc_meshing_options *options, InputKind ki
     model->path = options->inputs[0];
     if (kind == INPUT_SHAPES) {
         TRY(shapes_read(model->path, job->geometry.shapes, &job->shapes, err));
+        for (int32_t i = 0; i < job->shapes.shapes.count; i++)
+            if (job->shapes.shapes.items[i].file)
+                surface_warn_if_moved(job->shapes.shapes.items[i].file, log);
         TRY(shapes_to_model(&job->shapes, options, model, err));
         return solids_mesh_shapes(model, log, &job->mesh, &job->input, err);
     }
+    for (int i = 0; i < options->input_count; i++) surface_warn_if_moved(options->inputs[i], log);
     double scale = 1;
     if (options->unit)
         TRY(quantity_parse_unit((GivenValue){"--unit", options->unit, NOWHERE}, QUANTITY_LENGTH, &scale,
@@ -132,7 +144,7 @@ tetmc_status meshing_job_run(const tetmc_meshing_options *options, const char *n
         if (!is_in_memory) TRY(kind_of(options, options->inputs[i], &kind, err));
         if (options->input_count > 1 && kind != INPUT_SURFACES)
             return BAD_INPUT(err, IN_FILE(options->inputs[i]), "mesh it by itself",
-                             "only STL and OFF surfaces can be meshed together");
+                             "only surfaces can be meshed together");
     }
     TRY(check_options_apply(options, kind, err));
     TRY(make_mesh(options, kind, node_path, log, job, err));

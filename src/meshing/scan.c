@@ -1,6 +1,9 @@
 #include "meshing/scan.h"
 
+#include "formats/scan_file.h"
+
 #include <stdio.h>
+#include <string.h>
 
 enum { MAX_COARSENING = 64 };
 
@@ -29,14 +32,16 @@ static tetmc_status place_raw_voxels(const tetmc_meshing_options *options, const
 }
 
 static tetmc_status read_volume(const tetmc_meshing_options *options, const tetmc_geometry *geometry,
-                                Volume *volume, tetmc_error *err) {
+                                const tetmc_log *log, Volume *volume, tetmc_error *err) {
     const char *path = options->inputs[0];
     const VolumeKind kind = options->threshold_count ? VOLUME_VALUES : VOLUME_LABELS;
-    if (!geometry->voxels && volume_is_nifti_name(path)) {
-        if (options->raw_dimensions[0] || options->raw_voxel[0] != 0 || options->raw_type)
-            return BAD_INPUT(err, IN_FILE(path), "leave out --dimensions, --voxel and --type",
-                             "a NIfTI file describes its own voxels");
-        return volume_read(path, kind, volume, err);
+    /* With --dimensions an .img is raw, whatever header lies beside it. */
+    const bool is_raw_image = options->raw_dimensions[0] && strcasestr(basename(path), ".img");
+    if (!geometry->voxels && scan_file_is_known(path) && !is_raw_image) {
+        if (options->raw_dimensions[0] || options->raw_type)
+            return BAD_INPUT(err, IN_FILE(path), "leave out --dimensions and --type",
+                             "this file describes its own voxels");
+        return scan_file_read(path, options->raw_voxel, kind, log, volume, err);
     }
     Lattice lattice = {0};
     TRY(place_raw_voxels(options, geometry->affine, &lattice, err));
@@ -157,7 +162,7 @@ tetmc_status scan_load(const tetmc_meshing_options *options, const tetmc_geometr
     for (int t = 1; t < options->threshold_count; t++)
         if (!(options->thresholds[t] > options->thresholds[t - 1]))
             return BAD_INPUT(err, NOWHERE, "list them from the lowest", "the thresholds do not ascend");
-    TRY(read_volume(options, geometry, volume, err));
+    TRY(read_volume(options, geometry, log, volume, err));
     if (volume->frame_count > 1)
         return BAD_INPUT(err, IN_FILE(path), "save one 3-D volume with a label in each voxel",
                          "the file holds %d volumes", volume->frame_count);

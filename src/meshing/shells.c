@@ -2,7 +2,8 @@
  */
 #include "base/disjoint_sets.h"
 #include "meshing/model_readers.h"
-#include "meshing/paths.h"
+
+#include <stdio.h>
 
 typedef struct {
     Plc surface;
@@ -54,8 +55,7 @@ static tetmc_status add_file(ShellFile *file, const char *path, double scale, Mo
     TRY(split_into_solids(file, path, solids, err));
     qsort(solids->items + first, solids->count - first, sizeof(Solid), by_falling_size);
     char name[64];
-    snprintf(name, sizeof name, "%.*s", (int)(strlen(paths_file_name(path)) - strlen(".stl")),
-             paths_file_name(path));
+    surface_name(path, name, sizeof name);
     for (int32_t i = first; i < solids->count; i++) {
         Solid *solid = &solids->items[i];
         solid->label = i + 1;

@@ -79,7 +79,7 @@ def test_tetgen_inputs_keep_their_labels(mesher, kind):
         ("short.stl", text_stl(CORNERS[TRIANGLES,])[:500], "short.stl"),
         ("short.poly", cubes_file("poly")[:300], "short.poly"),
         ("open.smesh", cubes_file("smesh", SQUARES[1:]), "closed"),
-        ("model.obj", "v 0 0 0\n", "does not tell what geometry"),
+        ("model.xyz", "v 0 0 0\n", "does not tell what geometry"),
     ],
     ids=lambda value: value if len(value) < 12 else "",
 )
