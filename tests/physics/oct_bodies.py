@@ -1,4 +1,4 @@
-"""Jobs with an OCT detector named `eye`, for its tests and for tools/oct_study.py."""
+"""Jobs with an OCT detector named `eye`."""
 
 from pathlib import Path
 
