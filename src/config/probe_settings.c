@@ -16,6 +16,7 @@ static const char *const usable_keys[SECTION_KINDS] = {
     [SECTION_time] = "stop frequencies",
     [SECTION_grid] = ALL_KEYS,
     [SECTION_probe] = ALL_KEYS,
+    [SECTION_fluorescence] = ALL_KEYS,
     [SECTION_region] = ALL_KEYS,
     [SECTION_per_tet] = ALL_KEYS,
     [SECTION_source] = ALL_KEYS,
@@ -140,6 +141,19 @@ static void warn_of_unused(const Settings *settings, const tetmc_log *log) {
             probe->wavelengths.count);
 }
 
+static tetmc_status check_dye_matrix(const Settings *settings, tetmc_error *err) {
+    const Section *probe = &settings->probe.section;
+    if (!(settings->probe.jacobian & MATRIX_DYE)) return TETMC_OK;
+    if (!settings->fluorescence.section.origins->header)
+        return section_fault(probe, "jacobian", "has `dye`, which needs [fluorescence]", "add that section",
+                             err);
+    bool yields = !settings_have_fluorescence(settings); /* The mesh's regions are not known yet. */
+    for (int i = 0; i < settings->region_count; i++) yields |= settings->regions[i].quantum_yield > 0;
+    if (yields) return TETMC_OK;
+    return section_fault(probe, "jacobian", "has `dye`, and no region has a `quantum_yield` above 0",
+                         "give it wherever the dye may be, even where `dye_mua` is 0", err);
+}
+
 tetmc_status probe_check(Settings *settings, const tetmc_log *log, tetmc_error *err) {
     const bool has_probe = settings_have_probe(settings);
     for (int i = 0; i < settings->source_count; i++) {
@@ -156,6 +170,7 @@ tetmc_status probe_check(Settings *settings, const tetmc_log *log, tetmc_error *
     if (settings->probe.basis == BASIS_GRID && !settings->grid.section.origins->header)
         return section_fault(&settings->probe.section, "basis", "needs a [grid]",
                              "add one, with its `spacing`", err);
+    TRY(check_dye_matrix(settings, err));
     TRY(check_detectors(settings, err));
     TRY(check_run(&settings->run, err));
     warn_of_unused(settings, log);
@@ -172,7 +187,9 @@ size_t probe_matrix_count(const Settings *settings) {
 
 ProbeMatrix probe_matrix(const Settings *settings, size_t index) {
     const size_t each = matrices_of_a_property(settings), own = index % each;
-    return (ProbeMatrix){.by_musp = index >= each || settings->probe.jacobian == MATRIX_MUSP,
-                         .is_phase = own > 0 && own % 2 == 0,
-                         .wave = (int)(own + 1) / 2};
+    unsigned left = settings->probe.jacobian;
+    for (size_t i = 0; i < index / each; i++) left &= left - 1;
+    const MatrixFlags by = left & -left;
+    const bool is_second = own > 0 && own % 2 == 0;
+    return (ProbeMatrix){by, is_second, is_second && by != MATRIX_DYE, (int)(own + 1) / 2};
 }

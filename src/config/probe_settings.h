@@ -3,6 +3,7 @@
 #define TETMC_CONFIG_PROBE_SETTINGS_H
 
 #include "config/config.h"
+#include "config/fluorescence_settings.h"
 
 /* These keys act only through the sections that they make, so a config's text needs no file of optodes. */
 #define PROBE_FILE_KEYS "file unit transform"
@@ -33,11 +34,17 @@ static inline const Value_LIST *probe_frequencies(const Settings *settings) {
     return &settings->detectors[0].frequencies;
 }
 
-/* The matrices of mua come before those of musp. Each has the steady one, and then an amplitude and a phase
- * for each frequency. */
+/* Whether a matrix is of the light of that colour, so that each detector is run in it. */
+static inline bool probe_has_matrix_in(const Settings *settings, LightColour colour) {
+    return settings->probe.jacobian & (colour == COLOUR_EMISSION ? MATRIX_DYE : MATRIX_MUA | MATRIX_MUSP);
+}
+
+/* The matrices of mua come before those of musp, and those of the dye last. Each has the steady one, and then
+ * an amplitude and a phase for each frequency; the dye has the parts of cosine and sine instead. */
 typedef struct {
-    bool by_musp, is_phase;
-    int wave; /* 0 for steady light, and i + 1 for frequency i. */
+    MatrixFlags by;
+    bool is_second, is_phase; /* Of a frequency's two. */
+    int wave;                 /* 0 for steady light, and i + 1 for frequency i. */
 } ProbeMatrix;
 
 size_t probe_matrix_count(const Settings *settings);

@@ -35,8 +35,8 @@ static void add_numbers(const ProbeFindings *findings, const char *key, const ch
 
 typedef enum { FOR_CHANNEL, FOR_REGIONS, FOR_FREQUENCIES } Breadth;
 
-static void add_estimates(const ProbeFindings *findings, const char *key, Breadth breadth, const char *units,
-                          ArraySet *set) {
+static void add_estimates(const ProbeFindings *findings, LightColour colour, const char *key, Breadth breadth,
+                          const char *units, ArraySet *set) {
     const Settings *settings = findings->settings;
     const size_t width = breadth == FOR_REGIONS       ? (size_t)settings->region_count
                          : breadth == FOR_FREQUENCIES ? (size_t)probe_frequencies(settings)->count
@@ -44,10 +44,12 @@ static void add_estimates(const ProbeFindings *findings, const char *key, Breadt
     const H5Shape shape =
         breadth == FOR_CHANNEL ? h5_list(findings->count) : h5_table(findings->count, width);
     if (!width) return;
-    double *values = arrays_add(set, column_path(key).text, TETMC_FLOAT64, shape, units);
-    double *errors = arrays_add(set, errors_path(column_path(key).text).text, TETMC_FLOAT64, shape, "1");
+    const ArrayPath path = array_path("%s%s", column_path(key).text, colour ? EMISSION_SUFFIX : "");
+    double *values = arrays_add(set, path.text, TETMC_FLOAT64, shape, units);
+    double *errors = arrays_add(set, errors_path(path.text).text, TETMC_FLOAT64, shape, "1");
     for (size_t i = 0; values && errors && i < findings->count * width; i++) {
         const json_t *node = findings->readings[i / width];
+        if (colour) node = json_object_get(node, "emission");
         if (breadth == FOR_FREQUENCIES)
             node = json_array_get(json_object_get(node, "frequencies"), i % width);
         node = json_object_get(node, key);
@@ -65,13 +67,15 @@ static void add_channels(const ProbeFindings *findings, ArraySet *set) {
     add_texts(findings, column_path("detector").text, "detector", set);
     if (settings->run.wavelength > 0) add_numbers(findings, "wavelength", "nm", set);
     add_numbers(findings, "separation", "mm", set);
-    add_estimates(findings, "power", FOR_CHANNEL, "W", set);
-    add_estimates(findings, "mean_time", FOR_CHANNEL, "ns", set);
-    add_estimates(findings, "mean_path", FOR_REGIONS, "mm", set);
-    add_estimates(findings, "amplitude", FOR_FREQUENCIES, "W", set);
-    add_estimates(findings, "phase", FOR_FREQUENCIES, "degrees", set);
-    if (settings->probe.jacobian && settings->probe.basis != BASIS_GRID)
-        add_estimates(findings, "matrix_path", FOR_REGIONS, "mm", set);
+    for (int colour = 0; colour < settings_colour_count(settings); colour++) {
+        add_estimates(findings, colour, "power", FOR_CHANNEL, "W", set);
+        add_estimates(findings, colour, "mean_time", FOR_CHANNEL, "ns", set);
+        add_estimates(findings, colour, "mean_path", FOR_REGIONS, "mm", set);
+        add_estimates(findings, colour, "amplitude", FOR_FREQUENCIES, "W", set);
+        add_estimates(findings, colour, "phase", FOR_FREQUENCIES, "degrees", set);
+    }
+    if (probe_has_matrix_in(settings, COLOUR_EXCITATION) && settings->probe.basis != BASIS_GRID)
+        add_estimates(findings, COLOUR_EXCITATION, "matrix_path", FOR_REGIONS, "mm", set);
     if (frequencies->count)
         arrays_put(set, "/frequencies", TETMC_FLOAT64, h5_list((size_t)frequencies->count),
                    frequencies->values, "GHz");
@@ -96,9 +100,12 @@ void probe_places_add(const Scene *scene, const ProbeLayout *layout, ArraySet *s
 }
 
 static ArrayPath matrix_path(ProbeMatrix matrix) {
-    const char *quantity = !matrix.wave ? "" : matrix.is_phase ? "_phase" : "_amplitude";
+    static const char *const properties[] =
+        {[MATRIX_MUA] = "mua", [MATRIX_MUSP] = "musp", [MATRIX_DYE] = "dye"},
+                             *const parts[2][2] = {{"_amplitude", "_phase"}, {"_cosine", "_sine"}};
+    const char *quantity = matrix.wave ? parts[matrix.by == MATRIX_DYE][matrix.is_second] : "";
     return array_path(matrix.wave > 1 ? PROBE_GROUP "/jacobian_%s%s_%d" : PROBE_GROUP "/jacobian_%s%s",
-                      matrix.by_musp ? "musp" : "mua", quantity, matrix.wave - 1);
+                      properties[matrix.by], quantity, matrix.wave - 1);
 }
 
 static void add_matrix(const ProbeFindings *findings, size_t index, ArraySet *set) {

@@ -18,22 +18,29 @@ static json_t *unknown_paths(const Settings *settings, bool by_region, bool with
     return paths;
 }
 
-/* It says which readings a channel has. */
-static json_t *blank_channel(const Settings *settings, const Channel *channel, double wavelength) {
+/* It says which readings a channel has in each colour. */
+static json_t *blank_readings(const Settings *settings) {
     const Value_LIST *list = probe_frequencies(settings);
     json_t *frequencies = json_array();
     for (int i = 0; i < list->count; i++)
         set_or_drop(&frequencies, NULL,
                     json_pack("{s:f, s:o, s:o}", "frequency", list->values[i], "amplitude", unknown(),
                               "phase", unknown()));
-    return json_pack(
-        "{s:s, s:s, s:o*, s:f, s:i, s:o, s:f, s:b, s:o, s:o, s:o, s:o*}", "source",
-        settings->sources[channel->source].section.name, "detector",
+    return json_pack("{s:o, s:f, s:b, s:o, s:o, s:o}", "power", unknown(), "effective_photons", 0.0,
+                     "reliable", false, "mean_time", unknown(), "mean_path",
+                     unknown_paths(settings, true, false), "frequencies", frequencies);
+}
+
+static json_t *blank_channel(const Settings *settings, const Channel *channel, double wavelength) {
+    json_t *json = json_pack(
+        "{s:s, s:s, s:o*, s:f, s:i}", "source", settings->sources[channel->source].section.name, "detector",
         settings->detectors[channel->detector].section.name, "wavelength",
-        wavelength > 0 ? json_real(wavelength) : NULL, "separation", channel->separation, "photons", 0,
-        "power", unknown(), "effective_photons", 0.0, "reliable", false, "mean_time", unknown(), "mean_path",
-        unknown_paths(settings, true, false), "frequencies", frequencies, "matrix_path",
-        settings->probe.jacobian ? unknown_paths(settings, settings->probe.basis != BASIS_GRID, true) : NULL);
+        wavelength > 0 ? json_real(wavelength) : NULL, "separation", channel->separation, "photons", 0);
+    if (json_object_update_new(json, blank_readings(settings)) != 0) set_or_drop(&json, "power", NULL);
+    if (probe_has_matrix_in(settings, COLOUR_EXCITATION))
+        set_or_drop(&json, "matrix_path", unknown_paths(settings, settings->probe.basis != BASIS_GRID, true));
+    if (settings_have_fluorescence(settings)) set_or_drop(&json, "emission", blank_readings(settings));
+    return json;
 }
 
 static tetmc_status list_rows(ProbeFindings *findings, tetmc_error *err) {
@@ -119,7 +126,8 @@ static Estimate pooled(Estimate own, Estimate later, double share, bool is_phase
                       hypot((1 - share) * own.error, share * later.error)};
 }
 
-/* Pools each estimate within `own`, which is named `key`. Returns false when out of memory. */
+/* Pools each estimate within `own`, which is named `key`, but not the emission's. Returns false when out of
+ * memory. */
 static bool pool_tree(json_t *own, const json_t *later, const char *key, Shares shares) {
     const char *name = NULL;
     json_t *member = NULL;
@@ -133,7 +141,7 @@ static bool pool_tree(json_t *own, const json_t *later, const char *key, Shares 
         return json_object_update_new(own, json_estimate(both)) == 0;
     }
     json_object_foreach(own, name, member) whole &=
-        pool_tree(member, json_object_get(later, name), name, shares);
+        strcmp(name, "emission") == 0 || pool_tree(member, json_object_get(later, name), name, shares);
     json_array_foreach(own, index, member) whole &=
         pool_tree(member, json_array_get(later, index), key, shares);
     return whole;
@@ -143,24 +151,36 @@ static Estimate power_of(const json_t *readings) {
     return estimate_of_json(json_object_get(readings, "power"));
 }
 
+static Shares shares_of(const json_t *own, int64_t before, const json_t *later, int64_t added) {
+    const double light = (double)added * power_of(later).value;
+    const double light_before = before > 0 ? (double)before * power_of(own).value : 0;
+    return (Shares){(double)added / ((double)before + (double)added),
+                    light > 0 ? light / (light + light_before) : 0};
+}
+
+/* Those of one colour. Returns false when out of memory. */
+static bool pool_readings(json_t *own, int64_t before, const json_t *later, int64_t added) {
+    if (!pool_tree(own, later, "", shares_of(own, before, later, added))) return false;
+    const Estimate power = power_of(own);
+    const double effective = power.value > 0 && power.error >= 0
+                                 ? 1 / (pow(relative_error(power), 2) + 1 / ((double)before + (double)added))
+                                 : 0;
+    return json_object_update_new(own, json_pack("{s:f, s:b}", "effective_photons", effective, "reliable",
+                                                 effective >= RELIABLE_PHOTONS)) == 0;
+}
+
 tetmc_status probe_findings_pool(ProbeFindings *findings, size_t index, const json_t *readings,
                                  const MatrixRow *row, tetmc_error *err) {
     const Settings *settings = findings->settings;
-    json_t *own = findings->readings[index];
+    json_t *own = findings->readings[index], *emission = json_object_get(own, "emission");
     const int64_t before = count_in(own, "photons"), added = count_in(readings, "photons");
     if (added <= 0) return TETMC_OK;
-    const double photons = (double)before + (double)added, light = (double)added * power_of(readings).value;
-    const double light_before = before > 0 ? (double)before * power_of(own).value : 0;
-    const Shares shares = {(double)added / photons, light > 0 ? light / (light + light_before) : 0};
-    if (!pool_tree(own, readings, "", shares)) return OUT_OF_MEMORY(err);
-    const Estimate power = power_of(own);
-    const double effective =
-        power.value > 0 && power.error >= 0 ? 1 / (pow(relative_error(power), 2) + 1 / photons) : 0;
-    if (json_object_update_new(own, json_pack("{s:I, s:f, s:b}", "photons", (json_int_t)photons,
-                                              "effective_photons", effective, "reliable",
-                                              effective >= RELIABLE_PHOTONS)) != 0)
+    const Shares shares = shares_of(own, before, readings, added);
+    if (!pool_readings(own, before, readings, added) ||
+        (emission && !pool_readings(emission, before, json_object_get(readings, "emission"), added)) ||
+        json_object_set_new(own, "photons", json_integer(before + added)) != 0)
         return OUT_OF_MEMORY(err);
-    double matrix_shares[2 * (1 + 2 * MAX_LIST_LENGTH)];
+    double matrix_shares[3 * (1 + 2 * MAX_LIST_LENGTH)];
     for (size_t i = 0; i < probe_matrix_count(settings); i++)
         matrix_shares[i] = settings->probe.normalised || probe_matrix(settings, i).is_phase
                                ? shares.of_light
@@ -189,10 +209,15 @@ int64_t probe_row_photons(const ProbeFindings *findings, size_t index) {
     return count_in(findings->readings[index], "photons");
 }
 
-double probe_row_precision(const ProbeFindings *findings, size_t index) {
-    const json_t *readings = findings->readings[index];
+static double precision_of(const json_t *readings) {
     return json_is_true(json_object_get(readings, "reliable")) ? relative_error(power_of(readings))
                                                                : INFINITY;
+}
+
+double probe_row_precision(const ProbeFindings *findings, size_t index) {
+    const json_t *readings = findings->readings[index];
+    const bool glows = settings_have_glow(findings->settings);
+    return fmax(precision_of(readings), glows ? precision_of(json_object_get(readings, "emission")) : 0);
 }
 
 double probe_precision(const ProbeFindings *findings) {

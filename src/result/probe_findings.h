@@ -41,7 +41,8 @@ void probe_findings_count(ProbeFindings *findings, const tetmc_summary *summary)
 /* Those of the row's source. */
 int64_t probe_row_photons(const ProbeFindings *findings, size_t index);
 
-/* The relative error of the row's power; infinite while there is too little light to trust it. */
+/* The relative error of the row's power, or of its emitted power if that is larger; infinite while there is
+ * too little light to trust it. */
 double probe_row_precision(const ProbeFindings *findings, size_t index);
 
 /* The worst of all. */

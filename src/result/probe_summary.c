@@ -68,6 +68,9 @@ void probe_review(const ProbeFindings *findings, const tetmc_log *log) {
         if (!json_integer_value(json_object_get(readings, "photons"))) continue;
         if (json_is_false(json_object_get(readings, "reliable")))
             name_list_add(&unreliable, "`%s`", name);
+        else if (settings_have_glow(findings->settings) &&
+                 json_is_false(json_object_get(json_object_get(readings, "emission"), "reliable")))
+            name_list_add(&unreliable, "`%s` for its emission", name);
         else if (path_ratio(readings) != 1)
             name_list_add(&suspect, "`%s` with %.0f%%", name, 100 * path_ratio(readings));
     }

@@ -29,11 +29,13 @@ static DetectorSettings stand_in(const SourceSettings *source, Vector position,
     return detector;
 }
 
-tetmc_status leg_create(const Settings *probe, const ProbeLayout *layout, OptodeKind kind, int index,
-                        Leg *leg, tetmc_error *err) {
+tetmc_status leg_create(const Settings *probe, LightColour colour, const ProbeLayout *layout, OptodeKind kind,
+                        int index, Leg *leg, tetmc_error *err) {
     Settings *own = &leg->settings;
-    *leg = (Leg){*probe, kind == OPTODE_SOURCE ? probe->sources[index] : source_at(&probe->detectors[index])};
+    *leg = (Leg){settings_in_colour(probe, colour),
+                 kind == OPTODE_SOURCE ? probe->sources[index] : source_at(&probe->detectors[index])};
     own->probe = (ProbeSettings){0};
+    if (kind == OPTODE_DETECTOR) own->other_colour = (OtherColour){0};
     own->sources = &leg->source;
     own->source_count = 1;
     own->detector_count = 0;
@@ -94,8 +96,10 @@ static tetmc_status measure_leg(const Scene *whole, const ProbeLayout *layout, c
     if (status == TETMC_OK) {
         const Tally *moments = job_tally(&scene.table, TALLY_MOMENTS);
         const size_t cells = request.wants ? moments->shape.size[0] : 0;
+        const int colours = probe_has_matrix_in(whole->settings, COLOUR_EXCITATION) +
+                            probe_has_matrix_in(whole->settings, COLOUR_EMISSION);
         *memory = (ProbeMemory){harvest_bytes(&scene.table) + (double)(cells * sizeof(TissueCell)) +
-                                    most_fields_at_once(layout) * optode_field_bytes(cells, leg),
+                                    colours * most_fields_at_once(layout) * optode_field_bytes(cells, leg),
                                 backend_gpu_bytes(&scene)};
     }
     scene_free(&scene);
@@ -105,8 +109,8 @@ static tetmc_status measure_leg(const Scene *whole, const ProbeLayout *layout, c
 tetmc_status legs_measure(const Scene *scene, const ProbeLayout *layout, ProbeMemory *memory,
                           tetmc_error *err) {
     Leg leg;
-    tetmc_status status =
-        leg_create(scene->settings, layout, OPTODE_SOURCE, layout->channels->source, &leg, err);
+    tetmc_status status = leg_create(scene->settings, COLOUR_EXCITATION, layout, OPTODE_SOURCE,
+                                     layout->channels->source, &leg, err);
     if (status == TETMC_OK) status = measure_leg(scene, layout, &leg.settings, memory, err);
     leg_free(&leg);
     return status;

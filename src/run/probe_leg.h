@@ -3,6 +3,7 @@
 #ifndef TETMC_RUN_PROBE_LEG_H
 #define TETMC_RUN_PROBE_LEG_H
 
+#include "config/fluorescence_settings.h"
 #include "formats/optodes.h"
 #include "scene/probe_layout.h"
 
@@ -12,9 +13,9 @@ typedef struct {
     SourceSettings source;
 } Leg;
 
-/* It must be freed after a failure too. */
-tetmc_status leg_create(const Settings *probe, const ProbeLayout *layout, OptodeKind kind, int index,
-                        Leg *leg, tetmc_error *err);
+/* A detector's leg is of one colour, and excites no dye. It must be freed after a failure too. */
+tetmc_status leg_create(const Settings *probe, LightColour colour, const ProbeLayout *layout, OptodeKind kind,
+                        int index, Leg *leg, tetmc_error *err);
 void leg_free(Leg *leg);
 
 /* What a leg tallies besides its summary. */

@@ -29,8 +29,8 @@ typedef struct {
     int wavelength;
     Colour colour;
     MatrixBasis basis;
-    OptodeField fields[MAX_DETECTORS];
-    double etendues[MAX_DETECTORS]; /* 0 until the detector has run. */
+    OptodeField fields[MAX_DETECTORS][2]; /* By colour. */
+    double etendues[MAX_DETECTORS];       /* 0 until the detector has run. */
 } Pass;
 
 /* What the legs find on rank 0. */
@@ -81,14 +81,17 @@ static void plan_pass(Pass *pass) {
             if (photons && photons < job->settings->run.photons) pass->number = job->findings.photons;
         }
         for (int i = 0; i < job->settings->detector_count; i++)
-            pass->legs += detector_effort(job, wavelength, i).photons > 0;
+            for (int colour = 0; colour < 2; colour++)
+                pass->legs += probe_has_matrix_in(job->settings, colour) &&
+                              detector_effort(job, wavelength, i).photons > 0;
     }
 }
 
-static uint64_t leg_seed(const Pass *pass, OptodeKind kind, int index) {
+static uint64_t leg_seed(const Pass *pass, LightColour colour, OptodeKind kind, int index) {
     const RngKey key = rng_key(pass->job->settings->run.seed);
     const Random r =
-        rng_draw(&key, halves(pass->number), (uint32_t)pass->wavelength, (uint32_t)(2 * index) + kind);
+        rng_draw(&key, halves(pass->number), (uint32_t)pass->wavelength + colour * MAX_LIST_LENGTH,
+                 (uint32_t)(2 * index) + kind);
     return (uint64_t)r.a << 32 | r.b;
 }
 
@@ -107,19 +110,20 @@ static void add_seconds(const tetmc_summary *summary, const char *name, double *
 }
 
 /* The job's time is shared evenly among the legs that are left. An interrupted leg leaves no summary. */
-static tetmc_status run_leg(Pass *pass, OptodeKind kind, int index, Effort effort, const DetectorRays *rays,
-                            Inspection *inspection, tetmc_summary **summary, tetmc_error *err) {
+static tetmc_status run_leg(Pass *pass, LightColour colour, OptodeKind kind, int index, Effort effort,
+                            const DetectorRays *rays, Inspection *inspection, tetmc_summary **summary,
+                            tetmc_error *err) {
     ProbeJob *job = pass->job;
     const Portion whole = job->plan.portion;
     const double left =
         job->settings->run.time_limit - job->facts.pilot_seconds - job->facts.transport_seconds;
     Leg leg;
     Result result = {0};
-    tetmc_status status = leg_create(&pass->colour.settings, layout_of(pass), kind, index, &leg, err);
+    tetmc_status status = leg_create(&pass->colour.settings, colour, layout_of(pass), kind, index, &leg, err);
     RunSettings *run = &leg.settings.run;
     run->photons = effort.photons;
     run->precision = effort.precision;
-    run->seed = leg_seed(pass, kind, index);
+    run->seed = leg_seed(pass, colour, kind, index);
     if (run->time_limit > 0)
         run->time_limit = fmax(left / (double)(pass->legs - pass->legs_done), LEAST_LEG_SECONDS);
     leg.settings.rays = rays;
@@ -147,16 +151,16 @@ static tetmc_status run_leg(Pass *pass, OptodeKind kind, int index, Effort effor
     return TETMC_OK;
 }
 
-static tetmc_status run_detector(Pass *pass, int detector, tetmc_error *err) {
+static tetmc_status run_detector(Pass *pass, LightColour colour, int detector, tetmc_error *err) {
     DetectorRays rays;
     Inspection inspection = {0};
     tetmc_summary *summary = NULL;
     tetmc_status status = detector_rays_create(&pass->colour.scene, detector, &rays, err);
     if (status == TETMC_OK)
-        status =
-            run_leg(pass, OPTODE_DETECTOR, detector, detector_effort(pass->job, pass->wavelength, detector),
-                    &rays, &inspection, &summary, err);
-    pass->fields[detector] = inspection.field;
+        status = run_leg(pass, colour, OPTODE_DETECTOR, detector,
+                         detector_effort(pass->job, pass->wavelength, detector), &rays, &inspection, &summary,
+                         err);
+    pass->fields[detector][colour] = inspection.field;
     pass->etendues[detector] = rays.etendue;
     detector_rays_free(&rays);
     summary_free(summary);
@@ -179,13 +183,15 @@ static tetmc_status multiply_fields(const Pass *pass, Fan *fan, tetmc_error *err
 #pragma omp parallel for schedule(dynamic, 1) reduction(&& : enough_memory)
     for (size_t i = 0; i < fan->count; i++) {
         const Channel *channel = &fan->channels[i];
-        const ChannelLight light = {settings,
-                                    &pass->basis,
-                                    &fan->inspection.field,
-                                    &pass->fields[channel->detector],
-                                    fan->inspection.readings + i * fan->waves,
-                                    pass->etendues[channel->detector],
-                                    settings->sources[channel->source].power};
+        const ChannelLight light = {
+            settings,
+            &pass->basis,
+            &fan->inspection.field,
+            {&pass->fields[channel->detector][0], &pass->fields[channel->detector][1]},
+            fan->inspection.readings + i * fan->waves,
+            &pass->colour.scene.view,
+            pass->etendues[channel->detector],
+            settings->sources[channel->source].power};
         if (sensitivity_row(&light, &fan->rows[i], fan->paths + i * fan->path_count, NULL) != TETMC_OK)
             enough_memory = false;
     }
@@ -196,14 +202,16 @@ static tetmc_status pool_channel(Pass *pass, const Fan *fan, size_t i, tetmc_err
     const Settings *settings = pass->job->settings;
     const json_t *tree = fan->summary->tree;
     const Estimate *implied = fan->paths + i * fan->path_count;
-    json_t *readings = json_object_get(json_object_get(tree, "detectors"),
-                                       settings->detectors[fan->channels[i].detector].section.name);
+    const char *name = settings->detectors[fan->channels[i].detector].section.name;
+    json_t *readings = json_object_get(json_object_get(tree, "detectors"), name),
+           *emission = json_object_get(json_object_get(json_object_get(tree, "emission"), "detectors"), name);
     json_t *paths = json_object();
     for (int region = 0; region <= settings->region_count; region++)
         set_or_drop(&paths,
                     region < settings->region_count ? settings->regions[region].section.name : "total",
                     json_estimate(implied[region]));
     if (json_object_set_new(readings, "matrix_path", paths) != 0 ||
+        (emission && json_object_set(readings, "emission", emission) != 0) ||
         json_object_set(readings, "photons", json_object_get(tree, "photons")) != 0)
         return OUT_OF_MEMORY(err);
     const size_t row = (size_t)pass->wavelength * layout_of(pass)->count +
@@ -213,15 +221,18 @@ static tetmc_status pool_channel(Pass *pass, const Fan *fan, size_t i, tetmc_err
 
 static tetmc_status run_fan(Pass *pass, Fan *fan, Effort effort, tetmc_error *err) {
     ProbeJob *job = pass->job;
-    for (size_t i = 0; i < fan->count && job->settings->probe.jacobian && !job->is_interrupted; i++)
-        if (pass->etendues[fan->channels[i].detector] == 0)
-            TRY(run_detector(pass, fan->channels[i].detector, err));
+    for (size_t i = 0; i < fan->count; i++) {
+        const bool has_run = pass->etendues[fan->channels[i].detector] != 0;
+        for (int colour = 0; colour < 2 && !has_run && !job->is_interrupted; colour++)
+            if (probe_has_matrix_in(job->settings, colour))
+                TRY(run_detector(pass, colour, fan->channels[i].detector, err));
+    }
     if (job->is_interrupted) return TETMC_OK;
     TRY(ALLOCATE(fan->inspection.readings, fan->count * fan->waves, err));
     TRY(ALLOCATE(fan->rows, fan->count, err));
     TRY(ALLOCATE(fan->paths, fan->count * fan->path_count, err));
-    TRY(run_leg(pass, OPTODE_SOURCE, fan->channels->source, effort, NULL, &fan->inspection, &fan->summary,
-                err));
+    TRY(run_leg(pass, COLOUR_EXCITATION, OPTODE_SOURCE, fan->channels->source, effort, NULL, &fan->inspection,
+                &fan->summary, err));
     if (job->is_interrupted) return TETMC_OK;
     if (fan->inspection.field.means) TRY(multiply_fields(pass, fan, err));
     for (size_t i = 0; i < fan->count; i++) TRY(pool_channel(pass, fan, i, err));
@@ -245,6 +256,10 @@ static tetmc_status run_source(Pass *pass, int source, Effort effort, tetmc_erro
     return status;
 }
 
+static void free_fields(Pass *pass, int detector) {
+    for (int colour = 0; colour < 2; colour++) optode_field_free(&pass->fields[detector][colour]);
+}
+
 static tetmc_status run_sources(Pass *pass, tetmc_error *err) {
     ProbeJob *job = pass->job;
     int last_sources[MAX_DETECTORS];
@@ -256,7 +271,7 @@ static tetmc_status run_sources(Pass *pass, tetmc_error *err) {
         const Effort effort = source_effort(job, pass->wavelength, source);
         if (effort.photons) TRY(run_source(pass, source, effort, err));
         for (int i = 0; i < job->settings->detector_count; i++)
-            if (last_sources[i] == source) optode_field_free(&pass->fields[i]);
+            if (last_sources[i] == source) free_fields(pass, i);
     }
     return TETMC_OK;
 }
@@ -264,7 +279,7 @@ static tetmc_status run_sources(Pass *pass, tetmc_error *err) {
 static tetmc_status run_wavelength(Pass *pass, tetmc_error *err) {
     const tetmc_status status = run_sources(pass, err);
     for (int i = 0; i < MAX_DETECTORS; i++) {
-        optode_field_free(&pass->fields[i]);
+        free_fields(pass, i);
         pass->etendues[i] = 0;
     }
     matrix_basis_free(&pass->basis);

@@ -6,7 +6,7 @@
 
 /* The sites that a photon is meant to leave on its way through a dye. More cost time, and fewer make the
  * emitted readings noisier than the excitation's. */
-#define SITES_PER_PASSAGE 4.0
+#define SITES_PER_PASSAGE 2.0
 
 /* Sums over the tets of a region that glow. */
 typedef struct {

@@ -41,6 +41,7 @@ const char *probe_map_default(const ArraySet *set) {
     if (!arrays_find(set, PROBE_NAMES_PATH)) return NULL;
     return probe_map_is_named(set, "jacobian_mua")    ? "jacobian_mua" PER_VOLUME
            : probe_map_is_named(set, "jacobian_musp") ? "jacobian_musp" PER_VOLUME
+           : probe_map_is_named(set, "jacobian_dye")  ? "jacobian_dye" PER_VOLUME
                                                       : "region";
 }
 
