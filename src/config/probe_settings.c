@@ -20,7 +20,7 @@ static const char *const usable_keys[SECTION_KINDS] = {
     [SECTION_region] = ALL_KEYS,
     [SECTION_per_tet] = ALL_KEYS,
     [SECTION_source] = ALL_KEYS,
-    [SECTION_detector] = "type position direction snap radius inner_radius na frequencies"};
+    [SECTION_detector] = "type position direction snap radius inner_radius na n frequencies"};
 
 bool settings_have_probe(const Settings *settings) {
     return settings->probe.section.origins && settings->probe.section.origins->header;

@@ -33,12 +33,13 @@ def test_tissue_and_spheres_give_the_properties_at_the_emission(simulate_cpu):
 
 @pytest.mark.parametrize("importance", ["off", pytest.param("detectors", marks=pytest.mark.study)])
 def test_threads_and_breaks_change_no_bit(simulate, importance):
-    dark = {"region.1": {"mua": 0.4, "emission_mua": 0.3}, "detector.top": {"radius": 0.7, "save_photons": True}}
+    dark = {"region.1": {"mua": 0.6, "emission_mua": 0.5}, "detector.top": {"position": (4, 0, 0), "radius": 0.7, "save_photons": True}}
     job = simulate.prepare(*dyed_phantom(2000, dark, {"run": {"importance": importance}}))
     device = ("--device", simulate.device)
     simulate.run(job, *device, "--threads", 1, "-o", "whole.hdf")
     simulate.run(job, *device, "--threads", 3, "-n", 777, "-o", "parts.hdf")
     simulate.run(job, *device, "--threads", 2, "--resume", "-o", "parts.hdf")
+    assert (Result(simulate.folder / "whole.hdf").summary["detectors"]["top"]["count"] > 20) == (importance != "off")
     assert_same_bits(Result(simulate.folder / "parts.hdf"), Result(simulate.folder / "whole.hdf"))
     changed = simulate.run(job, "--resume", "-o", "parts.hdf", "--set", "region.2.lifetime=1", status=2)
     assert "region.2.lifetime" in changed.stderr

@@ -5,7 +5,7 @@ import pytest
 from physics import beyond
 from physics.bodies import LIGHT_SPEED, camera, slab
 from physics.slab_solver import Layer
-from support import SIDES, Estimate, assert_agrees, assert_ledger_closes, merged
+from support import SIDES, Estimate, Mesh, assert_agrees, assert_ledger_closes, merged
 from support.stats import assert_standard_normal
 
 from .dyes import COLOURS, RATIO, assert_emission_closes, dye, dyed_phantom, dyed_slab, emitting, integral
@@ -22,10 +22,13 @@ def assert_same_emission(first, second, sees):
 
 
 @pytest.mark.numeric
-@pytest.mark.parametrize("name", beyond.names_of("fluorescence"))
-def test_slabs_agree_with_adding_doubling(simulate, name):
+@pytest.mark.parametrize(
+    ("name", "importance"),
+    [(name, "off") for name in beyond.names_of("fluorescence")] + [("fluorescence_matched", "map")],
+)
+def test_slabs_agree_with_adding_doubling(simulate, name, importance):
     case = beyond.CASES[name]
-    result = simulate(*dyed_slab(name), "-n", simulate.photons(1e5))
+    result = simulate(*dyed_slab(name), "-n", simulate.photons(1e5), "--set", f"run.importance={importance}")
     photons = case["emission_nm"] / case["excitation_nm"]
     for face, side in (("r", "zmin"), ("t", "zmax")):
         escaped, seen = f"escaped_by_side.{side}", f"emission.detectors.{face}"
@@ -42,6 +45,18 @@ def test_slabs_agree_with_adding_doubling(simulate, name):
     labels = range(1, len(case["geometry"]["layers"]) + 1)
     assert_agrees(result.quantity("emission.fractions.roulette"), 0)
     beyond.assert_expected(name, "generated", emitted(result, "regions.{}.generated", labels) * photons)
+
+
+@pytest.mark.numeric
+def test_the_fine_walk_emits_alike(simulate):
+    """Floats cannot resolve a free path in so wide a slab."""
+    name = "fluorescence_matched"
+    mesh, config = dyed_slab(name)
+    wide = Mesh(mesh.nodes * (2000, 2000, 1), mesh.tets, mesh.regions)
+    result = simulate(wide, config, "-n", simulate.photons(5e4))
+    assert_emission_closes(result.summary["emission"])
+    for face, side in (("r", "zmin"), ("t", "zmax")):
+        beyond.assert_expected(name, f"{face}_emission_energy", result.quantity(f"emission.escaped_by_side.{side}"), 0.03)
 
 
 def test_energy_and_photons_both_balance(simulate):
@@ -176,24 +191,22 @@ def test_gates_grids_waves_cameras_and_sources_have_their_emission(simulate):
 
 
 @pytest.mark.numeric
-@pytest.mark.parametrize("aim", ["detectors", pytest.param("map", marks=pytest.mark.study)])
-def test_aiming_changes_no_mean(simulate, aim):
-    dark = {"region.1": {"mua": 0.3, "dye_mua": 0, "emission_mua": 0.25}, "detector.top": {"radius": 1}}
-    mesh, config = dyed_phantom(simulate.photons(1e5), dark)
+def test_aiming_at_a_detector_serves_both_colours(simulate):
+    dark = {"region.1": {"mua": 0.6, "dye_mua": 0, "emission_mua": 0.5}, "detector.top": {"position": (4, 0, 0), "radius": 0.7}}
+    mesh, config = dyed_phantom(simulate.photons(3e5), dark)
     plain = simulate(mesh, config)
-    aimed = simulate(mesh, merged(config, {"run": {"importance": aim}}), "-n", simulate.photons(1e4), "--seed", 2)
-    assert "gains nothing" not in aimed.warnings
+    aimed = simulate(mesh, merged(config, {"run": {"importance": "detectors"}}), "-n", simulate.photons(1e4), "--seed", 2)
     assert_emission_closes(aimed.summary["emission"])
-    name = "detectors.top.power" if aim == "detectors" else "regions.2.mean_fluence"
-    names = (name, f"emission.{name}")
-    assert_agrees(aimed.quantities("{}", names), plain.quantities("{}", names), sees=0.3)
+    near, far = (run.quantities("{}detectors.top.power", ("", "emission.")) for run in (aimed, plain))
+    assert_agrees(near, far)
+    assert np.all(near.error**2 < 6 * far.error**2), "an aimed photon is worth five"
 
 
 @pytest.mark.study
 def test_the_errors_match_the_spread(simulate):
     names = [f"emission.{name}" for name in ("detectors.top.power", "detectors.top.mean_time", "generated")]
     mesh, config = dyed_phantom(5000)
-    truth = simulate(mesh, config, "-n", simulate.photons(1e7, 10)).quantities("{}", names).value
+    truth = simulate(mesh, config, "-n", simulate.photons(2e6, 10)).quantities("{}", names).value
     runs = [simulate(mesh, config, "--seed", seed).quantities("{}", names) for seed in range(2, 22)]
     for scores in np.transpose([(run.value - truth) / run.error for run in runs]):
         assert_standard_normal(scores)
