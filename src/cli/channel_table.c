@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* The summary and the file have those that are left out. */
-enum { MOST_PATHS = 6, MOST_PHASES = 2, MOST_COLUMNS = 4 + MOST_PATHS + MOST_PHASES };
+enum { MOST_PATHS = 6, MOST_PHASES = 2, MOST_COLUMNS = 5 + MOST_PATHS + MOST_PHASES };
 
 typedef struct {
     Text cells[MOST_COLUMNS];
@@ -24,6 +24,8 @@ static Line line_of(const json_t *regions, const char *name, const json_t *chann
     ADD_CELL(line, "%s%s", name ? name : "Channel", name && is_doubtful ? " ?" : "");
     name ? ADD_CELL(line, "%.1f", number_of(channel, "separation")) : ADD_CELL(line, "mm");
     ADD_CELL(line, "%s", name ? estimate_text(json_object_get(channel, "power")).text : "power, W");
+    const json_t *emitted = json_object_get(json_object_get(channel, "emission"), "power");
+    if (emitted) ADD_CELL(line, "%s", name ? estimate_text(emitted).text : "emitted, W");
     ADD_CELL(line, "%s", name ? estimate_text(json_object_get(channel, "mean_time")).text : "mean time, ns");
     for (size_t i = 0; i < json_array_size(frequencies) && i < MOST_PHASES; i++) {
         const json_t *wave = json_array_get(frequencies, i);

@@ -18,7 +18,7 @@ static const char *const words_EstimateChoice[] = {"exact", "diffuse", NULL};
 static const char *const words_PolarisationRule[] = {"rayleigh_like", "depolarising", NULL};
 static const char *const words_SamplingChoice[] = {"aimed", "plain", NULL};
 static const char *const words_DerivativeFlags[] = {"mua", "mus", "g", NULL};
-static const char *const words_MatrixFlags[] = {"mua", "musp", NULL};
+static const char *const words_MatrixFlags[] = {"mua", "musp", "dye", NULL};
 static const char *const words_BasisChoice[] = {"tets", "nodes", "grid", NULL};
 static const char *const words_JacobianFlags[] = {"mua", "mus", NULL};
 

@@ -46,7 +46,7 @@ typedef enum { ESTIMATE_EXACT, ESTIMATE_DIFFUSE } EstimateChoice;
 typedef enum { SAMPLING_AIMED, SAMPLING_PLAIN } SamplingChoice;
 typedef enum { DERIVATIVES_MUA = 1, DERIVATIVES_MUS = 2, DERIVATIVES_G = 4 } DerivativeFlags;
 typedef enum { JACOBIAN_MUA = 1, JACOBIAN_MUS = 2 } JacobianFlags;
-typedef enum { MATRIX_MUA = 1, MATRIX_MUSP = 2 } MatrixFlags;
+typedef enum { MATRIX_MUA = 1, MATRIX_MUSP = 2, MATRIX_DYE = 4 } MatrixFlags;
 typedef enum { BASIS_TETS, BASIS_NODES, BASIS_GRID } BasisChoice;
 
 enum { MAX_LIST_LENGTH = 32, MAX_SERIES_LENGTH = 256, MAX_SOURCES = 1024, MAX_DETECTORS = 1024 };

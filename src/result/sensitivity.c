@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "config/probe_settings.h"
+#include "scene/optics.h"
 
 #include <string.h>
 
@@ -41,8 +42,9 @@ static double complex spread_times(const TissueCell *cell, const double complex 
 /* Takes a field's flux to the slope that counts within the cell. By Fick's law the gradient is -3 transport
  * times the flux. But however steep a field is, as beside an optode, it cannot move its centre out of the
  * cell. */
-static double slope_per_flux(const OptodeField *field, size_t cell, const TissueCell *tissue) {
-    const double fick = 3.0 * tissue->transport;
+static double slope_per_flux(const OptodeField *field, size_t cell, const TissueCell *tissue,
+                             double transport) {
+    const double fick = 3 * transport;
     double complex moments[MOMENT_COUNT];
     double spread = 0;
     read_moments(field, cell, 0, moments);
@@ -53,11 +55,12 @@ static double slope_per_flux(const OptodeField *field, size_t cell, const Tissue
 
 /* The change is taken as linear in each field. These are its slopes by the moments of one, given those of the
  * other. `fick` is the product of their slope_per_flux. */
-static void find_slopes(double scale, const TissueCell *cell, bool by_musp, double fick,
+static void find_slopes(double complex scale, const TissueCell *cell, MatrixFlags by, double fick,
                         const double complex *other, double complex *slopes) {
-    slopes[0] = by_musp ? 0 : -scale * other[0];
+    slopes[0] = by == MATRIX_MUSP ? 0 : -scale * other[0];
     for (int k = 0; k < 3; k++)
-        slopes[1 + k] = scale * (3 * other[1 + k] - fick * spread_times(cell, other + 1, k));
+        slopes[1 + k] =
+            scale * ((by == MATRIX_DYE ? 0 : 3) * other[1 + k] - fick * spread_times(cell, other + 1, k));
 }
 
 static void add_noise(const OptodeField *field, size_t index, double slope, double *restrict noise) {
@@ -78,24 +81,44 @@ static void add_field_noise(const OptodeField *field, size_t cell, int wave, con
     }
 }
 
+/* The light that comes out for each unit that the dye takes, with the delay of its lifetime. */
+static double complex dye_response(const Settings *settings, int region, int wave) {
+    const double cycles =
+        wave ? probe_frequencies(settings)->values[wave - 1] * settings->regions[region].lifetime : 0;
+    const double turn = 2 * TETMC_PI * cycles;
+    return dye_efficiency(settings, region) * (1 + I * turn) / (1 + turn * turn);
+}
+
+/* Of the emission's transport coefficient to the excitation's, in a region as a whole. */
+static double transport_ratio(const SceneView *view, int32_t region) {
+    const Medium *excitation = &view->media[region], *emission = excitation + view->dye.emission_media;
+    return medium_transport(emission) / medium_transport(excitation);
+}
+
 /* Adds a cell's part to the change, and returns it. */
-static double complex add_cell(const ChannelLight *light, size_t cell, bool by_musp, int wave,
+static double complex add_cell(const ChannelLight *light, size_t cell, MatrixFlags by, int wave,
                                Change *change) {
-    const OptodeField *forward = light->forward, *reverse = light->reverse;
+    const OptodeField *forward = light->forward, *reverse = light->reverse[by == MATRIX_DYE];
     const TissueCell *tissue = &light->basis->cells[cell];
     if (tissue->volume == 0 || forward->means[cell * forward->parts] == 0 ||
         reverse->means[cell * reverse->parts] == 0)
         return 0;
     double complex out[MOMENT_COUNT], back[MOMENT_COUNT], slopes[MOMENT_COUNT], part = 0;
-    const double scale = light->etendue / (4 * TETMC_PI * tissue->volume * tissue->n_squared);
-    const double fick =
-        by_musp ? 0 : slope_per_flux(forward, cell, tissue) * slope_per_flux(reverse, cell, tissue);
+    /* What is absorbed counts against a reading, and what a dye emits for it. */
+    const double complex scale =
+        light->etendue / (4 * TETMC_PI * tissue->volume * tissue->n_squared) *
+        (by == MATRIX_DYE ? -dye_response(light->settings, tissue->region, wave) : 1);
+    const double back_transport =
+        tissue->transport * (by == MATRIX_DYE ? transport_ratio(light->view, tissue->region) : 1);
+    const double fick = by == MATRIX_MUSP ? 0
+                                          : slope_per_flux(forward, cell, tissue, tissue->transport) *
+                                                slope_per_flux(reverse, cell, tissue, back_transport);
     read_moments(forward, cell, wave, out);
     read_moments(reverse, cell, wave, back);
-    find_slopes(scale, tissue, by_musp, fick, back, slopes);
+    find_slopes(scale, tissue, by, fick, back, slopes);
     for (int k = 0; k < MOMENT_COUNT; k++) part += slopes[k] * out[k];
     add_field_noise(forward, cell, wave, slopes, change->noise[0], change->noise[1]);
-    find_slopes(scale, tissue, by_musp, fick, out, slopes);
+    find_slopes(scale, tissue, by, fick, out, slopes);
     add_field_noise(reverse, cell, wave, slopes, change->noise[0] + forward->batches,
                     change->noise[1] + forward->batches);
     change->value += part;
@@ -121,6 +144,22 @@ static void divide_change(const Change *change, const Phasor *reading, size_t ba
     *phase = (Estimate){degrees * cimag(ratio), degrees * sqrt(across)};
 }
 
+/* The emission is linear in the dye, so its change is given in parts. It may be divided by the excitation's
+ * reading, which is there even without any dye. */
+static void split_change(const Change *change, const Phasor *reading, size_t batches, bool is_normalised,
+                         Estimate *cosine, Estimate *sine) {
+    const double complex inverse = is_normalised ? conj(reading->value) / pow(cabs(reading->value), 2) : 1,
+                         ratio = change->value * inverse;
+    *cosine = (Estimate){creal(ratio), 0};
+    *sine = (Estimate){cimag(ratio), 0};
+    for (size_t i = 0; i < 2 * batches; i++) {
+        const double complex shared = is_normalised && i < batches ? ratio * reading->noise[i] : 0;
+        const double complex noise = (change->noise[0][i] + I * change->noise[1][i] - shared) * inverse;
+        cosine->error = hypot(cosine->error, creal(noise));
+        sine->error = hypot(sine->error, cimag(noise));
+    }
+}
+
 static void fill_entry(const ChannelLight *light, MatrixRow *row, size_t entry) {
     const MatrixBasis *basis = light->basis;
     const bool is_normalised = light->settings->probe.normalised;
@@ -128,24 +167,27 @@ static void fill_entry(const ChannelLight *light, MatrixRow *row, size_t entry) 
     Estimate amplitude = {0, 0}, phase = {0, 0};
     for (size_t i = 0; i < matrices; i++) {
         const ProbeMatrix matrix = probe_matrix(light->settings, i);
-        if (!matrix.is_phase) { /* A phase follows its amplitude. */
+        if (!matrix.is_second) { /* A phase follows its amplitude. */
             Change change;
             change_clear(&change, light->forward->batches);
             for (size_t member = basis_first(basis, column); member < basis_first(basis, column + 1);
                  member++)
-                add_cell(light, basis_cell(basis, member), matrix.by_musp, matrix.wave, &change);
-            divide_change(&change, &light->readings[matrix.wave], light->forward->batches, is_normalised,
-                          &amplitude, &phase);
+                add_cell(light, basis_cell(basis, member), matrix.by, matrix.wave, &change);
+            (matrix.by == MATRIX_DYE ? split_change : divide_change)(&change, &light->readings[matrix.wave],
+                                                                     light->forward->batches, is_normalised,
+                                                                     &amplitude, &phase);
         }
-        const Estimate own = matrix.is_phase ? phase : amplitude;
+        const Estimate own = matrix.is_second ? phase : amplitude;
         row->values[entry * matrices + i] =
             (float)(own.value * basis_share(basis) * (matrix.is_phase || is_normalised ? 1 : light->power));
         row->errors[entry * matrices + i] = (float)relative_error(own);
     }
 }
 
-/* The sizes by which entries are dropped: those of the steady matrix of mua, over the reading. */
+/* The sizes by which entries are dropped: those of the steady matrix of mua or of the dye, over the reading.
+ */
 typedef struct {
+    MatrixFlags by;
     Change *regions; /* The sum over each, and then that over all. */
     float *cells;
     double (*octaves)[OCTAVES]; /* Of each region: the sum of its columns, by their size. */
@@ -159,10 +201,10 @@ static void sum_regions(const ChannelLight *light, Sizes *sizes, Estimate *paths
     Change *all = &sizes->regions[regions];
     for (size_t cell = 0; cell < light->basis->cell_count; cell++) {
         Change *sum = &sizes->regions[light->basis->cells[cell].region];
-        const double part = fabs(creal(add_cell(light, cell, false, 0, sum)));
+        const double part = fabs(creal(add_cell(light, cell, sizes->by, 0, sum)));
         sizes->cells[cell] = reading > 0 ? (float)(part / reading) : 0;
     }
-    for (int region = 0; region <= regions; region++) {
+    for (int region = 0; region <= regions && sizes->by == MATRIX_MUA; region++) {
         const Change *own = &sizes->regions[region];
         divide_change(own, &light->readings[0], batches, true, &paths[region], &(Estimate){0});
         paths[region].value = 0 - paths[region].value;
@@ -201,21 +243,24 @@ static void find_floors(const ChannelLight *light, Sizes *sizes) {
     }
 }
 
-/* Returns their number. `columns` may be null. */
-static size_t list_kept(const MatrixBasis *basis, const Sizes *sizes, int32_t *columns) {
+static bool is_kept(const MatrixBasis *basis, const Sizes *sizes, size_t column) {
+    int32_t region = 0;
+    const float size = sizes->cells ? column_size(basis, sizes, column, &region) : 0;
+    return size > 0 && size >= sizes->floors[region];
+}
+
+/* Those that either colour keeps. Returns their number. `columns` may be null. */
+static size_t list_kept(const MatrixBasis *basis, const Sizes sizes[2], int32_t *columns) {
     size_t count = 0;
     for (size_t column = 0; column < basis->column_count; column++) {
-        int32_t region = 0;
-        const float size = column_size(basis, sizes, column, &region);
-        if (!(size > 0 && size >= sizes->floors[region])) continue;
+        if (!is_kept(basis, &sizes[0], column) && !is_kept(basis, &sizes[1], column)) continue;
         if (columns) columns[count] = (int32_t)column;
         count++;
     }
     return count;
 }
 
-static tetmc_status fill_row(const ChannelLight *light, Sizes *sizes, MatrixRow *row, Estimate *paths,
-                             tetmc_error *err) {
+static tetmc_status find_sizes(const ChannelLight *light, Sizes *sizes, Estimate *paths, tetmc_error *err) {
     const int regions = light->settings->region_count;
     TRY(ALLOCATE(sizes->regions, regions + 1, err));
     TRY(ALLOCATE(sizes->cells, light->basis->cell_count, err));
@@ -223,6 +268,13 @@ static tetmc_status fill_row(const ChannelLight *light, Sizes *sizes, MatrixRow 
     TRY(ALLOCATE(sizes->floors, regions, err));
     sum_regions(light, sizes, paths);
     find_floors(light, sizes);
+    return TETMC_OK;
+}
+
+static tetmc_status fill_row(const ChannelLight *light, Sizes sizes[2], MatrixRow *row, Estimate *paths,
+                             tetmc_error *err) {
+    for (int colour = 0; colour < 2; colour++)
+        if (probe_has_matrix_in(light->settings, colour)) TRY(find_sizes(light, &sizes[colour], paths, err));
     TRY(matrix_row_create(list_kept(light->basis, sizes, NULL), probe_matrix_count(light->settings), row,
                           err));
     list_kept(light->basis, sizes, row->columns);
@@ -231,12 +283,14 @@ static tetmc_status fill_row(const ChannelLight *light, Sizes *sizes, MatrixRow 
 }
 
 tetmc_status sensitivity_row(const ChannelLight *light, MatrixRow *row, Estimate *paths, tetmc_error *err) {
-    Sizes sizes = {0};
+    Sizes sizes[2] = {{.by = MATRIX_MUA}, {.by = MATRIX_DYE}};
     *row = (MatrixRow){0};
-    const tetmc_status status = fill_row(light, &sizes, row, paths, err);
-    free(sizes.regions);
-    free(sizes.cells);
-    free(sizes.octaves);
-    free(sizes.floors);
+    const tetmc_status status = fill_row(light, sizes, row, paths, err);
+    for (const Sizes *own = sizes; own < sizes + 2; own++) {
+        free(own->regions);
+        free(own->cells);
+        free(own->octaves);
+        free(own->floors);
+    }
     return status;
 }

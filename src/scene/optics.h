@@ -23,6 +23,11 @@ static inline double medium_mean_cosine(const Medium *medium) {
     return medium->g + medium->g2_share * (medium->g2 - medium->g);
 }
 
+/* In 1/mm: the absorption with the scattering that turns a photon round. */
+static inline double medium_transport(const Medium *medium) {
+    return TETMC_LN2 / medium->half_path * (1 - medium_mean_cosine(medium)) + medium->absorber.mua;
+}
+
 /* In mm. A clear medium scatters once in 1e18 mm, which keeps flights finite. */
 static inline double free_path_of(double mus) { return fmin(1 / fabs(mus), 1e18); }
 

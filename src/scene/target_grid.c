@@ -18,9 +18,7 @@ typedef struct {
 } Coefficients;
 
 static Coefficients coefficients_of(const Medium *medium) {
-    const double g = medium_mean_cosine(medium);
-    return (Coefficients){medium->absorber.mua,
-                          TETMC_LN2 / medium->half_path * (1 - g) + medium->absorber.mua};
+    return (Coefficients){medium->absorber.mua, medium_transport(medium)};
 }
 
 /* In mm; infinite for a clear medium. */
