@@ -55,6 +55,9 @@ static tetmc_status add_properties(const Probing *probing, double value, double 
     if (status == TETMC_OK) keep_order(probing->config, changed);
     if (status == TETMC_OK) status = settings_for_mesh(changed, probing->mesh, NULL, &settings, err);
     if (status == TETMC_OK) status = require_fixed_spheres(probing->key, &settings, err);
+    if (status == TETMC_OK && settings_have_fluorescence(&settings))
+        status = BAD_INPUT(err, IN_FILE(probing->key), "use a [probe] with `jacobian = dye`, or a fit",
+                           "a run with [fluorescence] gives no derivatives");
     if (status == TETMC_OK) regions_add_properties(&settings, sign, probing->sums);
     settings_free(&settings);
     config_free(changed);

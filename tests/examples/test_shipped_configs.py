@@ -44,6 +44,12 @@ def check_brain(result):
     assert sums == pytest.approx(-power * paths, rel=1e-4, abs=1e-6 * power)
 
 
+def check_fluorescence(result):
+    """Looking along z, the camera has the tumour to the left of its centre."""
+    image = result["/detectors/camera/radiance.emission"]
+    assert image[18:30, 12:24].mean() > 2 * image[:, 36:].mean() > 0
+
+
 def check_reflectance(result):
     rings = result.map("/detectors/rings/reflectance").value
     areas = np.pi * np.diff(result["/detectors/rings/ring_edges"] ** 2)

@@ -43,6 +43,9 @@ def _rows(summary: dict[str, Any]) -> Iterator[Row]:
         yield _power(f"detector {name}", detector)
         for part, reading in detector.get("stokes", {}).items():
             yield f"detector {name}: {part.upper()}", _estimate(reading, "W")
+    if "emission" in summary:
+        yield "emission: generated", _estimate(summary["emission"]["generated"])
+        yield from ((f"emission: {title}", text) for title, text in _rows(summary["emission"]))
 
 
 def _headline(summary: dict[str, Any]) -> str:
