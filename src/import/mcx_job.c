@@ -36,8 +36,8 @@ static void put_grid(const Lattice *lattice, double voxel_mm, double gates, Impo
 }
 
 /* Follows the [time] section. */
-static tetmc_status read_light(const Fields *optode, bool has_spheres, MmcSettings *settings,
-                               ImportedJob *job, tetmc_error *err) {
+static tetmc_status read_light(const Fields *optode, MmcSettings *settings, ImportedJob *job,
+                               tetmc_error *err) {
     Fields source;
     TRY(fields_of(optode, "Source", jdata_member(optode->unread, "Source"), &source, err));
     TRY(fields_number(&source, "Frequency", &settings->frequency, err));
@@ -46,7 +46,14 @@ static tetmc_status read_light(const Fields *optode, bool has_spheres, MmcSettin
     if (settings->frequency > 0) fprintf(job->config, "frequencies = %.12g Hz\n", settings->frequency);
     double wavelength = 0;
     TRY(fields_number(&source, "WaveLength", &wavelength, err));
-    if (wavelength != 0 && has_spheres) fprintf(job->config, "\n[run]\nwavelength = %.12g\n", wavelength);
+    if (!settings->is_polarised) return TETMC_OK;
+    if (!(wavelength >= 100 && wavelength <= 1e6))
+        return BAD_FIELD(&source, "WaveLength", "must give 100 to 1e6 nm, for Domain.MieScatter", err);
+    fprintf(job->config, "\n[run]\npolarised = true\nwavelength = %.12g\n", wavelength);
+    job_note(
+        job,
+        "a detector gives the Stokes vector against its `up`, but MCX against the plane of each ray and z; "
+        "and MCX's interfaces do not polarise");
     return TETMC_OK;
 }
 
@@ -60,13 +67,15 @@ static tetmc_status build(const Fields *root, const MmcParts *parts, MmcSettings
     TRY(fields_number(&parts->session, "DoSaveVolume", &saves_map, err));
     TRY(mmc_read_session(&parts->session, settings, job, err));
     TRY(mmc_read_times(&parts->forward, settings, job, &gates, err));
-    TRY(read_light(&parts->optode, json_array_size(jdata_member(domain->unread, "MieScatter")) > 0, settings,
-                   job, err));
+    settings->is_polarised = json_array_size(jdata_member(domain->unread, "MieScatter")) > 0;
+    TRY(read_light(&parts->optode, settings, job, err));
 
     TRY(mmc_read_media_list(domain, fields_take(domain, "Media"), media, job, err));
     if (media->count < 2) return BAD_FIELD(domain, "Media", "must list the air and then the media", err);
     volume->usual = media->items[1];
     TRY(mcx_read_volume(root, domain, settings, job, volume, err));
+    if (settings->is_polarised && volume->channels)
+        return BAD_FIELD(domain, "MieScatter", "needs a volume of labels", err);
     settings->voxels = &volume->voxels;
     const int32_t *size = volume->voxels.lattice.size;
     if ((size[0] == 1) + (size[1] == 1) + (size[2] == 1) == 1)

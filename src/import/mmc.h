@@ -33,6 +33,7 @@ typedef struct {
     int32_t element_count;
     bool has_detector_elements;
 
+    bool is_polarised;
     const Volume *voxels; /* MCX's labels. */
     bool is_matched;      /* All of the body has the n outside. */
     bool reflects_entry;  /* The config's surface reflects and refracts light from outside. */

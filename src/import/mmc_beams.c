@@ -12,6 +12,36 @@ static void put_length(const Beam *beam, const char *key, double length, Importe
     job_put_number(job, key, length * beam->settings->mm_per_unit);
 }
 
+static void put_up(Beam *beam, Vector up, ImportedJob *job) {
+    beam->up = up;
+    job_put_vector(job, "up", up);
+}
+
+/* MCX's azimuths start in the plane of the beam and z, and turn right-handedly. For a beam along z, either
+ * way, they go from x towards y. */
+static void azimuth_axes(Vector along, Vector *start, Vector *quarter) {
+    const bool is_upright = fabs(along.z) >= 1 - 1e-7;
+    *quarter = is_upright ? vector(0, 1, 0) : vector_unit(vector(-along.y, along.x, 0));
+    *start = is_upright ? vector(1, 0, 0) : vector_cross(*quarter, along);
+}
+
+static bool turns_left(Vector start, Vector quarter, Vector along) {
+    return vector_dot(vector_cross(start, quarter), along) < 0;
+}
+
+void mcx_put_stokes(const double iquv[4], Beam *beam, ImportedJob *job) {
+    Vector start, quarter;
+    azimuth_axes(beam->direction, &start, &quarter);
+    if (vector_length(beam->up) == 0) put_up(beam, quarter, job);
+    const double azimuth = atan2(iquv[2], iquv[1]) / 2, linear = hypot(iquv[1], iquv[2]);
+    const Vector field = vector_step(vector_scale(start, cos(azimuth)), quarter, sin(azimuth));
+    const double s = vector_dot(field, beam->up),
+                 p = vector_dot(field, vector_cross(beam->up, beam->direction));
+    const double circular = turns_left(start, quarter, beam->direction) ? -iquv[3] : iquv[3];
+    fprintf(job->config, "stokes = %.9f %.9f %.9f\n", linear * (p * p - s * s) / iquv[0],
+            linear * 2 * p * s / iquv[0], circular / iquv[0]);
+}
+
 /* Pos is a corner, and the parameters are the edges from it. */
 static bool put_rectangle(Beam *beam, ImportedJob *job) {
     const Vector width = vector_scale(beam->param1.xyz, beam->settings->mm_per_unit);
@@ -20,7 +50,7 @@ static bool put_rectangle(Beam *beam, ImportedJob *job) {
     if (!(fabs(facing) > 1 - 1e-6)) return false;
     beam->position = vector_add(beam->position, vector_scale(vector_add(width, height), 0.5));
     fprintf(job->config, "size = %.12g %.12g\n", vector_length(width), vector_length(height));
-    job_put_vector(job, "up", vector_unit(height));
+    put_up(beam, vector_unit(height), job);
     return true;
 }
 
@@ -99,7 +129,7 @@ static tetmc_status put_waves(const char *given_type, Beam *beam, ImportedJob *j
 }
 
 /* Param1 has the outer and the inner radius, and for a ring the angles between which it shines. */
-static const char *put_disk(const char *type, const Beam *beam, ImportedJob *job) {
+static const char *put_disk(const char *type, Beam *beam, ImportedJob *job) {
     const Vector first = beam->param1.xyz, along = beam->direction;
     const double from = fmin(first.z, beam->param1.w), to = fmax(first.z, beam->param1.w);
     const bool is_sector = is(type, "ring") && to > 0;
@@ -109,9 +139,10 @@ static const char *put_disk(const char *type, const Beam *beam, ImportedJob *job
     if (first.y == 0 && !is_sector) return "disk";
     put_length(beam, "inner_radius", fabs(first.y), job);
     if (!is_sector) return "ring";
-    /* For light along z, either way, the angles go from x towards y. */
-    const bool is_upright = fabs(along.z) >= 1 - 1e-7, is_mirrored = is_upright && along.z < 0;
-    job_put_vector(job, "up", is_upright ? vector(0, 1, 0) : vector_unit(vector(-along.y, along.x, 0)));
+    Vector zero, quarter;
+    azimuth_axes(along, &zero, &quarter);
+    put_up(beam, quarter, job);
+    const bool is_mirrored = turns_left(zero, quarter, along);
     const double start = remainder(is_mirrored ? M_PI - to : from, 2 * M_PI) * DEGREES_PER_RADIAN;
     fprintf(job->config, "arc = %.9f %.9f\n", start,
             start + fmin(360 - 1e-8, (to - from) * DEGREES_PER_RADIAN));

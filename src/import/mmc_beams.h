@@ -21,6 +21,7 @@ typedef struct {
 
     /* What mmc_put_beam finds. */
     Vector half_length; /* Of a line or a slit, mm. */
+    Vector up;          /* As written; 0 if it is not. */
     bool is_point, is_parallel;
     Table waves; /* A pattern that is no single sinusoid, as mmc_read_patterns gives one. Owned. */
 } Beam;
@@ -28,5 +29,8 @@ typedef struct {
 /* Writes the keys of the beam's shape, and gives the type for it here, or null if there is none. */
 tetmc_status mmc_put_beam(const char *given_type, Beam *beam, ImportedJob *job, const char **type,
                           tetmc_error *err);
+
+/* Writes MCX's I, Q, U and V in the frame that the beam has here. I is positive. */
+void mcx_put_stokes(const double iquv[4], Beam *beam, ImportedJob *job);
 
 #endif

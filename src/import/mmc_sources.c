@@ -20,6 +20,7 @@ typedef struct {
     size_t pencils[2]; /* Of an array, along its edges; else 0. */
     size_t count;      /* Of the sources that are written. */
     double first_weight, total_weight;
+    double iquv[4];
 } SourceGroup;
 
 /* A table of one row serves every source. */
@@ -105,6 +106,11 @@ static tetmc_status put_source(const SourceGroup *group, size_t index, Beam *bea
     if (vector_length(beam->half_length) > 0)
         job_put_vector(job, "end", vector_add(centre, beam->half_length));
     if (is_aimed) job_put_vector(job, "direction", direction);
+    const bool is_polarised =
+        group->iquv[0] > 0 && hypot(group->iquv[1], hypot(group->iquv[2], group->iquv[3])) > 0;
+    if (is_polarised && is_aimed) mcx_put_stokes(group->iquv, beam, job);
+    if (is_polarised && !is_aimed)
+        job_note(job, "a source with no direction is unpolarised here, whatever its IQUV");
     if (group->count > 1 && group->patterns.rows <= 1)
         job_put_number(job, "power", weight_at(group, index) / group->total_weight);
     return TETMC_OK;
@@ -134,6 +140,7 @@ static tetmc_status read_group(SourceGroup *group, const MmcSettings *settings, 
         return BAD_FIELD(fields, "Pos", "has more than 1024 rows", err);
     if (settings->is_mcx) TRY(fields_number(fields, "Weight", &group->first_weight, err));
     if (settings->is_mcx) TRY(read_quantiles(group, err));
+    if (settings->is_polarised) TRY(fields_numbers(fields, "IQUV", 4, group->iquv, err));
 
     const double across = quad_at(&tables[PARAM1], 0, 0).w, along = quad_at(&tables[PARAM2], 0, 0).w;
     if (strcasecmp(group->type, "pencilarray") == 0 && tables[POSITION].rows == 1 && across >= 1 &&

@@ -69,7 +69,7 @@ static tetmc_status read_medium(Scanner *file, double mm_per_unit, ImportedMediu
 
 static tetmc_status read_optics(Scanner *file, Optics *optics, ImportedJob *job, tetmc_error *err) {
     int64_t mode = 0, surface = 0;
-    TRY(scanner_next_integer(file, "the mode, 1 by region or 2 by element,", 1, 2, &mode, err));
+    TRY(scanner_next_integer(file, "the mode (1 by region, 2 by element)", 1, 2, &mode, err));
     optics->is_by_element = mode == 2;
     TRY(scanner_next_integer(file, "the number of media", 1, mode == 2 ? MESH_MAX_TETS : MESH_MAX_REGIONS,
                              &optics->count, err));
@@ -79,7 +79,7 @@ static tetmc_status read_optics(Scanner *file, Optics *optics, ImportedJob *job,
     for (int64_t i = 0; i < optics->count; i++)
         TRY(read_medium(file, optics->body.mm_per_unit, &optics->media[i], job, err));
 
-    TRY(scanner_next_integer(file, "the kind of surface after the media, 1 or 2,", 1, 2, &surface, err));
+    TRY(scanner_next_integer(file, "the kind of surface (1 or 2) after the media", 1, 2, &surface, err));
     optics->body.is_matched = surface == 2;
     /* FullMonte writes an n after a 2 as well. */
     if (scanner_seek_word(file) || surface == 1)

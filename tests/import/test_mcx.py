@@ -88,6 +88,11 @@ def test_the_surface_keeps_its_meaning(importer, session, height, absorbed):
     assert_agrees(importer.run().quantity("fractions.absorbed"), absorbed, slack=1e-5)
 
 
+def test_light_comes_round_through_cyclic_sides(importer):
+    importer(mcx_job({"Dir": [0.8, 0, 0.6]}, Session={"BCFlags": "cc_cc_"}))
+    assert_agrees(importer.run().quantity("escaped_by_side.zmax"), math.exp(-1 / 0.6), slack=1e-5)
+
+
 def test_light_from_outside_enters_unrefracted_and_on_time(importer):
     detector = {"Detector": [{"Pos": [8.5, 5, 10], "R": 0.1}]}
     job = mcx_job(
@@ -154,6 +159,23 @@ def test_mie_spheres_give_their_scattering(importer):
     importer(mcx_job({"WaveLength": 632.8}, Domain=domain))
     region = importer.run().summary["regions"]["1"]
     assert (region["mua"], region["mus"]) == pytest.approx((0.01, 3.1054 * math.pi * 0.525**2 * 0.1), 1e-4)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        {},
+        {"Pos": [5, 5, 9], "Dir": [0, 0, -1]},
+        {"Type": "planar", "Param1": [1e-3, 2e-3, 0], "Param2": [-2e-3, 1e-3, 0]},
+    ],
+)
+def test_light_is_polarised_between_x_and_y(importer, source):
+    """A small sphere scatters least along the field, which a positive U puts at 45 degrees from x towards y."""
+    domain = {"Media": [AIR, [0, 0.05, 1, 1]], "MieScatter": [[0, 0.001, 1, 1.5, 1]]}
+    sides = {"Detector": [{"Pos": [10, 10, 5], "R": 4}, {"Pos": [10, 0, 5], "R": 4}]}
+    importer(mcx_job({"WaveLength": 600, "IQUV": [2, 0, 2, 0], **source}, Domain=domain, Optode=sides))
+    along, across = importer.run("-n", 2e4).quantities("detectors.{}.power", ["d1", "d2"]).value
+    assert across > 2 * along > 0
 
 
 def test_a_flat_volume_and_unknown_keys_are_named(importer):
