@@ -113,7 +113,9 @@ static tetmc_status write_files(ImportedJob *job, int number, tetmc_error *err) 
         asprintf(&text, "; Made by `tetmc import`. Units: mm, ns, 1/mm.\n%s\n[mesh]\nfile = \"%s.node\"\n%s",
                  job->notes_text, basename(stem), job->config_text);
     if (size < 0) return OUT_OF_MEMORY(err);
-    tetmc_status status = job->needs_editing ? TETMC_OK : check_config(job, text, err);
+    tetmc_status status = check_config(job, text, err);
+    if (status == TETMC_BAD_INPUT && job->needs_editing && strstr(err->cause, "`unsupported`"))
+        status = TETMC_OK;
     if (status == TETMC_OK) status = mesh_write_tetgen(job->mesh, stem, err);
     for (int i = 0; status == TETMC_OK && i < job->image_count; i++) {
         char image[PATH_MAX];

@@ -43,9 +43,4 @@ tetmc_status mcx_put_regions(const Fields *domain, Media *media, ImportedJob *jo
 tetmc_status mcx_put_media(const MmcParts *parts, Media *media, const McxVolume *volume,
                            MmcSettings *settings, ImportedJob *job, tetmc_error *err);
 
-/* Where a source must stand, in mm, for its light to start as in MCX; it may write a `delay`. `direction` has
- * length 1, or 0 if there is none, and `is_parallel` says that all the light follows it. */
-Vector mcx_starting_point(Vector position, Vector direction, bool is_point, bool is_parallel,
-                          const MmcSettings *settings, ImportedJob *job);
-
 #endif

@@ -1,7 +1,7 @@
 /* Where MCX starts light. A source in a voxel of tissue, or on its lower faces, starts there. Other light
  * flies to the tissue and, without DoSpecular, enters it unreflected and unrefracted. Only light that enters
  * is counted. */
-#include "import/mcx.h"
+#include "import/mmc_beams.h"
 
 #include "import/landing.h"
 
@@ -18,11 +18,28 @@ static bool is_in_tissue(const MmcSettings *settings, Vector position) {
     return settings->voxels->labels[voxel] != 0;
 }
 
-/* Whether a wide beam can go this far without any of it meeting the body. */
-static bool is_clear_up_to(const Mesh *mesh, Vector position, Vector direction, double distance) {
+/* Judged by a grid of points that stops just short of the rim. */
+static bool is_all_in_tissue(const Beam *beam, Vector centre) {
+    enum { STEPS = 16 };
+    for (int i = -STEPS; i <= STEPS; i++)
+        for (int j = -STEPS; j <= STEPS; j++) {
+            const Vector point = vector_step(vector_step(centre, beam->half_edges[0], 0.999 * i / STEPS),
+                                             beam->half_edges[1], 0.999 * j / STEPS);
+            if (!(beam->is_round && hypot(i, j) > STEPS) && !is_in_tissue(beam->settings, point))
+                return false;
+        }
+    return true;
+}
+
+/* Whether all of a beam reaches this triangle's plane at once, with none of the body before it. */
+static bool lands_flat(const Beam *beam, const Mesh *mesh, int32_t triangle, Vector point) {
+    const Vector normal = vector_unit(surface_area(mesh, triangle));
+    const double tolerance = landing_depth(mesh) / 4;
+    if (fabs(vector_dot(beam->half_edges[0], normal)) + fabs(vector_dot(beam->half_edges[1], normal)) >
+        tolerance)
+        return false;
     for (int32_t i = 0; i < mesh->node_count; i++)
-        if (vector_dot(vector_sub(mesh->nodes[i], position), direction) < distance - landing_depth(mesh) / 4)
-            return false;
+        if (vector_dot(vector_sub(mesh->nodes[i], point), normal) > tolerance) return false;
     return true;
 }
 
@@ -48,28 +65,34 @@ static void note_outside(const MmcSettings *settings, ImportedJob *job) {
         job_note(job, "light from outside reaches the tissue in %g times MCX's time", settings->n_outside);
 }
 
-Vector mcx_starting_point(Vector position, Vector direction, bool is_point, bool is_parallel,
-                          const MmcSettings *settings, ImportedJob *job) {
+/* Where the centre goes, and whether that is inside. */
+static bool place_centre(const Beam *beam, ImportedJob *job, Vector *centre) {
     const Mesh *mesh = job->mesh;
-    const bool starts_inside = is_in_tissue(settings, position);
+    const Vector position = *centre = beam->position, direction = beam->direction;
+    const bool starts_inside = is_in_tissue(beam->settings, position);
+    const bool enters_whole = !beam->settings->asks_for_specular && vector_length(direction) > 0;
     const int32_t touched = landing_triangle(mesh, position);
-    const bool enters_whole = !settings->asks_for_specular && vector_length(direction) > 0;
-    if (touched >= 0 && (starts_inside || enters_whole)) return move_under(touched, position, direction, job);
+    if (touched >= 0) {
+        if (starts_inside || enters_whole) *centre = move_under(touched, position, direction, job);
+        return starts_inside || enters_whole;
+    }
 
-    /* A smoothed surface may have left outside what the voxels hold. */
     double distance = 0;
     const int32_t met = landing_of_ray(mesh, position, direction, &distance);
-    const bool enters = met >= 0 && vector_dot(surface_area(mesh, met), direction) < 0;
-    if (!enters && (met >= 0 || starts_inside)) return position;
-    const bool may_skip_ahead = starts_inside || (is_parallel && enters_whole);
-    if (enters && may_skip_ahead && (is_point || is_clear_up_to(mesh, position, direction, distance))) {
-        if (!starts_inside) job_put_number(job, "delay", distance / MM_PER_NS);
-        if (!is_point)
-            job_note(
-                job,
-                "MCX leaves out any light that misses the tissue, so divide the results here by 1 - missed");
-        return move_under(met, vector_step(position, direction, distance), direction, job);
-    }
-    note_outside(settings, job);
-    return position;
+    if (met < 0) return starts_inside;
+    if (vector_dot(surface_area(mesh, met), direction) > 0) return true;
+    /* A smoothed surface may have left outside what the voxels hold. */
+    const Vector entry = vector_step(position, direction, distance);
+    if (!starts_inside && !(beam->is_parallel && enters_whole)) return false;
+    if (!beam->is_point && !lands_flat(beam, mesh, met, entry)) return false;
+    if (!starts_inside) job_put_number(job, "delay", distance / MM_PER_NS);
+    *centre = move_under(met, entry, direction, job);
+    return true;
+}
+
+Vector mcx_starting_point(const Beam *beam, ImportedJob *job) {
+    Vector centre;
+    if (!place_centre(beam, job, &centre) || (!beam->is_point && !is_all_in_tissue(beam, centre)))
+        note_outside(beam->settings, job);
+    return centre;
 }

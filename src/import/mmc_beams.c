@@ -35,8 +35,8 @@ void mcx_put_stokes(const double iquv[4], Beam *beam, ImportedJob *job) {
     if (vector_length(beam->up) == 0) put_up(beam, quarter, job);
     const double azimuth = atan2(iquv[2], iquv[1]) / 2, linear = hypot(iquv[1], iquv[2]);
     const Vector field = vector_step(vector_scale(start, cos(azimuth)), quarter, sin(azimuth));
-    const double s = vector_dot(field, beam->up),
-                 p = vector_dot(field, vector_cross(beam->up, beam->direction));
+    const Vector p_axis = vector_unit(vector_cross(beam->up, beam->direction));
+    const double p = vector_dot(field, p_axis), s = vector_dot(field, vector_cross(beam->direction, p_axis));
     const double circular = turns_left(start, quarter, beam->direction) ? -iquv[3] : iquv[3];
     fprintf(job->config, "stokes = %.9f %.9f %.9f\n", linear * (p * p - s * s) / iquv[0],
             linear * 2 * p * s / iquv[0], circular / iquv[0]);
@@ -47,11 +47,26 @@ static bool put_rectangle(Beam *beam, ImportedJob *job) {
     const Vector width = vector_scale(beam->param1.xyz, beam->settings->mm_per_unit);
     const Vector height = vector_scale(beam->param2.xyz, beam->settings->mm_per_unit);
     const double facing = vector_dot(vector_cross(vector_unit(width), vector_unit(height)), beam->direction);
-    if (!(fabs(facing) > 1 - 1e-6)) return false;
+    if (!(fabs(facing) > 1e-3)) return false;
+    beam->is_slanted = fabs(facing) < 1 - 1e-9;
+    if (beam->is_slanted) job_put_vector(job, "across", vector_unit(width));
+    beam->half_edges[0] = vector_scale(width, 0.5), beam->half_edges[1] = vector_scale(height, 0.5);
     beam->position = vector_add(beam->position, vector_scale(vector_add(width, height), 0.5));
     fprintf(job->config, "size = %.12g %.12g\n", vector_length(width), vector_length(height));
     put_up(beam, vector_unit(height), job);
     return true;
+}
+
+bool beam_is_mirrored(const Beam *beam) {
+    return !beam->is_slanted &&
+           vector_dot(vector_cross(beam->param2.xyz, beam->direction), beam->param1.xyz) < 0;
+}
+
+static void set_round(Beam *beam, double radius) {
+    azimuth_axes(beam->direction, &beam->half_edges[0], &beam->half_edges[1]);
+    for (int k = 0; k < 2; k++)
+        beam->half_edges[k] = vector_scale(beam->half_edges[k], radius * beam->settings->mm_per_unit);
+    beam->is_round = true;
 }
 
 /* 1 + modulation cos(u + v), or 1 + sin u sin v. Along each edge, u or v starts at its phase and goes through
@@ -85,11 +100,10 @@ static bool put_sinusoid(Waves waves, Beam *beam, ImportedJob *job) {
         beam->param2 = first;
     }
     if (!put_rectangle(beam, job)) return false;
-    const Vector right = vector_cross(beam->param2.xyz, beam->direction);
-    const double sense = (vector_dot(right, beam->param1.xyz) > 0) == (cycles >= 0) ? 1 : -1;
+    const double sense = beam_is_mirrored(beam) == (cycles < 0) ? 1 : -1;
     job_put_number(job, "spatial_frequency",
                    fabs(cycles) / (vector_length(beam->param1.xyz) * beam->settings->mm_per_unit));
-    job_put_number(job, "phase", sense * 360 * (turns - floor(turns)));
+    job_put_number(job, "phase", sense * 360 * (turns - floor(turns)) + 0.0);
     job_put_number(job, "modulation", waves.modulation);
     return true;
 }
@@ -136,6 +150,7 @@ static const char *put_disk(const char *type, Beam *beam, ImportedJob *job) {
     put_length(beam, "radius",
                first.y == 0 ? first.x : sqrt(fabs(first.x * first.x - first.y * first.y) + first.y * first.y),
                job);
+    set_round(beam, fmax(first.x, first.y));
     if (first.y == 0 && !is_sector) return "disk";
     put_length(beam, "inner_radius", fabs(first.y), job);
     if (!is_sector) return "ring";
@@ -151,18 +166,20 @@ static const char *put_disk(const char *type, Beam *beam, ImportedJob *job) {
 
 /* Param1 has the radius and, for a focused beam, the wavelength by which it has widened from that at the
  * focus. The radius is where the intensity is 1/e of the peak in MMC, and 1/e² in MCX. */
-static void put_gaussian(const Beam *beam, ImportedJob *job) {
+static void put_gaussian(Beam *beam, ImportedJob *job) {
     const Vector first = beam->param1.xyz;
     const double focus = beam->focus / beam->settings->mm_per_unit;
     const double widening = first.y == 0 ? 1 : hypot(1, focus * first.y / (M_PI * first.x * first.x));
     put_length(beam, "waist", (beam->settings->is_mcx ? 1 : M_SQRT2) * widening * first.x, job);
+    set_round(beam, 2 * widening * first.x); /* In MCX this holds all but 0.03% of the light. */
 }
 
 /* Pos is one end, and Param1 leads to the other. */
 static const char *shape_line(const char *type, Beam *beam) {
     const Vector broadening = beam->settings->is_mcx ? beam->param2.xyz : vector(0, 0, 0);
-    beam->half_length = vector_scale(beam->param1.xyz, beam->settings->mm_per_unit / 2);
-    beam->position = vector_add(beam->position, beam->half_length);
+    beam->half_edges[0] = vector_scale(beam->param1.xyz, beam->settings->mm_per_unit / 2);
+    beam->position = vector_add(beam->position, beam->half_edges[0]);
+    beam->is_line = true;
     if (is(type, "line")) {
         /* MCX's shines at right angles to itself. MMC's follows no law that there is here. */
         if (!beam->settings->is_mcx || broadening.x > 0 || beam->spread.share_within) return NULL;
@@ -171,7 +188,7 @@ static const char *shape_line(const char *type, Beam *beam) {
     }
     if (!(broadening.x > 0 || broadening.y > 0)) return "slit";
     if (broadening.x != broadening.y || beam->spread.share_within ||
-        !(fabs(vector_dot(vector_unit(beam->half_length), beam->direction)) < 1e-6))
+        !(fabs(vector_dot(vector_unit(beam->half_edges[0]), beam->direction)) < 1e-6))
         return NULL;
     beam->spread = angles_of_gaussian_slopes(broadening.x);
     return "slit";

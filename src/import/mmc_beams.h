@@ -20,15 +20,24 @@ typedef struct {
     AngleLaw spread; /* About the direction, where the type here has no such law of its own. */
 
     /* What mmc_put_beam finds. */
-    Vector half_length; /* Of a line or a slit, mm. */
-    Vector up;          /* As written; 0 if it is not. */
-    bool is_point, is_parallel;
+    Vector half_edges[2]; /* From its centre, mm: of a rectangle or a line, or square to each other across a
+                             circle. */
+    bool is_round, is_slanted; /* A slanted rectangle is not square to its direction, or is no rectangle. */
+    Vector up;                 /* As written; 0 if it is not. */
+    bool is_point, is_line, is_parallel;
     Table waves; /* A pattern that is no single sinusoid, as mmc_read_patterns gives one. Owned. */
 } Beam;
 
 /* Writes the keys of the beam's shape, and gives the type for it here, or null if there is none. */
 tetmc_status mmc_put_beam(const char *given_type, Beam *beam, ImportedJob *job, const char **type,
                           tetmc_error *err);
+
+/* Whether Param1 runs against the width that the source has here. */
+bool beam_is_mirrored(const Beam *beam);
+
+/* Where the beam's centre must stand, in mm, for its light to start as in MCX; it may write a `delay`. Its
+ * direction is 0 if it has none. */
+Vector mcx_starting_point(const Beam *beam, ImportedJob *job);
 
 /* Writes MCX's I, Q, U and V in the frame that the beam has here. I is positive. */
 void mcx_put_stokes(const double iquv[4], Beam *beam, ImportedJob *job);

@@ -1,5 +1,5 @@
 /* The sources of MMC and MCX: how many there are, where each starts, and its power. */
-#include "import/mcx.h"
+
 #include "import/mmc_beams.h"
 
 #include "base/memory.h"
@@ -72,8 +72,8 @@ static tetmc_status put_no_equal(const SourceGroup *group, size_t index, Importe
 static tetmc_status put_tables(const SourceGroup *group, size_t index, const Beam *beam, ImportedJob *job,
                                tetmc_error *err) {
     const Table *patterns = beam->waves.rows ? &beam->waves : &group->patterns;
-    const bool mirrored = vector_dot(vector_cross(beam->param2.xyz, beam->direction), beam->param1.xyz) < 0;
-    if (patterns->rows) TRY(mmc_put_pattern(patterns, index, mirrored, job, err));
+
+    if (patterns->rows) TRY(mmc_put_pattern(patterns, index, beam_is_mirrored(beam), job, err));
     char name[24];
     snprintf(name, sizeof name, "profile%d", job->table_count + 1);
     return beam->spread.share_within ? job_put_angles(job, "profile", name, &beam->spread, err) : TETMC_OK;
@@ -96,16 +96,14 @@ static tetmc_status put_source(const SourceGroup *group, size_t index, Beam *bea
         TRY(mmc_put_beam(group->pencils[0] ? "pencil" : group->type, beam, job, &type, err));
     TRY(type ? put_tables(group, index, beam, job, err) : put_no_equal(group, index, job, err));
 
-    const Vector direction = is_aimed ? beam->direction : vector(0, 0, 0);
+    if (!is_aimed) beam->direction = vector(0, 0, 0);
     const Vector centre =
-        settings->is_mcx
-            ? mcx_starting_point(beam->position, direction, beam->is_point, beam->is_parallel, settings, job)
-            : mmc_starting_point(beam->position, direction, beam->is_point, settings, job);
+        settings->is_mcx ? mcx_starting_point(beam, job)
+                         : mmc_starting_point(beam->position, beam->direction, beam->is_point, settings, job);
     fprintf(job->config, "type = %s\n", type ? type : "unsupported");
-    job_put_vector(job, "position", vector_sub(centre, beam->half_length));
-    if (vector_length(beam->half_length) > 0)
-        job_put_vector(job, "end", vector_add(centre, beam->half_length));
-    if (is_aimed) job_put_vector(job, "direction", direction);
+    job_put_vector(job, "position", beam->is_line ? vector_sub(centre, beam->half_edges[0]) : centre);
+    if (beam->is_line) job_put_vector(job, "end", vector_add(centre, beam->half_edges[0]));
+    if (is_aimed) job_put_vector(job, "direction", beam->direction);
     const bool is_polarised =
         group->iquv[0] > 0 && hypot(group->iquv[1], hypot(group->iquv[2], group->iquv[3])) > 0;
     if (is_polarised && is_aimed) mcx_put_stokes(group->iquv, beam, job);

@@ -61,6 +61,14 @@ CASES = {
         {**SQUARE, "Param2": [0, 2, 0], "Dir": [0, 0, 1, "-_Inf_"]},
         towards(np.arcsin(np.sqrt(S)), 3 + 4 * U, 3 + 2 * V),
     ),
+    "fourier slanted": (
+        {"Pos": [6, 3, 4], "Param1": [-3, 1, 2, 1.1], "Param2": [1, 2, 0, 0]},
+        at(6 - 3 * U + V, 3 + U + 2 * V, (1 + np.cos(TURN * (U + 0.1))) / 2),
+    ),
+    "pattern slanted": (
+        {"Pos": [6, 3, 4], "Param1": [-3, 1, 2, 3], "Param2": [1, 2, 0, 2], "Pattern": PIXELS.tolist()},
+        at(6 - 3 * U + V, 3 + U + 2 * V, PIXELS[(2 * V).astype(int), (3 * U).astype(int)] / 3),
+    ),
     "pencilarray": (
         {"Pos": [3, 3, 5], "Param1": [4, 0, 0, 3], "Param2": [0, 1, 0, 2]},
         at(3 + 2 * np.floor(3 * U), 3 + np.floor(2 * V)),

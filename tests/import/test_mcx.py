@@ -106,6 +106,16 @@ def test_light_from_outside_enters_unrefracted_and_on_time(importer):
     assert_agrees(result.quantity("detectors.d1.mean_time"), (5 + 1.5 * 12.5) / 299.792458, slack=1e-6)
 
 
+def test_a_wide_beam_enters_whole_or_its_difference_is_named(importer):
+    oblique = {"Type": "planar", "Pos": [-2, 4, -4], "Dir": [3, 0, 4], "Param1": [1, 0, 0], "Param2": [0, 1, 0]}
+    session = {"DoMismatch": 1, "BCFlags": "_____a"}
+    assert importer(mcx_job(oblique, Session=session)).stderr == ""
+    assert_agrees(importer.run().quantity("escaped_by_side.zmax"), math.exp(-1.25), slack=1e-5)
+    for source in {"Type": "disk", "Param1": [5.5]}, {**oblique, "Type": "disk"}:
+        warnings = importer(mcx_job(source, Session=session), "-f").stderr
+        assert "1 - missed - specular" in warnings and "only with DoSpecular" in warnings
+
+
 def test_light_ends_in_label_0(importer):
     importer(mcx_job(shapes=[{"ZLayers": [[1, 5, 1], [8, 10, 1]]}], Domain={"Dim": [10, 10, 10]}))
     assert_agrees(importer.run().quantity("fractions.absorbed"), 1 - math.exp(-0.5), slack=1e-5)
