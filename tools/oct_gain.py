@@ -74,8 +74,8 @@ def scan(options: argparse.Namespace, keys: str, *arguments: str) -> Scan:
 
 
 def print_gain(plain: Scan, aimed: Scan) -> None:
-    """A plain bin's error rests on few photons, so it is taken from the bin's mean, which the aimed run knows.
-    Its photons weigh nearly the same, and their mean weight is the variance over the mean."""
+    """A plain bin may hold too few photons to know its own error. They weigh nearly the same, so its variance
+    is the power of one, `share`, times the bin's mean, which the aimed run knows."""
     share = (plain.error**2).sum() / plain.value.sum()
     errors = {"plain": np.sqrt(share * aimed.value), "aimed": aimed.error}
     heading(f"On {aimed.device}", "Walk", "Photons", "Seconds", "Median error", "Seconds to 1%")

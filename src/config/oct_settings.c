@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+/* A narrower cone is finer than the lobe in which once-scattered light is sent back, so little would hit it.
+ */
+#define LEAST_NA 1e-4
+
 const DetectorSettings *settings_first_oct(const Settings *settings) {
     for (int i = 0; i < settings->detector_count; i++)
         if (settings->detectors[i].type == DETECTOR_OCT) return &settings->detectors[i];
@@ -29,6 +33,8 @@ static tetmc_status check_detector(const TimeSettings *time, DetectorSettings *d
         section_drop(section, section_options(SECTION_detector, foreign[i]));
     }
     detector->time_bins = 0;
+    if (section_has(section, "na") && detector->na < LEAST_NA)
+        return section_fault(section, "na", "is under 1e-4, the least for type `oct`", "widen it", err);
     if (detector->path_start >= detector->path_stop)
         return section_fault(section, "path_start", "is not before `path_stop`", "make it smaller", err);
     if (detector->path_stop > time->stop * LIGHT_MM_PER_NS * (1 + 1e-6))

@@ -71,12 +71,13 @@ void oct_add_scan(const DetectorSettings *given, const DetectorPlace *place, Arr
         positions[i] = vector_add(place->position, oct_line_shift(given, i));
     const double step = vector_length(oct_line_shift(given, 1));
     arrays_put_note(set, group.text, "column_axis", "along the scan (mm)");
-    arrays_put_note(set, group.text, "row_axis", "round-trip optical path (mm)");
+    /* The whole round trip would draw all things twice as deep as they are wide. */
+    arrays_put_note(set, group.text, "row_axis", "optical depth, half the path (mm)");
     arrays_put_note(set, group.text, "scale", "log");
     arrays_put_attribute(set, group.text, "column_range", TETMC_FLOAT64, h5_list(2),
                          (const double[]){-0.5 * step, ((double)lines - 0.5) * step});
     arrays_put_attribute(set, group.text, "row_range", TETMC_FLOAT64, h5_list(2),
-                         (const double[]){given->path_start, given->path_stop});
+                         (const double[]){0.5 * given->path_start, 0.5 * given->path_stop});
 }
 
 static tetmc_status b_scan_error(const Outcome *outcome, const Reading *reading, ArraySet *maps,

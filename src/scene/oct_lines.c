@@ -97,6 +97,7 @@ static tetmc_status add_lines(Scene *scene, uint32_t probe_index, uint32_t first
     const SceneView moved = oct_scene(&scene->view, &scene->oct);
     const Vector first = geometry_local(scene->geometry, scene->detector_places[probe->detector].position);
     bool sees_body = false;
+    double least_path = INFINITY; /* To the surface and back. */
     for (uint32_t column = 0; column < probe->lines; column++) {
         const uint32_t index = first_line + column;
         OctLine *line = (OctLine *)&scene->oct.lines[index];
@@ -110,6 +111,8 @@ static tetmc_status add_lines(Scene *scene, uint32_t probe_index, uint32_t first
                              at.x, at.y, at.z);
         *line = (OctLine){.probe = probe_index, .column = column};
         sees_body |= aim_line(scene, probe, position, line);
+        const double gap = search_nearest(&moved.mesh, position, INFINITY).distance - probe->radius;
+        least_path = fmin(least_path, 2 * line->n_gap * gap);
         for (uint32_t i = 0; i < moved.source_count; i++) {
             sources[i] = scene->view.sources[i];
             sources[i].position = vector_add(sources[i].position, shift);
@@ -117,10 +120,15 @@ static tetmc_status add_lines(Scene *scene, uint32_t probe_index, uint32_t first
         }
         if (moved.starts_alike) line->entry = oct_entry(&moved, probe, line, index, halves(0));
     }
-    if (sees_body) return TETMC_OK;
-    return BAD_INPUT(err, section_place(&given->section, "position"),
-                     "put it on the surface or above it, with `direction` towards the body",
-                     "the axis of the `oct` detector `%s` misses the mesh", given->section.name);
+    if (!sees_body)
+        return BAD_INPUT(err, section_place(&given->section, "position"),
+                         "put it on the surface or above it, with `direction` towards the body",
+                         "the axis of the `oct` detector `%s` misses the mesh", given->section.name);
+    if (least_path < given->path_stop) return TETMC_OK;
+    return BAD_INPUT(err, section_place(&given->section, "path_stop"),
+                     "paths count from `position`, so raise it or move the probe nearer",
+                     "`path_stop` of `%s` is less than the round trip to the surface, about %.3g mm",
+                     given->section.name, least_path);
 }
 
 static tetmc_status allocate_lines(Scene *scene, tetmc_error *err) {

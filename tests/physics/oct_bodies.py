@@ -48,7 +48,7 @@ def _core(centres):
 
 
 def phase_functions(folder: Path) -> tuple[Mesh, Config]:
-    """A table with a gap and a backward peak, around a core with two terms, and each tet's own mua and mus."""
+    """A table with a gap and a backward peak, a core with two terms, and each tet's own mua and mus."""
     angles = [0, 5, 15, 40, 80, 100, 150, 180]
     np.savetxt(folder / "phase.txt", np.column_stack([angles, [60, 45, 10, 1, 0, 0, 0.2, 0.5]]))
     mesh = _block(lambda at: 1 + _core(at))
@@ -59,6 +59,17 @@ def phase_functions(folder: Path) -> tuple[Mesh, Config]:
         "region.1": medium(1, 10, None, 1.35, phase_function="phase.txt"),
         "region.2": medium(1, 10, 0.85, 1.35, g2=-0.4, g2_share=0.1),
         "per_tet": {"mua": "mua.txt", "mus": "mus.txt"},
+        "source": pencil((0, 0, 0)),
+        **probe(0.02, 0.35, 1.2, 6),
+    }
+
+
+def spheres(_: Path) -> tuple[Mesh, Config]:
+    """Mie's spheres, with a sharp forward peak and ripples, around a core of Rayleigh's scatterers."""
+    return _block(lambda at: 1 + _core(at)), {
+        "run": {"wavelength": 800},
+        "region.1": medium(0.1, 25, None, 1.33, sphere_diameter="4 um", sphere_n=1.59),
+        "region.2": medium(0.1, 3, None, 1.33, scatterer="rayleigh"),
         "source": pencil((0, 0, 0)),
         **probe(0.02, 0.35, 1.2, 6),
     }
@@ -88,6 +99,13 @@ def dome(_: Path) -> tuple[Mesh, Config]:
         "source": {"type": "gaussian", "waist": 0.08, **beam},
         **probe(0.03, 0.3, 2.2, 6, path_start=1, **beam),
     }
+
+
+def scan(folder: Path) -> tuple[Mesh, Config]:
+    """A short B-scan of the dome."""
+    mesh, config = dome(folder)
+    lines = {"scan_to": (-0.1, 0, -0.5), "scan_lines": 3}
+    return mesh, merged(config, {"detector.eye": lines, "run": {"photons": 700}})
 
 
 def dense(_: Path) -> tuple[Mesh, Config]:

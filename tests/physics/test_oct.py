@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import Estimate, Simulator, assert_agrees, assert_standard_normal, merged, pencil
+from support import Simulator, assert_agrees, assert_standard_normal, mean_of, merged, pencil
 
 from . import oct_bodies
 from .bodies import slab
@@ -15,8 +15,12 @@ from .slab_solver import Layer
 CASES = json.loads(Path(__file__).with_name("oct.json").read_text())["cases"]
 
 
-def fresnel(n1, n2):
-    return ((n1 - n2) / (n1 + n2)) ** 2
+def fresnel(n1, n2, sine=0.0):
+    """The reflectance for light that comes through n1 with this sine of its angle to the normal."""
+    before, after = np.sqrt(1 - sine**2), np.sqrt(1 - (sine * n1 / n2) ** 2)
+    s = (n1 * before - n2 * after) / (n1 * before + n2 * after)
+    p = (n2 * before - n1 * after) / (n2 * before + n1 * after)
+    return (s**2 + p**2) / 2
 
 
 @pytest.mark.numeric
@@ -45,7 +49,7 @@ def test_reference_case(simulate, case):
 
 
 @pytest.mark.study
-@pytest.mark.parametrize("job", ["phase_functions", "hollow", "dome", "dense", "strata"])
+@pytest.mark.parametrize("job", ["phase_functions", "spheres", "hollow", "dome", "dense", "strata"])
 def test_aiming_changes_no_mean(simulate, job):
     mesh, config = getattr(oct_bodies, job)(simulate.folder)
     aimed = simulate(mesh, config, "-n", simulate.photons(2e5, 30))
@@ -57,7 +61,13 @@ def test_aiming_changes_no_mean(simulate, job):
 
 
 @pytest.mark.numeric
-@pytest.mark.parametrize("job", ["phase_functions", "hollow", "strata"])
+@pytest.mark.parametrize(
+    "job",
+    [
+        "strata",
+        *(pytest.param(job, marks=pytest.mark.study) for job in ("phase_functions", "spheres", "hollow")),
+    ],
+)
 def test_it_agrees_with_the_ordinary_walk(simulate, job):
     """A `disk` takes the surface's own reflection no more than an `oct` does."""
     mesh, config = getattr(oct_bodies, job)(simulate.folder)
@@ -77,7 +87,7 @@ def test_a_narrow_probe_agrees_with_a_long_plain_run(tmp_path):
     assert_agrees(curve(simulate(mesh, config, "-n", 2e7)), plain, sees=0.3)
 
 
-@pytest.mark.numeric
+@pytest.mark.study
 def test_the_errors_are_honest_and_far_below_the_plain_walk_s(simulate):
     """Bins share photons, so only every fifth is compared."""
     mesh, config = oct_bodies.tissue(simulate.folder)
@@ -122,16 +132,53 @@ def test_the_classes_part_by_the_coherence_length(simulate):
     assert total == pytest.approx(result["/detectors/eye/a_scan"], rel=1e-6)
 
 
+def test_an_oblique_beam_returns_from_the_face_that_is_square_to_its_refraction(simulate):
+    """It meets the surface at 40°. The buried face is tilted by Snell's angle, so its echo retraces it."""
+    sine, gap, depth = np.sin(np.radians(40)), 0.2, 0.3
+    inside = np.arcsin(sine / 1.5)
+    mesh, config = slab([Layer(depth, 0, 0, 0, 1.5), Layer(depth, 100, 0, 0, 1.2)], 0.5)
+    x, _y, z = mesh.nodes.T
+    mesh = mesh.with_nodes(mesh.nodes - np.outer(x * z * np.tan(inside) / depth, (0, 0, 1)))
+    axis = np.array([sine, 0, np.sqrt(1 - sine**2)])
+    path = 2 * (gap + 1.5 * depth * np.cos(inside))
+    eye = probe(0.001, 0.002, path + 0.0015, 3, -gap * axis, direction=axis, path_start=path - 0.0015)
+    source = {"source": pencil(-gap * axis, axis)}
+    result = simulate(mesh, merged(config, eye, source), "-n", simulate.photons(1e4))
+    echo = (1 - fresnel(1, 1.5, sine)) ** 2 * fresnel(1.5, 1.2)
+    assert_agrees(curve(result, "class_1")[1], echo, sees=0.1)
+    assert np.flatnonzero(result["/detectors/eye/a_scan"]).tolist() == [1]
+
+
 @pytest.mark.numeric
-def test_a_focused_probe_sees_most_at_its_focus(simulate):
-    """Refraction puts a focus of 0.2 mm at a depth of 0.2 n, whose round trip is 0.4 n²."""
-    mesh, config = slab([Layer(1, 0, 0.5, 0, 1.4)], 1)
-    beam = {"position": (0, 0, -2), "direction": (0, 0, 1), "focus": 2.2}
-    source = {"source": {"type": "gaussian", "waist": 0.2, **beam}}
-    eye = probe(0.002, 0.2, 5.6, 8, path_start=4, **beam)
+def test_a_focused_probe_s_single_scatter_is_that_of_ray_optics(simulate):
+    """The reference draws a ray in, a depth and a ray out, and asks whether that passes the aperture.
+
+    Refraction puts a focus of 0.2 mm at a depth of 0.2 n, whose round trip is 0.4 n², in the fourth bin.
+    """
+    n, mus, gap, focus, waist, radius, na, deepest, count = 1.4, 0.5, 2, 2.2, 0.2, 0.01, 0.2, 0.6, 400_000
+    mesh, config = slab([Layer(1, 0, mus, 0, n)], 1)
+    beam = {"position": (0, 0, -gap), "direction": (0, 0, 1), "focus": focus}
+    source = {"source": {"type": "gaussian", "waist": waist, **beam}}
+    eye = probe(radius, na, 5.6, 7, path_start=4, **beam)
     single = curve(simulate(mesh, merged(config, source, eye), "-n", simulate.photons(1e5)), "single_scatter")
-    near_focus = Estimate(single.value[3:5].min(), single.error[3:5].max())
-    assert near_focus.value - 4 * near_focus.error > 3 * single.value[[0, 1, 6, 7]].max()
+
+    # A ray's tilt is a complex number: its sine in the air, and its azimuth. Both rays are taken downwards.
+    rng = np.random.default_rng(1)
+    start = rng.normal(0, waist / 2, count) + 1j * rng.normal(0, waist / 2, count)
+    tilt_out = na * np.sqrt(rng.random(count)) * np.exp(2j * np.pi * rng.random(count))
+    tilts = np.array([-start / np.hypot(abs(start), focus), tilt_out])
+    depth = deepest * rng.random(count)
+    in_air, inside = np.sqrt(1 - abs(tilts) ** 2), np.sqrt(1 - abs(tilts / n) ** 2)
+    aside = tilts * (
+        depth / (n * inside) - (focus - gap) / in_air
+    )  # From where it would cross the focus's plane.
+    path = (focus - (focus - gap) / in_air + n * depth / inside).sum(axis=0)
+    passed = ((1 - fresnel(1, n, abs(tilts))) * np.exp(-mus * depth / inside)).prod(axis=0)
+    power = passed * mus * deepest * (na / n) ** 2 / (4 * inside.prod(axis=0))
+    taken = power * (abs(aside[0] - aside[1]) < radius)
+    expected = mean_of(taken[:, None] * (np.floor((path - 4) / 1.6 * 7)[:, None] == np.arange(7)))
+    assert expected.value.argmax() == 3
+    assert_agrees(single, expected, sees=0.2)
 
 
 @pytest.mark.numeric

@@ -2,19 +2,29 @@
 
 import csv
 import io
+import subprocess
 
 import numpy as np
 import pytest
-from support import Result, assert_agrees, assert_ledger_closes, assert_same_bits, medium, merged, pencil
+from support import (
+    BINARY,
+    Result,
+    assert_agrees,
+    assert_ledger_closes,
+    assert_same_bits,
+    medium,
+    merged,
+    pencil,
+)
+from sweep.test_scale_out import MPIRUN, needs_mpi
 
-from .oct_bodies import PLAIN, curve, dome, hollow, phase_functions, strata, tissue
+from .oct_bodies import PLAIN, curve, hollow, phase_functions, scan, strata, tissue
 
-SCAN = {"detector.eye": {"scan_to": (-0.1, 0, -0.5), "scan_lines": 3}}
-
-
-def scan(folder):
-    mesh, config = dome(folder)
-    return mesh, merged(config, SCAN, {"run": {"photons": 700}})
+DYE = {
+    "run": {"wavelength": 650},
+    "fluorescence": {"wavelength": 700},
+    "region.1": {"dye_mua": 0.05, "quantum_yield": 0.5},
+}
 
 
 @pytest.mark.parametrize("job", [scan, hollow, phase_functions])
@@ -26,6 +36,14 @@ def test_threads_and_resuming_change_no_bit(simulate, job):
     assert curve(whole).value.any()
     assert_same_bits(whole, Result(part.path))
     assert_ledger_closes(whole)
+
+
+@needs_mpi
+def test_ranks_change_no_bit(simulate_cpu):
+    alone = simulate_cpu(*scan(simulate_cpu.folder))
+    job = [BINARY, alone.path.with_suffix(".ini"), "--device", "cpu", "--threads", "1", "-o", "ranks.hdf"]
+    subprocess.run([*MPIRUN, "-n", "2", *job], cwd=simulate_cpu.folder, timeout=120, check=True)
+    assert_same_bits(alone, Result(simulate_cpu.folder / "ranks.hdf"))
 
 
 def test_merging_pools_the_scans(simulate):
@@ -41,7 +59,9 @@ def test_it_changes_no_other_reading(simulate):
     mesh, config = strata(simulate.folder)
     disk = {"detector.disk": {"position": (0, 0, 0), "radius": 1}, "run": {"photons": 2000}}
     with_it = simulate(mesh, merged(config, disk))
-    without = simulate(mesh, merged({name: keys for name, keys in config.items() if name != "detector.eye"}, disk))
+    without = simulate(
+        mesh, merged({name: keys for name, keys in config.items() if name != "detector.eye"}, disk)
+    )
     assert with_it.summary["fractions"] == without.summary["fractions"]
     assert with_it.summary["detectors"]["disk"] == without.summary["detectors"]["disk"]
     assert not {"/detectors/eye/time_of_flight", "/detectors/disk/a_scan"} & set(with_it.arrays)
@@ -54,14 +74,18 @@ def test_a_sweep_s_rows_are_the_single_runs(simulate):
     row = list(csv.DictReader(io.StringIO(table.stdout)))[1]
     alone = simulate(mesh, config, "-n", 1000, "--set", "region.1.mua=2")
     for part in ("power", "single_scatter", "class_2"):
-        assert float(row[f"detectors.eye.{part}"]) == pytest.approx(alone.quantity(f"detectors.eye.{part}").value)
+        assert float(row[f"detectors.eye.{part}"]) == pytest.approx(
+            alone.quantity(f"detectors.eye.{part}").value
+        )
 
 
 @pytest.mark.numeric
 @pytest.mark.parametrize(("job", "array"), [(tissue, "a_scan"), (scan, "b_scan")])
 def test_it_stops_at_a_median_error(simulate, job, array):
     mesh, config = job(simulate.folder)
-    result = simulate(mesh, merged(config, {"run": {"precision": "10%", "precision_of": "a_scan"}}), "-n", 1e7)
+    result = simulate(
+        mesh, merged(config, {"run": {"precision": "10%", "precision_of": "a_scan"}}), "-n", 1e7
+    )
     errors = result[f"/detectors/eye/{array}_rel_error"]
     assert result.summary["ended_by"] == "precision"
     assert 0.05 < np.median(errors[errors > 0]) <= result.summary["precision"]["reached"] * 1.0001 <= 0.1001
@@ -73,7 +97,9 @@ def test_sources_are_kept_apart(simulate):
     sources = {"source.on": pencil((0, 0, 0), power=2), "source.off": pencil((0.5, 0, 0))}
     others = {name: keys for name, keys in config.items() if name != "source"}
     apart = simulate(mesh, merged(others, sources, {"run": {"separate_sources": True}}), "-n", 3e4)
-    assert_agrees(curve(apart, "a_scan.on")[:3], curve(simulate(mesh, config, "-n", 2e4, "--seed", 2))[:3] * 2)
+    assert_agrees(
+        curve(apart, "a_scan.on")[:3], curve(simulate(mesh, config, "-n", 2e4, "--seed", 2))[:3] * 2
+    )
     assert curve(apart, "a_scan.off").value.sum() < 1e-2 * curve(apart, "a_scan.on").value.sum()
 
 
@@ -97,8 +123,14 @@ def test_importance_chooses_the_sampling(simulate):
         ({"detector.eye": {"scan_lines": 5}}, "lacks `scan_to`"),
         ({"detector.eye": {"save_photons": True}}, "does not apply to type `oct`"),
         ({"detector.eye": {"position": (0, 0, 0.3), "direction": (0, 0, 1)}}, "`eye` is inside the body"),
-        ({"detector.eye": {"scan_to": (1, 0, 0.2), "scan_lines": 5}}, "`eye` is inside the body at 0.25 0 0.05"),
+        (
+            {"detector.eye": {"scan_to": (1, 0, 0.2), "scan_lines": 5}},
+            "`eye` is inside the body at 0.25 0 0.05",
+        ),
         ({"detector.eye": {"position": (5, 0, -1), "direction": (0, 0, 1)}}, "misses the mesh"),
+        ({"detector.eye": {"position": (0, 0, -3)}}, "less than the round trip to the surface"),
+        ({"detector.eye": {"na": 1e-5}}, "is under 1e-4"),
+        (DYE, "cannot be `oct` with [fluorescence]"),
         ({"source": {"position": (0, 0, 0.5)}}, "source `source` is inside the body"),
         ({"source": {"type": "isotropic", "direction": None}}, "does not shine along the axis"),
         ({"run": {"derivatives": "mua"}}, "cannot be taken with a detector of type `oct`"),
@@ -106,7 +138,10 @@ def test_importance_chooses_the_sampling(simulate):
             {"run": {"polarised": True}, "region.1": {"g": None, "scatterer": "rayleigh"}},
             "cannot be used with a detector of type `oct`",
         ),
-        ({"ambient": {"boundary_xmin": "periodic", "boundary_xmax": "periodic"}}, "periodic or diffuse sides"),
+        (
+            {"ambient": {"boundary_xmin": "periodic", "boundary_xmax": "periodic"}},
+            "periodic or diffuse sides",
+        ),
         ({"region.1": medium(0, 5, 1, 1.4)}, "cannot aim through"),
         (merged(PLAIN, {"run": {"importance": "detector.eye"}}), "`run.importance` aims at it"),
         (
