@@ -1,6 +1,7 @@
 #include "formats/conversions.h"
 
 #include "base/memory.h"
+#include "formats/scanner.h"
 #include "formats/volume.h"
 
 #include <stdio.h>
@@ -13,6 +14,7 @@
     "SaveData(f + '" ending "', " filter ")\" @"
 #define MESHIO(format) PYTHON("import meshio; meshio.read(f" format ").write(f + '.vtu')")
 #define PARAVIEW_SURFACE PARAVIEW("Triangulate(ExtractSurface(OpenDataFile(f)))", ".ply")
+#define ITK_VOLUME PYTHON("import SimpleITK as s; s.WriteImage(s.ReadImage(f), f + '.nii.gz')")
 #define NIBABEL_VOLUME                                                                                       \
     PYTHON("import nibabel as n; v = n.load(f); n.Nifti1Image(v.get_fdata(), v.affine).to_filename(f + "     \
            "'.nii.gz')")
@@ -21,26 +23,32 @@ static const struct {
     const char *endings; /* Each is followed by a blank. */
     unsigned goals;
     const char *kind, *command;
-} known_formats[] = {{".xdmf .xmf .med .e .exo .ex2 .bdf .nas .fem .ugrid .su2 .vol .vol.gz .xml .h5m "
-                      ".f3grid .mdpa .avs .tec ",
-                      CONVERT_TO_MESH, "a mesh in a format that meshio reads", MESHIO("")},
-                     {".unv ", CONVERT_TO_MESH, "an I-deas universal file", "gmsh @ -save -o @.msh"},
-                     {".geo .step .stp .iges .igs .brep ", CONVERT_TO_MESH | CONVERT_TO_GEOMETRY,
-                      "a model that Gmsh can mesh for `mesh.file`", "gmsh -3 @ -o @.msh"},
-                     {".pvtu .vtm .pvd .case ", CONVERT_TO_MESH, "a mesh in several files",
-                      PARAVIEW("MergeBlocks(OpenDataFile(f))", ".vtu")},
-                     {".bmsh ", CONVERT_TO_MESH, "binary JMesh",
-                      PYTHON("import jdata; jdata.save(jdata.load(f), f + '.jmsh')")},
-                     {".vtp .vtk ", CONVERT_TO_GEOMETRY,
-                      "a VTK file, which if it holds tets goes straight into `mesh.file`", PARAVIEW_SURFACE},
-                     {".glb .gltf .dae .3mf .3ds .fbx .x3d ", CONVERT_TO_GEOMETRY, "a 3-D scene",
-                      "assimp export @ @.stl -ptv"},
-                     {".mgz .mgh .mnc .par .head ", CONVERT_TO_GEOMETRY,
-                      "a volume in a format that NiBabel reads", NIBABEL_VOLUME},
-                     {".nrrd .nhdr .mha .mhd ", CONVERT_TO_GEOMETRY, "a volume in one of ITK's formats",
-                      PYTHON("import SimpleITK as s; s.WriteImage(s.ReadImage(f), f + '.nii.gz')")},
-                     {".dcm .ima ", CONVERT_TO_GEOMETRY, "DICOM", "dcm2niix -z y @"},
-                     {".gz ", CONVERT_TO_MESH | CONVERT_TO_GEOMETRY, "compressed", "gunzip -k @"}};
+} known_formats[] = {
+    {".xdmf .xmf .med .e .exo .ex2 .bdf .nas .fem .ugrid .su2 .vol .vol.gz .xml .h5m "
+     ".f3grid .mdpa .avs .tec ",
+     CONVERT_TO_MESH, "a mesh in a format that meshio reads", MESHIO("")},
+    {".unv ", CONVERT_TO_MESH, "an I-deas universal file", "gmsh @ -save -o @.msh"},
+    {".geo .step .stp .iges .igs .brep ", CONVERT_TO_MESH | CONVERT_TO_GEOMETRY,
+     "a model that Gmsh can mesh for `mesh.file`", "gmsh -3 @ -o @.msh"},
+    {".pvtu .vtm .pvd .case ", CONVERT_TO_MESH, "a mesh in several files",
+     PARAVIEW("MergeBlocks(OpenDataFile(f))", ".vtu")},
+    {".bmsh ", CONVERT_TO_MESH, "binary JMesh",
+     PYTHON("import jdata; jdata.save(jdata.load(f), f + '.jmsh')")},
+    {".vtp .vtk ", CONVERT_TO_GEOMETRY, "a VTK file, which if it holds tets goes straight into `mesh.file`",
+     PARAVIEW_SURFACE},
+    {".glb .gltf .dae .3mf .3ds .fbx .x3d ", CONVERT_TO_GEOMETRY, "a 3-D scene",
+     "assimp export @ @.stl -ptv"},
+    {".mgz .mgh .mnc .par .head ", CONVERT_TO_GEOMETRY, "a volume in a format that NiBabel reads",
+     NIBABEL_VOLUME},
+    {".nrrd .nhdr .mha .mhd ", CONVERT_TO_GEOMETRY, "a volume in one of ITK's formats", ITK_VOLUME},
+    {".tif .tiff ", CONVERT_TO_GEOMETRY, "a stack of pictures; check its voxels' size afterwards",
+     ITK_VOLUME},
+    {".npy ", CONVERT_TO_GEOMETRY, "an array of NumPy",
+     PYTHON("import numpy, scipy.io as s; s.savemat(f + '.mat', {'v': numpy.load(f)})")},
+    {".jnii .bnii ", CONVERT_TO_GEOMETRY, "JNIfTI",
+     PYTHON("import jdata, scipy.io as s; s.savemat(f + '.mat', {'v': jdata.load(f)['NIFTIData']})")},
+    {".dcm .ima ", CONVERT_TO_GEOMETRY, "DICOM", "dcm2niix -z y @"},
+    {".gz ", CONVERT_TO_MESH | CONVERT_TO_GEOMETRY, "compressed", "gunzip -k @"}};
 
 /* As one word of a shell. A name that would not fit the message is left for the user to fill in. */
 static void put_name(const char *path, FILE *stream) {
@@ -78,7 +86,17 @@ static bool has_ending(const char *path, const char *endings) {
     return false;
 }
 
+/* A legacy VTK file names its kind of data in its fourth line. */
+static bool is_vtk_volume(const char *path) {
+    char start[512];
+    return volume_name_ends_in(path, ".vtk") &&
+           strcasestr(scanner_peek(path, start, sizeof start).cursor, "STRUCTURED_POINTS");
+}
+
 tetmc_status conversion_refuse_if_known(const char *path, ConversionGoal goal, tetmc_error *err) {
+    if (is_vtk_volume(path))
+        return BAD_INPUT(err, IN_FILE(path), remedy_for(ITK_VOLUME, path).text,
+                         "this is a volume in VTK's format, which `tetmc mesh` takes as NIfTI");
     for (size_t i = 0; i < COUNT_OF(known_formats) && !volume_is_nifti_name(path); i++)
         if (known_formats[i].goals & goal && has_ending(path, known_formats[i].endings))
             return BAD_INPUT(err, IN_FILE(path), remedy_for(known_formats[i].command, path).text,

@@ -19,6 +19,10 @@ static tetmc_status draft_from_files(MeshDraft *draft, const MmcSettings *settin
     char node_path[PATH_MAX];
     mmc_data_path(job, settings, "node", node_path);
     mmc_data_path(job, settings, "elem", draft->path);
+    if (access(node_path, F_OK) != 0)
+        return BAD_INPUT(err, IN_FILE(node_path),
+                         "save it there with savemmcmesh; most of MMC's examples do so in their createmesh.m",
+                         "the job's mesh is not beside it");
     return read_mmc(draft, node_path, err);
 }
 

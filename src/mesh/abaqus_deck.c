@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_FILES = 1000, MAX_NESTING = 8, KEYWORD_BYTES = 1024 };
 
@@ -102,12 +103,21 @@ static tetmc_status add_member(const Reader *reader, AbaqusMember member) {
 
 /* ---- Lines of data ---- */
 
+/* Steps over the comma after a field, and tells whether the next one is empty or left out. */
+static bool next_field_is_blank(Scanner *file) {
+    file->cursor += strspn(file->cursor, " \t");
+    file->cursor += *file->cursor == ',';
+    return file->cursor[strspn(file->cursor, " \t")] == ',' || !scanner_line_has_word(file);
+}
+
+/* A blank coordinate is 0. */
 static tetmc_status read_node(const Reader *reader, Scanner *file, tetmc_error *err) {
     AbaqusNode node = {0};
     int64_t number = 0;
     TRY(scanner_integer(file, "the node's number", 0, INT32_MAX, &number, err));
     node.number = (int32_t)number;
-    for (int k = 0; k < 3; k++) TRY(scanner_real(file, "a coordinate", &node.position.axis[k], err));
+    for (int k = 0; k < 3; k++)
+        if (!next_field_is_blank(file)) TRY(scanner_real(file, "a coordinate", &node.position.axis[k], err));
     TRY(APPEND(reader->deck->parts.items[reader->part].nodes, node, err));
     return scanner_end_line(file, err);
 }
@@ -274,6 +284,9 @@ static tetmc_status include_file(Reader *reader, Word name) {
     const int folder = *name.text == '/' ? 0 : (int)(basename(reader->path) - reader->path);
     snprintf(path, sizeof path, "%.*s%.*s", folder, reader->path, (int)name.length, name.text);
     const Location at = reader->at;
+    if (access(path, F_OK) != 0)
+        return BAD_INPUT(reader->err, at, "put it beside the main file", "the included file `%s` is missing",
+                         word_shown(name).text);
     reader->depth++;
     const tetmc_status status = read_file(reader, path);
     reader->depth--;

@@ -72,7 +72,13 @@ static ShownWord first_word(const char *path) {
 static tetmc_status read_msh(MeshDraft *draft, const tetmc_log *log, tetmc_error *err) {
     const ShownWord word = first_word(draft->path);
     if (*word.text == '(') return conversion_refuse(draft->path, "an ANSYS Fluent mesh", "ansys", err);
+    if (*word.text == '*') return read_abaqus(draft, log, err); /* As CalculiX names its meshes. */
     return strcmp(word.text, "MeshData") == 0 ? read_toast(draft, log, err) : read_gmsh(draft, log, err);
+}
+
+/* Files in XML are sometimes named .vtk. */
+static tetmc_status read_vtk(MeshDraft *draft, const tetmc_log *log, tetmc_error *err) {
+    return (*first_word(draft->path).text == '<' ? read_vtu : read_legacy_vtk)(draft, log, err);
 }
 
 static tetmc_status read_dot_mesh(MeshDraft *draft, const tetmc_log *log, tetmc_error *err) {
@@ -98,10 +104,10 @@ static tetmc_status read_inp(MeshDraft *draft, const tetmc_log *log, tetmc_error
 static const struct {
     const char *ending;
     tetmc_status (*read)(MeshDraft *draft, const tetmc_log *log, tetmc_error *err);
-} single_files[] = {{".msh", read_msh},        {".msh2", read_gmsh},   {".msh4", read_gmsh},
-                    {".mesh", read_dot_mesh},  {".meshb", read_medit}, {".vtu", read_vtu},
-                    {".vtk", read_legacy_vtk}, {".inp", read_inp},     {".jmsh", read_jmesh},
-                    {".jmesh", read_jmesh},    {".json", read_jmesh}};
+} single_files[] = {{".msh", read_msh},       {".msh2", read_gmsh},   {".msh4", read_gmsh},
+                    {".mesh", read_dot_mesh}, {".meshb", read_medit}, {".vtu", read_vtu},
+                    {".vtk", read_vtk},       {".inp", read_inp},     {".jmsh", read_jmesh},
+                    {".jmesh", read_jmesh},   {".json", read_jmesh}};
 
 static tetmc_status read_by_name(MeshDraft *draft, const char *path, const tetmc_log *log, tetmc_error *err) {
     if (strlen(path) + sizeof ".1.region" > sizeof draft->path)

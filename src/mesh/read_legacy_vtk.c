@@ -254,6 +254,8 @@ static tetmc_status read_header(Reader *reader, tetmc_error *err) {
     if (take_keyword(reader, "POLYDATA"))
         return BAD_INPUT(err, IN_FILE(path), conversion_remedy(CONVERT_VTK_SURFACE, path).text,
                          "this is a surface, which `tetmc mesh` fills if it is PLY");
+    if (take_keyword(reader, "STRUCTURED_POINTS"))
+        TRY(conversion_refuse_if_known(path, CONVERT_TO_GEOMETRY, err));
     return draft_refuse_solid(IN_FILE(path), word_shown(scanner_word(text)).text, err);
 }
 

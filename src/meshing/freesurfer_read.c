@@ -74,3 +74,29 @@ tetmc_status read_freesurfer(SurfaceFile *file, tetmc_error *err) {
     free(triangles.values);
     return status;
 }
+
+/* As mris_convert writes an .asc: a comment and the counts, then rows that each end in a flag. */
+tetmc_status read_freesurfer_text(SurfaceFile *file, tetmc_error *err) {
+    Scanner *text = &file->scanner;
+    int64_t points = 0, triangles = 0, whole = 0;
+    TRY(scanner_open(text, file->path, err));
+    TRY(scanner_next_integer(text, "the vertex count", 0, MAX_FACETS, &points, err));
+    TRY(scanner_integer(text, "the triangle count", 0, MAX_FACETS, &triangles, err));
+    for (int64_t row = 0; row < points + triangles; row++) {
+        TRY(scanner_end_line(text, err));
+        scanner_seek_word(text);
+        Vector point = {0};
+        double flag = 0;
+        for (int k = 0; k < 3 && row < points; k++)
+            TRY(scanner_real(text, "a coordinate", &point.axis[k], err));
+        for (int k = 0; k < 3 && row >= points; k++) {
+            TRY(scanner_integer(text, "a triangle's vertex", 0, points - 1, &whole, err));
+            TRY(APPEND(file->corners, (int32_t)whole, err));
+        }
+        TRY(scanner_real(text, "the row's flag", &flag, err));
+        TRY(row < points ? surface_add_node(file, point, text->at, err)
+                         : surface_end_face(file, text->at, err));
+    }
+    if (!scanner_seek_word(text)) return TETMC_OK;
+    return BAD_INPUT(err, text->at, "correct the counts", "the file goes on after its last triangle");
+}

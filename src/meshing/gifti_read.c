@@ -1,4 +1,5 @@
-/* GIfTI: XML with one array of points and one of triangles. */
+/* GIfTI: XML with one array of points and one of triangles. Expat parses it, because gifticlib accepts an
+ * array whose data is shorter or longer than it declares. */
 #include "formats/packed.h"
 #include "formats/samples.h"
 #include "formats/xml_tree.h"

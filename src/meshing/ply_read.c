@@ -1,4 +1,5 @@
-/* PLY: a header that declares elements and their properties, then those as text or in either byte order. */
+/* PLY: a header that declares elements and their properties, then those as text or in either byte order.
+ * Assimp is not used, because it hangs on a header that is cut short, and trusts the indices of faces. */
 #include "meshing/surface_formats.h"
 
 enum { MAX_ELEMENTS = 16, MAX_PROPERTIES = 64 };

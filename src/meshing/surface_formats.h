@@ -19,6 +19,7 @@ tetmc_status read_off(SurfaceFile *file, tetmc_error *err);
 tetmc_status read_obj(SurfaceFile *file, tetmc_error *err);
 tetmc_status read_ply(SurfaceFile *file, tetmc_error *err);
 tetmc_status read_freesurfer(SurfaceFile *file, tetmc_error *err);
+tetmc_status read_freesurfer_text(SurfaceFile *file, tetmc_error *err);
 tetmc_status read_gifti(SurfaceFile *file, tetmc_error *err);
 
 /* `point` is in the file's unit. */

@@ -21,8 +21,9 @@ static FormatReader reader_for(const char *path) {
         {"stl", read_stl}, {"off", read_off}, {"obj", read_obj}, {"ply", read_ply}, {"gii", read_gifti}};
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (paths_has_extension(path, formats[i].extension)) return formats[i].read;
-    char start[4] = "";
-    scanner_peek(path, start, sizeof start);
+    char start[16] = "";
+    if (strncmp(scanner_peek(path, start, sizeof start).cursor, "#!ascii", strlen("#!ascii")) == 0)
+        return read_freesurfer_text;
     const bool has_magic = strncmp(start, "\xFF\xFF", 2) == 0 && (unsigned char)start[2] >= 0xFD;
     return has_magic && !paths_has_extension(path, "raw") ? read_freesurfer : NULL;
 }
@@ -30,7 +31,7 @@ static FormatReader reader_for(const char *path) {
 bool surface_is_known(const char *path) { return reader_for(path) != NULL; }
 
 void surface_name(const char *path, char *name, size_t size) {
-    static const char *const extensions[] = {"stl", "off", "obj", "ply", "gii", "surf"};
+    static const char *const extensions[] = {"stl", "off", "obj", "ply", "gii", "asc", "surf"};
     snprintf(name, size, "%s", paths_file_name(path));
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
         if (paths_has_extension(name, extensions[i])) *strrchr(name, '.') = '\0';

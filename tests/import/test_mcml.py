@@ -26,6 +26,7 @@ out.mco A
 
 
 @pytest.mark.numeric
+@pytest.mark.study
 def test_three_layers_give_the_adding_doubling_values(importer):
     done = importer(THREE_LAYERS)
     assert (done.stdout, done.stderr) == ("job.ini\n", "")

@@ -107,7 +107,13 @@ def test_light_from_outside_enters_unrefracted_and_on_time(importer):
 
 
 def test_a_wide_beam_enters_whole_or_its_difference_is_named(importer):
-    oblique = {"Type": "planar", "Pos": [-2, 4, -4], "Dir": [3, 0, 4], "Param1": [1, 0, 0], "Param2": [0, 1, 0]}
+    oblique = {
+        "Type": "planar",
+        "Pos": [-2, 4, -4],
+        "Dir": [3, 0, 4],
+        "Param1": [1, 0, 0],
+        "Param2": [0, 1, 0],
+    }
     session = {"DoMismatch": 1, "BCFlags": "_____a"}
     assert importer(mcx_job(oblique, Session=session)).stderr == ""
     assert_agrees(importer.run().quantity("escaped_by_side.zmax"), math.exp(-1.25), slack=1e-5)
@@ -180,7 +186,7 @@ def test_mie_spheres_give_their_scattering(importer):
     ],
 )
 def test_light_is_polarised_between_x_and_y(importer, source):
-    """A small sphere scatters least along the field, which a positive U puts at 45 degrees from x towards y."""
+    """A small sphere scatters least along the field, which a positive U puts midway between x and y."""
     domain = {"Media": [AIR, [0, 0.05, 1, 1]], "MieScatter": [[0, 0.001, 1, 1.5, 1]]}
     sides = {"Detector": [{"Pos": [10, 10, 5], "R": 4}, {"Pos": [10, 0, 5], "R": 4}]}
     importer(mcx_job({"WaveLength": 600, "IQUV": [2, 0, 2, 0], **source}, Domain=domain, Optode=sides))

@@ -76,7 +76,8 @@ def appended_vtu(encoding="raw", packer=None, order="<", header="u4", pieces=1):
         f'<Piece NumberOfPoints="{len(ROW.nodes)}" NumberOfCells="{count}">\n'
         f"<CellData>{array('region', ROW.regions, 'Int16')}</CellData>\n"
         f"<Points>{array('Points', ROW.nodes + (0, 2 * piece, 0), 'Float32')}</Points>\n"
-        f"<Cells>{array('connectivity', ROW.tets, 'Int64')}{array('offsets', 4 + 4 * np.arange(count), 'Int32')}"
+        f"<Cells>{array('connectivity', ROW.tets, 'Int64')}"
+        f"{array('offsets', 4 + 4 * np.arange(count), 'Int32')}"
         f"{array('types', [10] * count, 'UInt8')}</Cells></Piece>\n"
         for piece in range(pieces)
     )
@@ -96,14 +97,16 @@ def legacy_vtk(data):
     return (
         "# vtk DataFile Version 2.0\n\nASCII\nDATASET UNSTRUCTURED_GRID\n"
         "FIELD FieldData 3\nflags 1 2 bit\n0 1\nTIME 1 1 double\n0\nnote 1 1 string\ntwo%20words\n"
-        f"POINTS {len(ROW.nodes)} float\n{rows(ROW.nodes)}METADATA\nCOMPONENT_NAMES\n\ny\nz\nINFORMATION 0\n\n"
+        f"POINTS {len(ROW.nodes)} float\n{rows(ROW.nodes)}"
+        "METADATA\nCOMPONENT_NAMES\n\ny\nz\nINFORMATION 0\n\n"
         f"CELLS {count} {5 * count}\n{rows(ROW.tets, '4 {}')}CELL_TYPES {count}\n{'10 ' * count}\n{data}"
     )
 
 
 def medit():
     return (
-        f"MeshVersionFormatted 2\nDimension\n3\n# made up\nVertices\n{len(ROW.nodes)}\n{rows(ROW.nodes, '{} 0')}"
+        "MeshVersionFormatted 2\nDimension\n3\n# made up\n"
+        f"Vertices\n{len(ROW.nodes)}\n{rows(ROW.nodes, '{} 0')}"
         f"Corners 1\n1\nTetrahedra {len(ROW.tets)}\n{rows(np.column_stack([ROW.tets + 1, ROW.regions]))}End\n"
     )
 
@@ -119,7 +122,8 @@ def toast(by_node=False):
         for (a, b, c, d), r in zip(ROW.tets + 1, ROW.regions, strict=True)
     )
     return (
-        f"MeshData 5.0\n\nNodeList {len(ROW.nodes)} 1\n{''.join(nodes)}\nElementList {len(ROW.tets)}\n{''.join(tets)}"
+        f"MeshData 5.0\n\nNodeList {len(ROW.nodes)} 1\n{''.join(nodes)}\n"
+        f"ElementList {len(ROW.tets)}\n{''.join(tets)}"
         "\n[ParameterList]\nSize 16\n"
     )
 
@@ -155,7 +159,8 @@ def abaqus_assembly(*placements):
         f"*Instance, name=I{i}, part=Row\n{text}*End Instance\n" for i, text in enumerate(placements)
     )
     return (
-        f"*Heading\n1, 2\n*Part, name=Row\n{abaqus_cells()}{ABAQUS_SECTIONS}*End Part\n*Assembly, name=A\n{instances}"
+        f"*Heading\n1, 2\n*Part, name=Row\n{abaqus_cells()}{ABAQUS_SECTIONS}*End Part\n"
+        f"*Assembly, name=A\n{instances}"
         "*Node\n10, 50., 50., 50.\n*Elset, elset=Load, instance=I0\n10,\n*End Assembly\n*Node Output\nU\n"
     )
 

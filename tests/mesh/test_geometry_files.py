@@ -96,6 +96,14 @@ def test_freesurfer_surface_goes_to_the_scanner_unless_it_is_there(make, tmp_pat
     assert not mesh["warnings"]
 
 
+def test_freesurfer_surface_as_text(make, tmp_path):
+    text = f"#!ascii version of lh.white\n8 12\n{rows(CORNERS, '{} 0')}{rows(TRIANGLES, '{} 0')}"
+    (tmp_path / "skin.asc").write_text(text)
+    mesh = make("skin.asc", "--size", 9)
+    assert_is_box(mesh)
+    assert " skin " in mesh["table"]
+
+
 def save_gifti(path, encoding="B64GZ", **of_points):
     points = gifti.GiftiDataArray(CORNERS.astype("f4"), "pointset", encoding=encoding, **of_points)
     nibabel.save(
@@ -187,6 +195,8 @@ FAULTS = {
     ),
     "lh.white": (b"\xff\xff\xfe\n\n\0\0\1\0\0\0\1\0", "ends early"),
     "lh.curv": (b"\xff\xff\xff\0\0\0\0", "curvature"),
+    "a.asc": (b"#!ascii\n1 1\n0 0 0 0\n0 0 1 0\n", "a.asc:4: a triangle's vertex"),
+    "voxels.vtk": (b"# vtk DataFile Version 3.0\n\nASCII\nDATASET STRUCTURED_POINTS\n", "SimpleITK"),
     "a.gii": (b"<GIFTI></GIFTI>", "0 arrays"),
     "a.mgz": (b"", "import nibabel"),
     "a.gii.gz": (b"", "gunzip -k a.gii.gz"),

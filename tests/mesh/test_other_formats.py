@@ -74,6 +74,10 @@ def test_appended_vtu(check, encoding, layout):
     assert "export the file again" in check("a.vtu", content[:-40], status=2)
 
 
+def test_xml_may_be_named_vtk(check):
+    assert_is_row(check("a.vtk", samples.appended_vtu()))
+
+
 def test_pieces_of_a_vtu_are_joined(check):
     assert volumes(check("a.vtu", samples.appended_vtu(pieces=2))) == pytest.approx({"3": 4, "7": 2})
 
@@ -97,7 +101,8 @@ def test_labels_of_one_byte_that_vtk_saves_as_colours(check):
 
 
 def test_labels_by_point(check):
-    data = f"POINT_DATA 16\nSCALARS region float\nLOOKUP_TABLE default\n{rows([np.where(ROW.nodes[:, 0] < 2.5, 3, 7)])}"
+    labels = rows([np.where(ROW.nodes[:, 0] < 2.5, 3, 7)])
+    data = f"POINT_DATA 16\nSCALARS region float\nLOOKUP_TABLE default\n{labels}"
     assert "`highest`" in check("a.vtk", samples.legacy_vtk(data))["warnings"]
     assert_is_row(check("a.vtk", labels="highest"))
 
@@ -148,6 +153,12 @@ def test_abaqus_blocks_keep_their_numbers_and_may_be_included(check, tmp_path):
     assert_is_row(check("a.inp", text + "*ELSET, ELSET=All\nTetra3, Tetra7\n"))
     mesh = check("a.inp", text + "*ELSET, ELSET=lesion\n1, 2\n")
     assert set(mesh["regions"]) == {"3", "7"} and "could be those of `set`" in mesh["warnings"]
+
+
+def test_calculix_names_its_mesh_msh_and_leaves_zeros_blank(check):
+    nodes = "1\n2, 2.\n3, , 3.,\n4,,, 5.\n"
+    mesh = check("all.msh", f"*NODE\n{nodes}*ELEMENT, TYPE=C3D4\n1, 1, 2, 3, 4\n")
+    assert mesh["bounds"] == {"min": [0, 0, 0], "max": [2, 3, 5]} and mesh["volume"] == pytest.approx(5)
 
 
 def test_abaqus_instances_are_shifted_and_then_turned(check):
@@ -283,6 +294,8 @@ FAULTS = {
     "deep.vtu": ("<a>" * 40, "32 levels"),
     "entity.vtu": ('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "declarations"),
     "self.inp": ("*Include, input=self.inp\n", "8 levels"),
+    "lost.inp": ("**\n*Include, input=all.msh\n", "lost.inp:2: the included file `all.msh`"),
+    "voxels.vtk": ("# vtk DataFile Version 3.0\n\nASCII\nDATASET STRUCTURED_POINTS\n", "SimpleITK"),
     "made.inp": (samples.abaqus_cells() + "*NGEN\n1, 5\n", "made.inp:37: *NGEN"),
     "node.inp": (samples.abaqus_cells() + "190, 10, 20, 30, 5\n", "node.inp:37: element 190 uses node 5"),
     "both.inp": (
