@@ -4,8 +4,18 @@
 
 static const char *write_files(Input input) {
     const Input format = input_take(&input, '\n');
-    if (input_is(format, "gmsh")) return scratch_file("a.msh", input);
-    if (input_is(format, "timos")) return scratch_file("a.mesh", input);
+    static const char *const files[][2] = {{"gmsh", "a.msh"},   {"toast", "a.msh"}, {"timos", "a.mesh"},
+                                           {"medit", "a.mesh"}, {"vtu", "a.vtu"},   {"vtk", "a.vtk"},
+                                           {"jmesh", "a.jmsh"}, {"matlab", "a.mat"}};
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+        if (input_is(format, files[i][0])) return scratch_file(files[i][1], input);
+    if (input_is(format, "abaqus")) {
+        /* Without a slash, *INCLUDE stays in the scratch folder. */
+        input = input_take(&input, '/');
+        const char *path = scratch_file("a.inp", input_take(&input, '\f'));
+        scratch_file("b.inp", input);
+        return path;
+    }
     if (input_is(format, "nirfast")) {
         scratch_file("b.node", input_take(&input, '\f'));
         scratch_file("b.region", input_take(&input, '\f'));

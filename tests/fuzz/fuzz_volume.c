@@ -1,20 +1,40 @@
-/* Volumes, pictures and lists of points. An input's first line is nii, png, points, or a raw sample type. */
+/* Volumes, pictures and lists of points. An input's first line is nii, hdr, mat, png, points, or a raw sample
+ * type. */
 #include "formats/grey_image.h"
-#include "formats/volume.h"
+#include "formats/scan_file.h"
 #include "fuzz/harness.h"
 #include "volume/point_list.h"
 
-static void read_volume(Input format, Input content, VolumeKind kind) {
+/* Analyze's header is followed by its samples and, after a form feed, SPM's affine. */
+static const char *write_analyze(Input content) {
+    enum { HEADER_BYTES = 348 };
+    const Input header = {content.data, content.size < HEADER_BYTES ? content.size : HEADER_BYTES};
+    Input rest = {content.data + header.size, content.size - header.size};
+    scratch_file("b.img", input_take(&rest, '\f'));
+    const char *affine = scratch_file("b.mat", rest);
+    if (!rest.size) unlink(affine);
+    return scratch_file("b.hdr", header);
+}
+
+static tetmc_status read_file(Input format, Input content, VolumeKind kind, Volume *volume,
+                              tetmc_error *err) {
+    if (input_is(format, "nii")) return volume_read(scratch_file("a.nii", content), kind, volume, err);
+    if (input_is(format, "mat") || input_is(format, "hdr")) {
+        const char *path = input_is(format, "mat") ? scratch_file("a.mat", content) : write_analyze(content);
+        return scan_file_read(path, (double[3]){0}, kind, NULL, volume, err);
+    }
     const Lattice lattice = {.size = {2, 2, 2}, .step = {{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}};
-    tetmc_error err = {0};
-    Volume volume;
     char *type = input_text(format);
     const tetmc_status status =
-        input_is(format, "nii")
-            ? volume_read(scratch_file("a.nii", content), kind, &volume, &err)
-            : volume_read_raw(scratch_file("a.raw", content), &lattice, type, kind, &volume, &err);
+        volume_read_raw(scratch_file("a.raw", content), &lattice, type, kind, volume, err);
     free(type);
-    if (!accepted(status, &err)) return;
+    return status;
+}
+
+static void read_volume(Input format, Input content, VolumeKind kind) {
+    tetmc_error err = {0};
+    Volume volume;
+    if (!accepted(read_file(format, content, kind, &volume, &err), &err)) return;
     /* The sanitizer checks that the last sample exists. */
     const size_t last = volume_sample_count(&volume) - 1;
     volatile double sample = kind == VOLUME_LABELS ? (double)volume.labels[last] : volume.values[last];

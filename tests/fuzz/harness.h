@@ -54,7 +54,7 @@ static inline char *input_text(Input input) { return strndup((const char *)input
 
 static struct {
     char folder[32];
-    char paths[16][96];
+    char paths[24][96];
     int count;
 } scratch = {.folder = "/tmp/tetmc-fuzz-XXXXXX"};
 
