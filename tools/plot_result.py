@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Plots a result's dose-volume histograms, or a detector's reflectance or time of flight."""
+"""Plots a result's dose-volume histograms, or a detector's reflectance, time of flight or A-scan."""
 
 import argparse
 
@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 CURVES = {
     "reflectance": ("ring_edges", "distance, mm", "reflectance, W/mm²"),
     "time_of_flight": ("time_edges", "time, ns", "power in the bin, W"),
+    "a_scan": ("path_edges", "round-trip optical path, mm", "power in the bin, W"),
 }
 
 

@@ -178,8 +178,8 @@ static void print_detector(const char *name, const json_t *detector, const json_
         print_estimate(2, "scattered once", json_object_get(detector, "single_scatter"), " W");
         print_estimate(2, "class I", json_object_get(detector, "class_1"), " W");
         print_estimate(2, "class II", json_object_get(detector, "class_2"), " W");
-        printf("  %-*s%.2g%%\n", NAME_WIDTH - 2, "A-scan's median error",
-               100 * number_of(detector, "median_error"));
+        const double median = number_of(detector, "median_error");
+        if (median > 0) printf("  %-*s%.3g%%\n", NAME_WIDTH - 2, "bins' median error", 100 * median);
     }
     print_estimate(2, "mean time", json_object_get(detector, "mean_time"), " ns");
     const char *label = NULL;

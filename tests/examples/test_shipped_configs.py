@@ -63,10 +63,20 @@ def check_skin(result):
     assert epidermis > dermis > fat > 0
 
 
+def check_oct(result):
+    """Each body is brighter than the slab beside it, at the optical depth of its upper half."""
+    scan, edges = result["/detectors/eye/b_scan"], result["/detectors/eye/path_edges"]
+    x, depth = result["/detectors/eye/scan_positions"][:, 0], (edges[1:] + edges[:-1]) / (4 * 1.35)
+    for middle, top in (0, 0.15), (-0.42, 0.39), (0.42, 0.39):
+        band = scan[(depth > top) & (depth < top + 0.08)]
+        assert band[:, abs(x - middle) < 0.06].mean() > 2 * np.median(band[:, abs(x) > 0.6].mean(axis=0))
+
+
 @pytest.mark.parametrize("config", CONFIGS, ids=lambda path: path.stem)
 @pytest.mark.numeric
 def test_it_runs(tetmc, device, config):
-    done = tetmc(config, "-n", 2e4 if device == "cpu" else 2e6, "--device", device)
+    photons = 400 if config.stem == "oct" else 2e4  # Each line of a scan gets as many.
+    done = tetmc(config, "-n", photons * (1 if device == "cpu" else 100), "--device", device)
     result = Result(tetmc.folder / f"{config.stem}.hdf", done.stderr)
     assert_ledger_closes(result)
     globals()[f"check_{config.stem}"](result)

@@ -23,6 +23,7 @@ _CURVES = {
     "time_of_flight": ("time_edges", "time"),
     "reflectance": ("ring_edges", "radius"),
     "g1": ("lags", "lag"),
+    **dict.fromkeys(("a_scan", "single_scatter", "class_1", "class_2"), ("path_edges", "optical path")),
 }
 _MOST_DECADES = 8
 
