@@ -68,7 +68,7 @@ static void survey(const Scene *scene, uint32_t *triangles, size_t *ends, int32_
     for (int i = 0; i < scene->settings->detector_count; i++) {
         const DetectorPlace *place = &scene->detector_places[i];
         const char *name = scene->settings->detectors[i].section.name;
-        if (view->detectors[i].is_camera || !place->triangle_count) continue;
+        if (view->detectors[i].is_camera || view->detectors[i].inner || !place->triangle_count) continue;
         if (is_buried(scene, i)) name_list_add(&buried, "`%s`, %.3g mm deep", name, place->distance);
         if (spans_several_surfaces(scene, triangles + ends[i] - place->triangle_count, place->triangle_count,
                                    parents))

@@ -12,6 +12,9 @@ enum { MAX_FLAT_DETECTORS = 32 };
 
 enum { TRIES_PER_POINT = 20 };
 
+/* In a smaller detector, rounding would decide whether a photon's steps move it at all. */
+enum { LEAST_RADIUS_IN_ROUNDINGS = 32 };
+
 /* Between one region and the others, with normals that point out of it. */
 typedef struct {
     Triangle *faces;
@@ -90,8 +93,14 @@ static tetmc_status place_in_tissue(const Scene *scene, const DetectorSettings *
                                     const DetectorPlace *place, tetmc_error *err) {
     const MeshView *mesh = &scene->view.mesh;
     const float reach = rounding_reach(mesh, detector->position);
+    if (given->radius < LEAST_RADIUS_IN_ROUNDINGS * reach)
+        return BAD_INPUT(
+            err, section_place(&given->section, "radius"), "widen it, or use a smaller mesh",
+            "detector `%s` is too small for single precision: its radius must be over %.2g mm there",
+            given->section.name, LEAST_RADIUS_IN_ROUNDINGS * (double)reach);
     detector->tip_n = (float)given->n;
-    detector->blur = reach + rounding_reach(mesh, vec3(detector->outer_radius, 0, 0));
+    /* A radius that stands for the whole plane must not move the face. */
+    detector->blur = reach + rounding_reach(mesh, vec3(fminf(detector->outer_radius, mesh->diameter), 0, 0));
     const float ahead = detector->inner == INNER_FIBER ? 4 * detector->blur : 0;
     const int32_t tet = search_tet(mesh, vec3_step(detector->position, detector->axis, ahead), reach);
     if (tet < 0)

@@ -19,6 +19,7 @@ from support import (
     pencil,
     rectilinear,
 )
+from support.stats import assert_standard_normal
 
 from .bodies import LIGHT_SPEED, cubic_shells, unit
 from .test_outer_walls import fresnel
@@ -85,6 +86,20 @@ def test_every_reading_in_even_light(simulate):
     assert_agrees(Estimate(grid.value, np.sqrt(np.mean(grid.error**2))), FLUENCE)
 
 
+@pytest.mark.study
+def test_errors_are_honest_though_a_photon_is_read_many_times(simulate):
+    mesh, config = endless(simulate.photons(500, 20))
+    table = simulate.run(
+        simulate.prepare(mesh, config), "--device", simulate.device, "--sweep", "run.seed=1:200:200"
+    )
+    rows = list(csv.DictReader(table.stdout.splitlines()))
+    for name, exact in zip(NAMES, FLUENCE * AREAS, strict=True):
+        values, errors = (
+            np.array([float(row[f"detectors.{name}.power{end}"]) for row in rows]) for end in ("", ".error")
+        )
+        assert_standard_normal((values - exact) / np.sqrt(np.mean(errors**2)))
+
+
 @pytest.mark.parametrize("importance", ["off", pytest.param("detectors", marks=pytest.mark.numeric)])
 def test_jacobians_and_saved_photons_hold_what_was_read(simulate, importance):
     mesh, config = endless(simulate.photons(1000, 20), jacobian="mua", save_photons=True)
@@ -108,7 +123,7 @@ def test_in_a_medium_that_varies_by_tet(simulate):
     assert_agrees(read(result), FLUENCE * AREAS, sees=0.2)
 
 
-@pytest.mark.numeric
+@pytest.mark.study
 def test_in_the_fine_walk(simulate):
     """A thin film that only scatters leaves the light as it is."""
     planes = (-2, 0, 1.5, 1.5005, 2)
@@ -120,7 +135,7 @@ def test_in_the_fine_walk(simulate):
     assert_agrees(read(result), FLUENCE * AREAS / (1 - 0.0005 / 4), sees=0.2)
 
 
-@pytest.mark.numeric
+@pytest.mark.study
 def test_emitted_light_is_read_apart(simulate):
     mesh, config = endless(simulate.photons(1e4))
     dye = {"dye_mua": MUA / 2, "quantum_yield": 0.5, "emission_mua": 2 * MUA, "emission_mus": 0.5}
@@ -179,18 +194,19 @@ def test_rings_at_a_depth_take_a_beam_once_and_from_the_front(simulate):
         "region.1": medium(0.1),
         "source": pencil((0, 0, 0), (1, 0, 2)),
         "detector.front": {**face, "direction": (0, 0, -1)},
+        "detector.plane": {**face, "direction": (0, 0, -1), "radius": 1e9},
         "detector.twin": {**face, "direction": (0, 0, -1), "na": 0.45},
         "detector.narrow": {**face, "direction": (0, 0, -1), "na": 0.44},
         "detector.back": {**face, "direction": (0, 0, 1)},
     }
     result = simulate(box((-9, -9, 0), (9, 9, 10), 2), config, "-n", 256)
     through = np.exp(-0.1 * np.hypot(2.5, 5))
-    powers = result.quantities("detectors.{}.power", ["front", "twin", "narrow", "back"]).value
-    assert powers == pytest.approx([through, through, 0, 0], rel=1e-5)
+    powers = result.quantities("detectors.{}.power", ["front", "plane", "twin", "narrow", "back"]).value
+    assert powers == pytest.approx([through, through, through, 0, 0], rel=1e-5)
     assert result["/detectors/front/reflectance"] == pytest.approx([0, 0, through / (5 * np.pi), 0], rel=1e-5)
 
 
-@pytest.mark.numeric
+@pytest.mark.study
 def test_importance_reaches_a_deep_probe(simulate):
     """Far from a point in an isotropic scatterer, only the discrete mode of Case and Zweifel is left."""
     mua, mus, distance = 0.2, 0.8, 14
@@ -226,6 +242,13 @@ def test_sweeps_resuming_and_threads(simulate_cpu):
     assert report["layer"]["moved"] == pytest.approx(0.3) and report["layer"]["direction"] == [0, 0, -1]
 
 
+def test_a_detector_on_an_inner_surface_is_not_taken_for_a_buried_one(simulate_cpu):
+    mesh = box((-5, -5, 0), (5, 5, 10), (8, 8, 2), lambda at: 1 + (at[:, 2] > 5))
+    layer = {"position": (0, 0, 5), "radius": 9, "region": 2}
+    job = simulate_cpu.prepare(mesh, merged(block()[1], {"region.2": medium(), "detector.layer": layer}))
+    assert simulate_cpu.run("check", job).stderr == ""
+
+
 @pytest.mark.parametrize(
     ("detector", "message"),
     [
@@ -233,6 +256,7 @@ def test_sweeps_resuming_and_threads(simulate_cpu):
         ({"type": "isotropic", "na": 0.2}, "does not apply to type `isotropic`"),
         ({"type": "fiber", "position": (0, 0, 0), "direction": (0, 0, -1)}, "looks at a place outside"),
         ({"type": "fiber", "direction": (0, 0, 1), "snap": True}, "out of the tissue"),
+        ({"type": "isotropic", "position": (0, 0, 3), "radius": 1e-9}, "too small for single precision"),
         ({"region": 1}, "borders on no other region"),
         ({"region": 7}, "no region `7`"),
     ],
