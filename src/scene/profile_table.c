@@ -6,6 +6,9 @@
 #include "formats/spreadsheet.h"
 #include "transport/portable.h"
 
+#include <ctype.h>
+#include <string.h>
+
 enum { MAX_FILE_BYTES = 1 << 22 };
 
 static tetmc_status append(ProfileTable *table, const double pair[2], Location at, tetmc_error *err) {
@@ -35,8 +38,37 @@ static tetmc_status finish(ProfileTable *table, Location at, tetmc_error *err) {
     return TETMC_OK;
 }
 
+/* Whether the line above the numbers is a heading such as "Intensity, Angle (°)". Read the other way round,
+ * intensities in percent would pass for angles. */
+static bool intensity_comes_first(const Spreadsheet *sheet) {
+    static const char *const places[] = {"angle", "theta", "deg", "distance", "position"};
+    const char *end = sheet->text.cursor;
+    while (end > sheet->text.bytes && strchr(" \t\r\n,;\"", end[-1])) end--;
+    const char *start = end;
+    while (start > sheet->text.bytes && start[-1] != '\n') start--;
+    char first[256];
+    snprintf(first, sizeof first, "%.*s", (int)(end - start), start);
+    for (char *c = first; *c; c++) *c = (char)tolower((unsigned char)*c);
+    char *second = first + strcspn(first, ",;\t");
+    if (!*second) return false;
+    *second++ = '\0';
+    second += strspn(second, " \t\"");
+    bool place_is_second = false;
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        if (strstr(first, places[i])) return false;
+        place_is_second |= strncmp(second, places[i], strlen(places[i])) == 0;
+    }
+    return place_is_second && (strstr(first, "intensity") || strstr(first, "power"));
+}
+
+typedef struct {
+    ProfileTable *table;
+    bool is_swapped;
+} Reader;
+
 /* The two numbers may share a cell. */
-static tetmc_status take_row(void *table, Spreadsheet *sheet, tetmc_error *err) {
+static tetmc_status take_row(void *user, Spreadsheet *sheet, tetmc_error *err) {
+    const Reader *reader = user;
     CellValue cells[2];
     char both[sizeof cells + 2];
     double pair[2];
@@ -48,7 +80,8 @@ static tetmc_status take_row(void *table, Spreadsheet *sheet, tetmc_error *err) 
     snprintf(both, sizeof both, "%s %s", cells[0].text, cells[1].text);
     TRY(quantity_parse((GivenValue){"place and intensity", text_trim(both), sheet->at}, QUANTITY_PLAIN, 2, 2,
                        pair, NULL, err));
-    return append(table, pair, sheet->at, err);
+    const double ordered[2] = {pair[reader->is_swapped], pair[!reader->is_swapped]};
+    return append(reader->table, ordered, sheet->at, err);
 }
 
 tetmc_status profile_table_read(const char *path, ProfileTable *table, tetmc_error *err) {
@@ -57,7 +90,8 @@ tetmc_status profile_table_read(const char *path, ProfileTable *table, tetmc_err
     tetmc_status status = spreadsheet_open_numbers(&sheet, path, MAX_FILE_BYTES, err);
     /* No row is shorter than "0 1\n". */
     if (status == TETMC_OK) status = ALLOCATE(table->rows, scanner_bytes_left(&sheet.text) / 4 + 2, err);
-    if (status == TETMC_OK) status = spreadsheet_rows(&sheet, take_row, table, err);
+    if (status == TETMC_OK)
+        status = spreadsheet_rows(&sheet, take_row, &(Reader){table, intensity_comes_first(&sheet)}, err);
     spreadsheet_close(&sheet);
     return status == TETMC_OK ? finish(table, IN_FILE(path), err) : status;
 }

@@ -170,16 +170,29 @@ static tetmc_status read_profile(Scene *scene, const SourceSettings *given, cons
     return TETMC_OK;
 }
 
-/* A first row that is not numbers passes for a heading, which would leave a hole in the beam. */
+static double brightest_place(const ProfileTable *table) {
+    const ProfileRow *peak = table->rows;
+    for (const ProfileRow *row = peak; row < table->rows + table->count; row++)
+        if (row->intensity > peak->intensity) peak = row;
+    return peak->place;
+}
+
+/* A first row that is not numbers passes for a heading, which would leave a hole in the beam. Some
+ * goniometers count from the side, so that the axis is at 90 degrees. */
 static void warn_of_angles(const SourceSettings *given, const ProfileTable *table, const tetmc_log *log) {
     const ProfileRow first = table->rows[0], last = table->rows[table->count - 1];
+    const bool is_beam = given->type != SOURCE_LINE && given->type != SOURCE_CYLINDER;
     if (fmax(-first.place, last.place) < 3.2)
         log_warn(log,
                  "`profile` of source `%s` ends at %g degrees; check that its first column is the angle, and "
                  "not in radians",
                  given->section.name, last.place);
-    else if (first.place > 0 && first.intensity > 0 && given->type != SOURCE_LINE &&
-             given->type != SOURCE_CYLINDER)
+    else if (is_beam && first.place >= 0 && last.place > 90 && fabs(brightest_place(table) - 90) <= 10)
+        log_warn(log,
+                 "`profile` of source `%s` is brightest at %g degrees, so it shines sideways; if the table's "
+                 "axis is at 90 degrees, subtract that from its angles",
+                 given->section.name, brightest_place(table));
+    else if (is_beam && first.place > 0 && first.intensity > 0)
         log_warn(log,
                  "`profile` of source `%s` starts at %g degrees, so it is dark nearer to its axis; if that "
                  "is meant, start it with an intensity of 0",

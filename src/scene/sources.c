@@ -96,16 +96,23 @@ static tetmc_status place_source(const Scene *scene, const SourceSettings *given
     return TETMC_OK;
 }
 
+/* A ring's centre is dark, and may lie in another medium than its light: it takes the middle of its arc. */
+static Vector middle_of_light(const SceneView *view, const Source *source) {
+    const Random halfway = {1u << 31, 1u << 31, 0, 0};
+    if (source->shape != SHAPE_RING) return source->position;
+    return vector_add(source->position, widen(source_offset(view, source, halfway, 0)));
+}
+
 /* A fibre's aperture is n sin(angle) in its core, or else just ahead of its tip, and its profile is that in
  * air. */
 static tetmc_status open_fiber(const Scene *scene, uint32_t row_start, const SourceSettings *given,
                                Source *source, tetmc_error *err) {
     const SceneView *view = &scene->view;
-    const int32_t tet = outset_at(view, row_start, source->position, source->axis).tet;
+    const Vector middle = middle_of_light(view, source);
+    const int32_t tet = outset_at(view, row_start, middle, source->axis).tet;
     const Medium *ahead =
         tet >= 0 ? &view->media[row_start + view->mesh.regions[tet]]
-                 : medium_beyond(view, row_start,
-                                 search_nearest(&view->mesh, source->position, INFINITY).triangle);
+                 : medium_beyond(view, row_start, search_nearest(&view->mesh, middle, INFINITY).triangle);
     source->tip_n = (float)given->n;
     source->tip_touches = given->n > 0 && fiber_touches_surface(scene, given);
     if (given->n > 0 && !source->tip_touches && tet < 0)
@@ -116,8 +123,8 @@ static tetmc_status open_fiber(const Scene *scene, uint32_t row_start, const Sou
                 sine = (given->profile ? 1 : (float)given->na) / n;
     if (sine > 1)
         return BAD_INPUT(
-            err, section_place(&given->section, "na"), "lower `na`, or put the tip inside the tissue",
-            "`na` = %g exceeds the index %g at the tip of fiber %s", given->na, n, given->section.name);
+            err, section_place(&given->section, "na"), "lower `na`, or put the source inside the tissue",
+            "`na` = %g exceeds the index %g where source `%s` shines", given->na, n, given->section.name);
     source->opening = sine * sine;
     return TETMC_OK;
 }

@@ -20,6 +20,7 @@ from .test_source_shapes import (
 )
 
 END = CENTRE + 5 * unit(OBLIQUE)
+AIMED = {"position": (0, 0, -1), "direction": (0, 0, 1)}
 
 
 def table(simulate, text, name="table.csv"):
@@ -39,6 +40,21 @@ def test_thin_ring_of_fibers(simulate):
     rays = beam(simulate, "ring", radius=2, inner_radius=2, na=0.3)
     assert_zero(np.sqrt(rays.radius_squared) - 2)
     assert_independent_uniforms(turn(rays.start), rays.sine_squared / 0.09, turn(rays.direction))
+
+
+def test_a_ring_opens_in_its_own_medium_and_not_in_that_of_its_centre(simulate):
+    """It lies round a rod of glass."""
+    edges = (-9, -1, 1, 9)
+    mesh = rectilinear(edges, edges, (0, 10), lambda at: 1 + (np.abs(at[:, :2]).max(axis=1) < 1))
+    ring = {"type": "ring", "position": (0, 0, 9), "direction": (0, 0, 1), "radius": 4, "inner_radius": 3}
+    config = {
+        "region.1": medium(),
+        "region.2": medium(n=2),
+        "source": {**ring, "na": 0.5},
+        "detector.inner": {"position": (0, 0, 10), "radius": 8, "na": 0.25},
+    }
+    result = simulate(mesh, config, "-n", simulate.photons(4000))
+    assert_agrees(result.quantity("detectors.inner.power"), 0.25, sees=0.15)
 
 
 def test_slit_at_an_angle_to_its_light(simulate):
@@ -68,6 +84,17 @@ def test_both_sides_of_a_data_sheet_are_averaged(simulate):
     text = "Angle (°);Intensity\n" + "".join(f"{a};{i:.6f}\n" for a, i in zip(angles, levels, strict=True))
     rays = beam(simulate, "led", profile=table(simulate, text.replace(".", ",")))
     assert_independent_uniforms(rays.direction[:, 2] ** 4, turn(rays.direction))
+
+
+def test_headings_may_put_the_intensity_first(simulate_cpu):
+    mesh, config = block()
+
+    def run(text):
+        led = {"type": "led", **AIMED, "profile": table(simulate_cpu, text)}
+        return simulate_cpu(mesh, {**config, "source": led}, "-n", 256)
+
+    plain = run("Intensity, by angle\n0,100\n30,80\n60,0\n")
+    assert_same_bits(run('"Relative intensity";"Angle (°)"\r\n100;0\r\n80;30\r\n0;60\r\n'), plain)
 
 
 def test_a_fibers_profile_is_that_in_air(simulate):
@@ -134,14 +161,12 @@ def test_glow_from_an_earlier_result(simulate_cpu):
     assert "has changed" in simulate_cpu.run(job, "--resume", "-n", 20000, status=2).stderr
 
 
-AIMED = {"position": (0, 0, -1), "direction": (0, 0, 1)}
-
-
 @pytest.mark.parametrize(
     ("key", "text", "warning"),
     [
         ("profile", "n/a,1\n10,1\n90,0\n", "starts at 10 degrees"),
         ("profile", "0,1\n1.57,0\n", "not in radians"),
+        ("profile", "0,0\n90,1\n180,0\n", "shines sideways"),
         ("axial_profile", "-1,0\n5,1\n", "stretched over its 2 mm"),
     ],
 )
