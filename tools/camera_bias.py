@@ -99,6 +99,7 @@ def main() -> None:
     parser.add_argument("--device", default="auto")
     options = vars(parser.parse_args())
     print("| Case | Pixels |", " | ".join(f"n {n}, {angle}°" for n in (1, 1.37) for angle in ANGLES), "|")
+    print("|---" * (2 + 2 * len(ANGLES)) + "|")
     studies = {
         "Ball, source at its centre": lambda n: study_ball(
             n, {"type": "isotropic", "position": [0, 0, 0]}, options

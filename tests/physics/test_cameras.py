@@ -7,7 +7,7 @@ import pytest
 from support import medium, merged, pencil
 from support.meshes import box, cube
 from support.results import Result, assert_same_bits
-from support.stats import Estimate, assert_agrees
+from support.stats import Estimate, assert_agrees, assert_standard_normal
 
 from .bodies import camera as camera_section
 from .bodies import spherical_shells
@@ -190,7 +190,7 @@ def test_a_lens_in_a_cavity_reads_light_that_would_enter_again(simulate):
 
 
 @pytest.mark.numeric
-@pytest.mark.parametrize("n", [1, 1.37])
+@pytest.mark.parametrize("n", [pytest.param(1, marks=pytest.mark.study), 1.37])
 def test_the_estimate_needs_under_a_hundredth_of_the_photons_for_a_ball(simulate, n):
     views = {"flat": camera((0, 0, -50), 8, 0.05, 4), "lens": lens((0, 0, -50), 8, 5, 4, focus=50)}
     estimates = {f"{name}_estimate": keys | DIFFUSE for name, keys in views.items()}
@@ -271,6 +271,17 @@ def test_the_points_of_a_sweep_share_an_estimate(simulate):
     alone = simulate(cube(), merged(config, {"run": {"seed": 5}}))
     for name in ("detectors.eye.power", "detectors.eye.exact_power"):
         assert_agrees(Estimate(float(row[name]), float(row[f"{name}.error"])), alone.quantity(name))
+
+
+@pytest.mark.study
+def test_the_errors_of_an_estimates_pixels_are_honest(simulate):
+    config = merged(small_job(simulate), {"detector.eye": {"size": (10, 10), "pixels": (16, 16)}})
+    first, second = (
+        radiance(simulate(cube(), config, "-n", simulate.photons(4e5, 20), "--seed", seed), "eye")
+        for seed in (1, 2)
+    )
+    difference = first - second
+    assert_standard_normal((difference.value / difference.error).ravel())
 
 
 def test_an_estimate_reaches_a_precision_that_counting_could_not(simulate):

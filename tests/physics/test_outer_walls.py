@@ -128,7 +128,7 @@ def test_light_that_the_air_would_reflect_enters_a_tip(simulate, miss, boundary)
     assert_agrees(result.quantity("escaped_by_side.zmin"), expected)
 
 
-@pytest.mark.numeric
+@pytest.mark.study
 def test_a_probes_matrix_through_tips_adds_up_to_the_mean_path(simulate):
     """Its detectors shine back through their tips, and its runs each keep the tips of all."""
     config = {
