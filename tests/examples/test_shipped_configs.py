@@ -57,6 +57,13 @@ def check_reflectance(result):
     assert_agrees(Estimate(rings @ areas, 0), result.quantity("detectors.rings.power").value)
 
 
+def check_crossed_polarisers(result):
+    """The crossed polariser passes (I - Q) / 2, which is the lesser half."""
+    power, q = result.quantities("detectors.open.{}", ["power", "stokes.q"]).value
+    assert_agrees(result.quantity("detectors.crossed.power"), (power - q) / 2)
+    assert q > power / 4
+
+
 def check_skin(result):
     """At 550 nm, melanin absorbs more than blood, and blood more than fat."""
     epidermis, dermis, fat = (region["mua"] for region in result.summary["regions"].values())
