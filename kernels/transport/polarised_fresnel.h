@@ -50,9 +50,11 @@ TETMC_FN Encounter polarisation_meet(Polarisation *light, Vec3 direction, Vec3 n
 /* For light that meets an outer triangle from outside. */
 TETMC_FN Encounter polarisation_meet_entry(const SceneView *scene, uint32_t row_start, int32_t triangle,
                                            Vec3 direction, Polarisation *light) {
-    return polarisation_meet(light, direction, vec3_scale(scene->mesh.triangles[triangle].normal, -1.0f),
-                             entry_ratio(scene, row_start, triangle),
-                             medium_beyond(scene, row_start, triangle)->wall == WALL_MIRROR);
+    const Medium *outside = medium_beyond(scene, row_start, triangle);
+    Encounter met = polarisation_meet(light, direction, vec3_scale(scene->mesh.triangles[triangle].normal, -1.0f),
+        entry_ratio(scene, row_start, triangle), outside->wall == WALL_MIRROR);
+    met.reflectance = greater(met.reflectance, outside->reflectance); /* Of a diffuse side. */
+    return met;
 }
 
 /* Makes the light that of the reflected ray, or of the refracted one. */

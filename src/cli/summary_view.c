@@ -209,6 +209,7 @@ static void print_findings(const json_t *part) {
     json_t *detector = NULL;
     json_object_foreach(json_object_get(part, "detectors"), name, detector)
         print_detector(name, detector, regions);
+    print_polarisation(part);
 }
 
 static void print_colours(const json_t *part) {
@@ -228,7 +229,6 @@ static void print_for_people(const json_t *summary) {
         return;
     }
     print_colours(summary);
-    print_polarisation(summary);
     print_derivatives(summary);
     const char *name = NULL;
     json_t *source = NULL;

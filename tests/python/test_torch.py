@@ -130,3 +130,12 @@ def test_no_gradient_is_silently_wrong_or_left_out(torch, differentiable):
         list(readings)
     with pytest.raises(package.InputError, match="^run.wavelength: .*in `set`"):
         differentiable(TISSUE | {"run": {"wavelength": wavelength}}, {})
+
+
+def test_spheres_have_slopes_by_their_number_but_not_by_the_wavelength():
+    beads = {"mus": None, "g": None, "sphere_diameter": 0.001, "sphere_n": 1.6, "sphere_density": 1e6}
+    job = merged(PLAIN, {"run": {"wavelength": 760}, "region.2": beads})
+    mus = run(job).summary["regions"]["2"]["mus"]
+    assert slopes(job, "region.2.sphere_density", 1e6)[:, 1] == pytest.approx([0, mus / 1e6, 0])
+    with pytest.raises(package.InputError, match="phase function of spheres"):
+        slopes(job, "run.wavelength", 760)
