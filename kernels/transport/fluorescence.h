@@ -52,6 +52,7 @@ TETMC_FN void photon_emit(Walk walk, Photon *photon, Site site) {
     const float cosine = uniform_signed(r.a);
     photon_set_place(walk.features, photon, site.place, site.remainder);
     photon->direction = deflect(vec3(0, 0, 1), cosine, sine_of_cosine(cosine), uniform_angle(r.b));
+    if (walk.features & FEATURE_POLARISED) photon->polarisation = unpolarised_along(photon->direction);
     photon->clock = mad(halvings_until_event(r.c), scene->dye.regions[region].half_life, site.clock);
     photon->flight = halvings_until_event(r.d);
     photon->half_path = 1.0f;

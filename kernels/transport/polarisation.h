@@ -154,6 +154,10 @@ TETMC_FN Polarisation polarisation_of_stokes(Vec3 stokes, Vec3 s_axis) {
     return light;
 }
 
+TETMC_FN Polarisation unpolarised_along(Vec3 direction) {
+    return polarisation_of_stokes(vec3(0, 0, 0), carry_axis(vec3(0, 1, 0), vec3(0, 0, 1), direction));
+}
+
 /* Q, U and V. */
 TETMC_FN Vec3 stokes_of_fields(WavePair p, WavePair s) {
     return vec3(pair_dot(p, p) - pair_dot(s, s), 2.0f * pair_dot(p, s), 2.0f * pair_dot(pair_times_i(p), s));

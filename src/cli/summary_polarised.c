@@ -7,8 +7,11 @@
 enum { PART_WIDTH = 24 };
 
 static void print_part(const json_t *group, const char *name, bool is_last) {
-    print_padded(estimate_text(json_object_get(group, name)).text, is_last ? 0 : PART_WIDTH);
-    if (is_last) putchar('\n');
+    const Text text = estimate_text(json_object_get(group, name));
+    if (is_last)
+        puts(text.text);
+    else
+        print_padded(text.text, PART_WIDTH);
 }
 
 static void print_stokes(const json_t *detectors) {
@@ -51,4 +54,6 @@ void print_polarisation(const json_t *summary) {
         printf("%sRegion %s scatters polarised light by the approximation `%s`.\n", gap, name, rule);
         gap = "";
     }
+    if (json_object_get(summary, "polarisation_rule"))
+        printf("%sThe dyes emit by the approximation `%s`.\n", gap, text_of(summary, "polarisation_rule"));
 }

@@ -88,7 +88,6 @@ static tetmc_status check_company(const Settings *settings, tetmc_error *err) {
     if (settings->run.derivatives)
         return refuse_with(&settings->run.section, "derivatives",
                            "use a sweep, whose points have the same random numbers, or a [probe]", err);
-    if (settings->run.polarised) return refuse_with(&settings->run.section, "polarised", apart, err);
     for (int i = 0; i < settings->detector_count; i++) {
         const DetectorSettings *detector = &settings->detectors[i];
         if (detector->jacobian)

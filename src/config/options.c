@@ -15,6 +15,7 @@ static const char *const words_ScattererChoice[] = {"rayleigh", NULL};
 static const char *const words_DetectorType[] = {"disk",      "rings", "camera", "lens",
                                                  "isotropic", "fiber", "oct",    NULL};
 static const char *const words_EstimateChoice[] = {"exact", "diffuse", NULL};
+static const char *const words_EmissionRule[] = {"depolarising", NULL};
 static const char *const words_PolarisationRule[] = {"rayleigh_like", "depolarising", NULL};
 static const char *const words_SamplingChoice[] = {"aimed", "plain", NULL};
 static const char *const words_DerivativeFlags[] = {"mua", "mus", "g", NULL};

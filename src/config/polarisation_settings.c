@@ -1,5 +1,6 @@
 #include "config/polarisation_settings.h"
 
+#include "config/fluorescence_settings.h"
 #include "config/section.h"
 
 /* A length up to this is taken for 1, so that 0.71 0.71 0 is no error. */
@@ -27,8 +28,9 @@ const char *region_polarisation_rule(const Settings *settings, const RegionSetti
 
 static tetmc_status check_region(const Settings *settings, const RegionSettings *region, tetmc_error *err) {
     if (!needs_rule(settings, region) || section_has(&region->section, "polarisation_rule")) return TETMC_OK;
+    const bool is_emitted = settings->is_emission && section_has(&region->section, "emission_g");
     return section_fault(
-        &region->section, region->phase_function ? "phase_function" : "g",
+        &region->section, is_emitted ? "emission_g" : region->phase_function ? "phase_function" : "g",
         "does not say what a scatter does to polarised light",
         "give the region spheres or `scatterer = rayleigh` instead, or add an approximation: "
         "`polarisation_rule = rayleigh_like` or `depolarising`",
@@ -60,6 +62,9 @@ static tetmc_status check_mueller(const Settings *settings, const DetectorSettin
     if (section_has(&detector->section, "analyser"))
         return section_fault(&detector->section, "mueller", "cannot be had behind an `analyser`",
                              "give the analyser a detector of its own, in the same place", err);
+    if (settings_have_fluorescence(settings))
+        return section_fault(&detector->section, "mueller", "cannot be used with [fluorescence]",
+                             "sweep the source's `stokes` instead", err);
     for (int i = 0; i < settings->source_count; i++)
         if (vector_length(settings->sources[i].stokes) > 0)
             return section_fault(
@@ -86,6 +91,16 @@ static tetmc_status check_detector(const Settings *settings, const DetectorSetti
     return detector->mueller ? check_mueller(settings, detector, err) : TETMC_OK;
 }
 
+static tetmc_status check_emission(const Settings *settings, tetmc_error *err) {
+    if (!section_has(&settings->fluorescence.section, "polarisation_rule"))
+        return section_fault(&settings->run.section, "polarised", "needs to know how the dyes' light is polarised",
+                             "add the approximation `polarisation_rule = depolarising` to [fluorescence]", err);
+    const Settings emission = settings_in_colour(settings, COLOUR_EMISSION);
+    for (int i = 0; i < settings->region_count; i++)
+        TRY(check_region(&emission, &emission.regions[i], err));
+    return TETMC_OK;
+}
+
 tetmc_status polarisation_check(const Settings *settings, bool with_mesh, const tetmc_log *log,
                                 tetmc_error *err) {
     for (int i = 0; i < settings->region_count && with_mesh; i++)
@@ -94,5 +109,6 @@ tetmc_status polarisation_check(const Settings *settings, bool with_mesh, const 
         TRY(check_source(settings, &settings->sources[i], log, err));
     for (int i = 0; i < settings->detector_count; i++)
         TRY(check_detector(settings, &settings->detectors[i], err));
-    return TETMC_OK;
+    if (!settings->run.polarised || !settings_have_fluorescence(settings)) return TETMC_OK;
+    return check_emission(settings, err);
 }

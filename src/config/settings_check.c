@@ -336,10 +336,10 @@ tetmc_status settings_check(Settings *settings, bool with_mesh, const tetmc_log 
     for (int i = 0; i < settings->detector_count; i++)
         TRY(check_detector(settings, &settings->detectors[i], log, err));
     if (with_mesh) TRY(check_correlation(settings, err));
-    TRY(polarisation_check(settings, with_mesh, log, err));
     TRY(instruments_check(settings, with_mesh, log, err));
     TRY(check_per_tet(settings, err));
     TRY(fluorescence_check(settings, with_mesh, log, err));
+    TRY(polarisation_check(settings, with_mesh, log, err));
     TRY(settings_check_powers(settings, err));
     if (!settings_have_probe(settings)) TRY(oct_check(settings, log, err));
     if (!settings_have_probe(settings)) TRY(settings_check_aim(settings, with_mesh, err));

@@ -257,6 +257,7 @@ static json_t *emission_json(Reader reader, double launched_power) {
             set_or_drop(&json, "generated", NULL);
     }
     set_or_drop(&json, "wavelength", json_real(settings.run.wavelength));
+    if (settings.run.polarised) set_or_drop(&json, "polarisation_rule", json_string("depolarising"));
     set_or_drop(&json, "generated", reachable_fraction(&reader, all, true));
     reader.heaviest *= photons_per_energy;
     set_or_drop(&json, "generated_photons",

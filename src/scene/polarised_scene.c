@@ -2,6 +2,7 @@
 #include "scene/parts.h"
 
 #include "base/memory.h"
+#include "config/fluorescence_settings.h"
 #include "config/polarisation_settings.h"
 #include "scene/phase_scatterers.h"
 
@@ -99,5 +100,8 @@ tetmc_status scene_add_polarisation(Scene *scene, const SceneRequest *request, t
     scene->view.features |= FEATURE_POLARISED;
     set_sources(scene, request);
     set_detectors(scene);
-    return set_media(scene, request, err);
+    if (!settings_have_fluorescence(scene->settings)) return set_media(scene, request, err);
+    const Settings emission = settings_in_colour(scene->settings, COLOUR_EMISSION);
+    const Settings *const colours[] = {scene->settings, &emission};
+    return set_media(scene, &(SceneRequest){.points = colours}, err);
 }
