@@ -51,8 +51,9 @@ TETMC_FN Encounter polarisation_meet(Polarisation *light, Vec3 direction, Vec3 n
 TETMC_FN Encounter polarisation_meet_entry(const SceneView *scene, uint32_t row_start, int32_t triangle,
                                            Vec3 direction, Polarisation *light) {
     const Medium *outside = medium_beyond(scene, row_start, triangle);
-    Encounter met = polarisation_meet(light, direction, vec3_scale(scene->mesh.triangles[triangle].normal, -1.0f),
-        entry_ratio(scene, row_start, triangle), outside->wall == WALL_MIRROR);
+    Encounter met =
+        polarisation_meet(light, direction, vec3_scale(scene->mesh.triangles[triangle].normal, -1.0f),
+                          entry_ratio(scene, row_start, triangle), outside->wall == WALL_MIRROR);
     met.reflectance = greater(met.reflectance, outside->reflectance); /* Of a diffuse side. */
     return met;
 }

@@ -7,6 +7,10 @@
 /* In 1/mm, as for a `mua` or `mus` that is given. */
 #define LARGEST_COEFFICIENT 1e6
 
+/* Spheres that fill this share of the volume, if small, scatter about a third less than they would apart
+ * (Percus and Yevick's structure factor). */
+#define CROWDED_SHARE 0.05
+
 bool settings_have_spheres(const Settings *settings) {
     for (int i = 0; i < settings->region_count; i++)
         if (region_has_spheres(&settings->regions[i])) return true;
@@ -16,6 +20,19 @@ bool settings_have_spheres(const Settings *settings) {
 Sphere region_sphere(const RegionSettings *region, double wavelength) {
     return (Sphere){M_PI * region->sphere_diameter * region->n / (1e-6 * wavelength),
                     region->sphere_n / region->n, region->sphere_k / region->n};
+}
+
+/* Of the volume. It is 0 unless their density is given: with `mus`, spheres may only stand for a pattern. */
+static double filled_share(const RegionSettings *region) {
+    return region->sphere_density * M_PI / 6 * pow(region->sphere_diameter, 3);
+}
+
+void scatterers_warn(const RegionSettings *region, const tetmc_log *log) {
+    if (filled_share(region) > CROWDED_SHARE)
+        log_warn(log,
+                 "the spheres of [%s] fill %.3g%% of its volume, and are taken to scatter independently, "
+                 "which overstates `mus`; give a measured `mus` instead of `sphere_density`",
+                 section_title(&region->section).text, 100 * filled_share(region));
 }
 
 static tetmc_status check_keys(const Settings *settings, const RegionSettings *region, tetmc_error *err) {
@@ -66,7 +83,7 @@ tetmc_status scatterers_resolve(const Settings *settings, RegionSettings *region
                        : region->musp > 0 ? region->musp / (1 - series.mean_cosine)
                                           : region->mus;
     const double mua = region->mua + mus * series.absorption / series.scattering;
-    const double filled = region->sphere_density * area * region->sphere_diameter * 2 / 3;
+    const double filled = filled_share(region);
     if (filled > 1)
         return BAD_INPUT(err, section_place(section, "sphere_density"),
                          "check its unit: a bare number is per mm3, and `/mL` may follow it",

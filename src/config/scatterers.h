@@ -33,4 +33,7 @@ Sphere region_sphere(const RegionSettings *region, double wavelength);
  * `mua` from them. */
 tetmc_status scatterers_resolve(const Settings *settings, RegionSettings *region, tetmc_error *err);
 
+/* If its spheres are too crowded for Mie's theory. */
+void scatterers_warn(const RegionSettings *region, const tetmc_log *log);
+
 #endif

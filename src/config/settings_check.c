@@ -330,6 +330,7 @@ tetmc_status settings_check(Settings *settings, bool with_mesh, const tetmc_log 
     for (int i = 0; i < settings->region_count && with_mesh; i++) {
         TRY(check_region_complete(settings, &settings->regions[i], err));
         TRY(check_region_name(settings, &settings->regions[i], err));
+        scatterers_warn(&settings->regions[i], log);
     }
     for (int i = 0; i < settings->source_count; i++)
         TRY(check_source(settings, &settings->sources[i], with_mesh, log, err));

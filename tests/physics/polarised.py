@@ -5,12 +5,19 @@ from pathlib import Path
 
 import numpy as np
 from scipy import special
-from support import Estimate, assert_agrees
+from support import Estimate, Result, assert_agrees
 
 CASES = {
-    case["name"]: case
-    for case in json.loads(Path(__file__).with_name("polarised.json").read_text())["cases"]
+    case["name"]: case for case in json.loads(Path(__file__).with_name("polarised.json").read_text())["cases"]
 }
+
+STOKES = np.array([0.48, -0.6, 0.64])
+PARTS = ("power", "stokes.q", "stokes.u", "stokes.v")
+MUELLER = [f"mueller.m{row}{column}" for row in "1234" for column in "1234"]
+
+
+def reading(result: Result, names=PARTS, detector="side") -> Estimate:
+    return result.quantities(f"detectors.{detector}.{{}}", names)
 
 
 def names_of(kind: str) -> list[str]:

@@ -1,17 +1,25 @@
 """Polarised light together with the other features."""
 
 import csv
+import json
+import subprocess
 
 import numpy as np
 import pytest
-from support import Estimate, Result, assert_agrees, assert_ledger_closes, assert_same_bits, merged
+from support import (
+    BINARY,
+    Estimate,
+    Result,
+    assert_agrees,
+    assert_ledger_closes,
+    assert_same_bits,
+    assert_standard_normal,
+    merged,
+)
+from sweep.test_scale_out import MPIRUN, needs_mpi
 
 from .bodies import phantom
-from .polarised import spheres
-
-STOKES = np.array([0.48, -0.6, 0.64])
-PARTS = ("power", "stokes.q", "stokes.u", "stokes.v")
-MUELLER = [f"mueller.m{row}{column}" for row in "1234" for column in "1234"]
+from .polarised import MUELLER, PARTS, STOKES, reading, spheres
 
 
 def beads(photons: int, stokes=STOKES, **detector):
@@ -30,11 +38,8 @@ def beads(photons: int, stokes=STOKES, **detector):
     )
 
 
-def reading(result: Result, names=PARTS, detector="side") -> Estimate:
-    return result.quantities(f"detectors.{detector}.{{}}", names)
-
-
 @pytest.mark.numeric
+@pytest.mark.study
 def test_the_mueller_matrix_predicts_any_source(simulate):
     count = simulate.photons(3e5)
     matrix = reading(simulate(*beads(count, None, mueller=True)), MUELLER)
@@ -65,8 +70,14 @@ def test_curves_images_and_saved_photons_add_up_to_the_summary(simulate):
     result = simulate(mesh, merged(config, {"detector.camera": view, "source": {"power": 2}}))
     areas = np.pi * np.diff(result["/detectors/side/ring_edges"] ** 2)
     assert result["/detectors/camera/mueller_image"].shape == (4, 4, 2, 3)
-    for detector, array, sizes in (("side", "time_of_flight", 1), ("side", "reflectance", areas), ("camera", "image", 1)):
-        stokes = [np.sum(result[f"/detectors/{detector}/{array}{part}"] * sizes) for part in ("", "_q", "_u", "_v")]
+    for detector, array, sizes in (
+        ("side", "time_of_flight", 1),
+        ("side", "reflectance", areas),
+        ("camera", "image", 1),
+    ):
+        stokes = [
+            np.sum(result[f"/detectors/{detector}/{array}{part}"] * sizes) for part in ("", "_q", "_u", "_v")
+        ]
         matrix = (result[f"/detectors/{detector}/mueller_{array}"] * sizes).reshape(16, -1).sum(axis=1)
         assert stokes == pytest.approx(reading(result, PARTS, detector).value, abs=1e-6)
         assert matrix == pytest.approx(reading(result, MUELLER, detector).value, abs=1e-6)
@@ -82,7 +93,11 @@ def test_curves_images_and_saved_photons_add_up_to_the_summary(simulate):
         {"grid": {"spacing": 2}},
         {"time": {"stop": 1, "gates": 3, "frequencies": "100 MHz"}, "run": {"derivatives": "mua mus"}},
         {"run": {"importance": "detectors"}},
-        {"run": {"importance": "detectors"}, "detector.side": {"jacobian": "mua", "lags": "1 ms"}, "region.1": {"brownian": 1e-6}},
+        {
+            "run": {"importance": "detectors"},
+            "detector.side": {"jacobian": "mua", "lags": "1 ms"},
+            "region.1": {"brownian": 1e-6},
+        },
     ],
     ids=["grid", "extras", "aimed", "replayed"],
 )
@@ -120,12 +135,64 @@ def test_a_run_resumes_to_the_bit_and_merges(simulate):
     assert both.value == pytest.approx((reading(whole, MUELLER) + reading(other, MUELLER)).value / 2)
 
 
+@needs_mpi
 @pytest.mark.numeric
+def test_ranks_stop_at_the_same_precision_with_the_same_bits(simulate_cpu):
+    mesh, config = beads(10**9, None, mueller=True)
+    config = merged(config, {"run": {"precision": "3%", "precision_of": "detector.side"}})
+    alone, path = simulate_cpu(mesh, config), simulate_cpu.prepare(mesh, config)
+    command = [*MPIRUN, "-n", "2", BINARY, path, "--device", "cpu", "--threads", "1"]
+    subprocess.run(command, cwd=simulate_cpu.folder, check=True, timeout=120)
+    assert alone.summary["ended_by"] == "precision"
+    assert_same_bits(Result(path.with_suffix(".hdf")), alone)
+
+
+@pytest.mark.numeric
+@pytest.mark.study
+def test_the_spread_over_seeds_matches_the_errors(simulate):
+    path = simulate.prepare(*beads(5000, None, mueller=True))
+    table = simulate.run(path.name, "--device", simulate.device, "--sweep", "run.seed=1:80:80").stdout
+    rows = list(csv.DictReader(table.splitlines()))
+    for name in ("stokes.q", "mueller.m23", "mueller.m44"):
+        values, errors = (
+            np.array([float(row[f"detectors.side.{name}{part}"]) for row in rows]) for part in ("", ".error")
+        )
+        assert_standard_normal((values[::2] - values[1::2]) / np.hypot(errors[::2], errors[1::2]))
+
+
+@pytest.mark.numeric
+@pytest.mark.study
+def test_a_fit_finds_the_diameter_from_the_stokes_vector(simulate):
+    mesh, config = beads(40_000)
+    measured = reading(simulate(mesh, merged(config, {"region.1": spheres(2.5e-4, 1.9)}), "--seed", 2))
+    headings = ",".join(f"detectors.side.{part},error" for part in PARTS[1:])
+    row = np.column_stack([measured.value, measured.error])[1:].reshape(1, -1)
+    np.savetxt(simulate.folder / "data.csv", row, delimiter=",", header=headings, comments="")
+    path = simulate.prepare(mesh, merged(config, {"region.1": spheres(1.8e-4, 1.9)}))
+    options = ("--device", simulate.device, "--data", "data.csv", "--json")
+    done = simulate.run("fit", path.name, *options, "--vary", "region.1.sphere_diameter=0.1:0.35 um")
+    (found,) = json.loads(done.stdout)["parameters"]
+    assert_agrees(Estimate(found["value"], found["error"]), 2.5e-4, sees=0.25)
+
+
+@pytest.mark.parametrize(("second", "warns"), [({}, True), ({"scatterer": None, "g": 0.9}, False)])
+def test_a_rule_that_no_region_follows_gets_a_warning(simulate_cpu, second, warns):
+    mesh, config = beads(100)
+    config = merged(config, {"region.*": {"polarisation_rule": "depolarising"}, "region.2": second})
+    assert ("`polarisation_rule` of" in simulate_cpu(mesh, config).warnings) == warns
+
+
+@pytest.mark.numeric
+@pytest.mark.study
 def test_the_rayleigh_like_rule_is_exact_for_the_dipole_pattern(simulate):
     degrees = np.arange(181)
-    np.savetxt(simulate.folder / "dipole.txt", np.column_stack([degrees, 1 + np.cos(np.radians(degrees)) ** 2]))
+    np.savetxt(
+        simulate.folder / "dipole.txt", np.column_stack([degrees, 1 + np.cos(np.radians(degrees)) ** 2])
+    )
     mesh, config = beads(simulate.photons(1e5), None, mueller=True)
-    config = merged(config, {"region.1": {"sphere_diameter": None, "sphere_n": None, "sphere_k": None, "mus": 0.4}})
+    config = merged(
+        config, {"region.1": {"sphere_diameter": None, "sphere_n": None, "sphere_k": None, "mus": 0.4}}
+    )
     exact = simulate(mesh, merged(config, {"region.1": {"scatterer": "rayleigh"}}))
     keys = {"phase_function": "dipole.txt", "polarisation_rule": "rayleigh_like"}
     ruled = simulate(mesh, merged(config, {"region.1": keys}), "--seed", 2)
@@ -135,6 +202,7 @@ def test_the_rayleigh_like_rule_is_exact_for_the_dipole_pattern(simulate):
 
 
 @pytest.mark.numeric
+@pytest.mark.study
 def test_the_depolarising_rule_leaves_nothing_and_walks_as_scalar_light(simulate):
     """Without interfaces. The detector is out of the beam, and most of its light has scattered once."""
     mesh, config = phantom(simulate.photons(2e5))
@@ -156,10 +224,26 @@ def test_the_depolarising_rule_leaves_nothing_and_walks_as_scalar_light(simulate
     ("change", "message"),
     [
         ({"region.2": {"scatterer": None, "g": 0.9}}, "`polarisation_rule = rayleigh_like` or"),
-        ({"run": {"polarised": None}, "source": {"up": None}, "detector.side": {"up": None}}, "needs a polarised run"),
+        (
+            {"run": {"polarised": None}, "source": {"up": None}, "detector.side": {"up": None}},
+            "needs a polarised run",
+        ),
         ({"run": {"polarised": False}, "detector.side": {"analyser": (1, 0, 0)}}, "needs a polarised run"),
         ({"source": {"stokes": (1, 1, 0)}}, "more than fully polarised"),
         ({"source": {"type": "isotropic", "half_angle": None, "direction": None}}, "needs a beam"),
+        (
+            {
+                "source": {
+                    "type": "isotropic",
+                    "half_angle": None,
+                    "direction": None,
+                    "stokes": None,
+                    "up": None,
+                },
+                "detector.side": {"mueller": True},
+            },
+            "needs beams",
+        ),
         ({"detector.side": {"mueller": True}}, "needs unpolarised sources"),
         ({"detector.side": {"mueller": True, "analyser": (1, 0, 0)}}, "behind an `analyser`"),
         ({"detector.side": {"analyser": (0, 0, 0)}}, "is zero"),

@@ -5,7 +5,18 @@ import json
 
 import numpy as np
 import pytest
-from support import Estimate, assert_agrees, assert_follows, block, box, medium, merged, pencil
+from scipy.integrate import trapezoid
+from support import (
+    Estimate,
+    assert_agrees,
+    assert_follows,
+    assert_ledger_closes,
+    block,
+    box,
+    medium,
+    merged,
+    pencil,
+)
 
 from . import polarised
 from .bodies import recorded, recorders
@@ -90,6 +101,28 @@ def test_the_three_ways_to_say_how_many_agree(simulate_cpu):
         region = simulate_cpu(*suspension(**{**keys, key: value}), "-n", 1).summary["regions"]["1"]
         for name in ("mua", "mus", "g"):
             assert_agrees(Estimate(region[name], 0), by_density[name])
+
+
+@pytest.mark.parametrize(("density", "warns"), [(9e7, False), (2e8, True)])
+def test_crowded_spheres_get_a_warning(simulate_cpu, density, warns):
+    result = simulate_cpu(*suspension(**spheres(0.001, mus=None, sphere_density=density)), "-n", 1)
+    assert ("% of its volume" in result.warnings) == warns
+
+
+@pytest.mark.parametrize(
+    ("size", "n", "k"), [(1e-3, 1.59, 0), (999, 1.330001, 0), (999, 10, 100), (60, 0.01, 0)]
+)
+@pytest.mark.study
+def test_the_table_of_an_extreme_sphere_has_its_mean_cosine(simulate_cpu, size, n, k):
+    """The trapezoids miss some ten-thousandths of the narrowest forward peaks."""
+    mesh, config = suspension(**spheres(size * 632.8e-6 / (np.pi * 1.33), n, k, mua=0.1))
+    result = simulate_cpu(mesh, merged(config, {"run": {"polarised": True}}), "-n", 100)
+    degrees, density, *elements = result["/inputs/region.1.scattering_matrix"].T
+    cosines = np.cos(np.radians(degrees))
+    total, moment = (-2 * np.pi * trapezoid(density * f, cosines) for f in (1, 1 - cosines))
+    assert [total, moment] == pytest.approx([1, 1 - result.summary["regions"]["1"]["g"]], rel=1e-3)
+    assert np.sum(np.square(elements), axis=0) == pytest.approx(1)
+    assert_ledger_closes(result)
 
 
 @pytest.mark.parametrize(
