@@ -12,7 +12,9 @@
 #define PARAVIEW(filter, ending)                                                                             \
     "pvpython -c \"import sys; from paraview.simple import *; f = sys.argv[1]; "                             \
     "SaveData(f + '" ending "', " filter ")\" @"
-#define MESHIO(format) PYTHON("import meshio; meshio.read(f" format ").write(f + '.vtu')")
+/* Netgen's field data are lists, on which meshio's writer fails. */
+#define MESHIO(format)                                                                                       \
+    PYTHON("import meshio; m = meshio.read(f" format "); m.field_data = {}; m.write(f + '.vtu')")
 #define PARAVIEW_SURFACE PARAVIEW("Triangulate(ExtractSurface(OpenDataFile(f)))", ".ply")
 #define ITK_VOLUME PYTHON("import SimpleITK as s; s.WriteImage(s.ReadImage(f), f + '.nii.gz')")
 #define NIBABEL_VOLUME                                                                                       \
@@ -24,10 +26,10 @@ static const struct {
     unsigned goals;
     const char *kind, *command;
 } known_formats[] = {
-    {".xdmf .xmf .med .e .exo .ex2 .bdf .nas .fem .ugrid .su2 .vol .vol.gz .xml .h5m "
+    {".xdmf .xmf .med .e .exo .ex2 .ugrid .su2 .fem .vol .vol.gz .xml .h5m "
      ".f3grid .mdpa .avs .tec ",
      CONVERT_TO_MESH, "a mesh in a format that meshio reads", MESHIO("")},
-    {".unv ", CONVERT_TO_MESH, "an I-deas universal file", "gmsh @ -save -o @.msh"},
+    {".unv .bdf .nas ", CONVERT_TO_MESH, "a mesh in a format that Gmsh reads", "gmsh @ -save -o @.msh"},
     {".geo .step .stp .iges .igs .brep ", CONVERT_TO_MESH | CONVERT_TO_GEOMETRY,
      "a model that Gmsh can mesh for `mesh.file`", "gmsh -3 @ -o @.msh"},
     {".pvtu .vtm .pvd .case ", CONVERT_TO_MESH, "a mesh in several files",

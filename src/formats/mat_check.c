@@ -115,7 +115,7 @@ static tetmc_status check_bytes(const Scanner *file, double *expanded, tetmc_err
         return BAD_INPUT(err, at, "in MATLAB or Octave, load it and run `save -v7 FILE.mat`",
                          "this is not a MAT-file of version 5 or later");
     *expanded = (double)size;
-    if (ending[!is_big_endian] == 2) { /* Version 7.3 is HDF5, which checks itself. */
+    if (ending[!is_big_endian] == 2) { /* Version 7.3 is HDF5, which is left to that library. */
         *expanded *= 1e6;
         return TETMC_OK;
     }

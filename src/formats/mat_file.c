@@ -76,7 +76,10 @@ tetmc_status mat_open(MatFile *file, const char *name, tetmc_error *err) {
         Mat_VarFree(variable);
         TRY(status);
     }
-    return TETMC_OK;
+    if (file->count) return TETMC_OK;
+    return BAD_INPUT(err, IN_FILE(file->path),
+                     "save full arrays, outside cells and objects; if it has such, copy it again",
+                     "the file holds no array of numbers that can be read");
 }
 
 void mat_close(MatFile *file) {
@@ -163,7 +166,7 @@ tetmc_status mat_read_table(MatFile *file, const MatArray *array, bool transpose
 }
 
 MatContents mat_contents(const MatFile *file) {
-    MatContents out = {"no array of numbers"};
+    MatContents out = {""};
     size_t used = 0;
     for (const MatArray *array = file->arrays; array < file->arrays + file->count; array++) {
         char third[32] = "", entry[160];

@@ -201,7 +201,8 @@ static tetmc_status read_job(Inp *inp, tetmc_error *err) {
     TRY(next_line(inp, NULL, err));
 
     /* A field that no importer knows is named in a warning. */
-    if (has_wide_detector) return set_field(inp, "the wide-field detector", json_true(), err);
+    if (has_wide_detector)
+        return set_field(inp, "the wide-field detector, for which you can add a `camera`,", json_true(), err);
     if (!scanner_seek_word(&inp->file)) return TETMC_OK;
     char rest[48];
     snprintf(rest, sizeof rest, "the text from line %ld on", inp->file.at.line);

@@ -25,6 +25,7 @@ typedef struct {
     AbaqusDeck *deck;
     const char *path; /* Of the main file. */
     int files, depth;
+    bool is_in_assembly;
     DataKind data;
     int32_t part, set, block, tet_nodes; /* `set` is -1 for elements that go into none. */
     char line[KEYWORD_BYTES];            /* The keyword's, without blanks but those in quotes. */
@@ -256,6 +257,8 @@ static tetmc_status start_keyword(Reader *reader) {
     if (keyword_is(reader, "PART")) return start_part(reader, parameter(reader, "NAME"));
     if (keyword_is(reader, "INSTANCE")) return start_instance(reader);
     if (keyword_is(reader, "ENDPART") || keyword_is(reader, "ENDINSTANCE")) reader->part = 0;
+    if (keyword_is(reader, "ASSEMBLY") || keyword_is(reader, "ENDASSEMBLY"))
+        reader->is_in_assembly = keyword_is(reader, "ASSEMBLY");
     if (keyword_is(reader, "NODE")) {
         const Word system = parameter(reader, "SYSTEM");
         if (system.length && !word_is_any_case(system, "R")) return refuse_keyword(reader);
@@ -327,7 +330,10 @@ tetmc_status abaqus_read_deck(const char *path, AbaqusDeck *deck, tetmc_error *e
     Reader reader = {.deck = deck, .path = path, .err = err};
     TRY(start_part(&reader, (Word){0}));
     TRY(APPEND(deck->instances, (AbaqusInstance){0}, err));
-    return read_file(&reader, path);
+    TRY(read_file(&reader, path));
+    if (!reader.part && !reader.is_in_assembly) return TETMC_OK;
+    return BAD_INPUT(err, IN_FILE(path), EXPORT_AGAIN, "the file ends early, before *End %s",
+                     reader.is_in_assembly ? "Assembly" : "Part");
 }
 
 void abaqus_free_deck(AbaqusDeck *deck) {

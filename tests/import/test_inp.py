@@ -67,7 +67,7 @@ def test_the_patterns_of_a_file_are_interleaved(importer, inp):
 def test_what_an_inp_cannot_carry_over_is_named(inp):
     pencil = "pencil\n0 0 0 0\n0 0 0 0\n"
     wide = FOR_MMC.replace(DETECTORS, "1 0\n0 0 11 0\n") + pencil + "9 0 0 4\n0 9 0 4\n"
-    assert "the wide-field detector is not carried over" in inp(wide)
+    assert "the wide-field detector, for which you can add a `camera`, is not" in inp(wide)
     assert "the text from line 14 on is not carried over" in inp(FOR_MMC + pencil + "more\n", "-f")
 
 

@@ -276,6 +276,7 @@ def test_label_zero_is_air_only_in_a_mesh_for_mmc(check, tmp_path):
         ({"node": samples.numbered(ROW.nodes), "elem": ELEM}, "numbers its rows"),
         ({"node": ROW.nodes, "elem": np.ones((2, 8))}, "8 columns"),
         ({"node": ROW.nodes, "elem": ELEM + [0, 0, 0, 0, 0.5]}, "not a whole number"),
+        ({"cells": np.array([ROW.nodes, ELEM], object)}, "outside cells"),
         ({"p": ROW.nodes}, "`p` (16 x 3)"),
     ],
 )
@@ -294,6 +295,8 @@ FAULTS = {
     "deep.vtu": ("<a>" * 40, "32 levels"),
     "entity.vtu": ('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "declarations"),
     "self.inp": ("*Include, input=self.inp\n", "8 levels"),
+    "cut.inp": ("*Part, name=Row\n" + samples.abaqus_cells(), "before *End Part"),
+    "unplaced.inp": (samples.abaqus_assembly("").partition("*End Instance")[0], "before *End Assembly"),
     "lost.inp": ("**\n*Include, input=all.msh\n", "lost.inp:2: the included file `all.msh`"),
     "voxels.vtk": ("# vtk DataFile Version 3.0\n\nASCII\nDATASET STRUCTURED_POINTS\n", "SimpleITK"),
     "made.inp": (samples.abaqus_cells() + "*NGEN\n1, 5\n", "made.inp:37: *NGEN"),
