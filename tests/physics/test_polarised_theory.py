@@ -33,7 +33,11 @@ def suspended_slab(name: str):
     through = np.exp(-(layer["mua"] + layer["mus"]) * layer["thickness"])
     direct = (1 - bounce) ** 2 * through / (1 - (bounce * through) ** 2)
     unscattered = {"r": direct * bounce * through, "t": direct}
-    return mesh, merged(config, {"run": run, "region.1": scatterers}, faces(0, layer["thickness"])), unscattered
+    return (
+        mesh,
+        merged(config, {"run": run, "region.1": scatterers}, faces(0, layer["thickness"])),
+        unscattered,
+    )
 
 
 @pytest.mark.numeric
