@@ -6,6 +6,7 @@
 #include "formats/number_stream.h"
 #include "formats/packed.h"
 
+#include <endian.h>
 #include <matio.h>
 #include <string.h>
 #include <zlib.h>
@@ -106,6 +107,34 @@ static tetmc_status check_compressed(Element element, double *expanded, bool *is
     return TETMC_OK;
 }
 
+static uint64_t little_endian_size(const char *bytes) {
+    uint64_t size;
+    memcpy(&size, bytes, sizeof size);
+    return le64toh(size);
+}
+
+/* Version 7.3 is HDF5, and keeps the names of fields in its global heaps. HDF5 1.10 loops for ever in a heap
+ * whose objects do not add up. A heap and each object have a header that ends in a size. */
+static bool heaps_are_sound(const Scanner *file) {
+    enum { HEAP_HEADER_BYTES = 16, SIZE_AT = 8 };
+    static const char signature[SIZE_AT] = "GCOL\1";
+    for (const char *at = file->bytes;
+         (at = memmem(at, (size_t)(file->end - at), signature, sizeof signature));) {
+        if (file->end - at < HEAP_HEADER_BYTES ||
+            little_endian_size(at + SIZE_AT) > (uint64_t)(file->end - at))
+            return false;
+        const char *end = at + little_endian_size(at + SIZE_AT);
+        for (at += HEAP_HEADER_BYTES; end - at >= HEAP_HEADER_BYTES;) {
+            const uint64_t size = little_endian_size(at + SIZE_AT), left = (uint64_t)(end - at);
+            /* Object 0 is the free space, whose size includes its header. */
+            const uint64_t step = at[0] || at[1] ? HEAP_HEADER_BYTES + (size + 7) / 8 * 8 : size;
+            if (size > left || step > left || step < HEAP_HEADER_BYTES) return false;
+            at += step;
+        }
+    }
+    return true;
+}
+
 static tetmc_status check_bytes(const Scanner *file, double *expanded, tetmc_error *err) {
     const Location at = IN_FILE(file->at.file);
     const size_t size = (size_t)(file->end - file->bytes);
@@ -115,14 +144,12 @@ static tetmc_status check_bytes(const Scanner *file, double *expanded, tetmc_err
         return BAD_INPUT(err, at, "in MATLAB or Octave, load it and run `save -v7 FILE.mat`",
                          "this is not a MAT-file of version 5 or later");
     *expanded = (double)size;
-    if (ending[!is_big_endian] == 2) { /* Version 7.3 is HDF5, which is left to that library. */
-        *expanded *= 1e6;
-        return TETMC_OK;
-    }
+    const bool is_hdf5 = ending[!is_big_endian] == 2;
+    if (is_hdf5) *expanded *= 1e6; /* Its chunks may be compressed, or left out. */
     NumberStream stream =
         numbers_in_bytes(file->bytes + HEADER_BYTES, size - HEADER_BYTES, is_big_endian, at);
-    bool is_sound = true;
-    while (is_sound && scanner_bytes_left(&stream.text)) {
+    bool is_sound = !is_hdf5 || heaps_are_sound(file);
+    while (!is_hdf5 && is_sound && scanner_bytes_left(&stream.text)) {
         Element element;
         is_sound = take_element(&stream, &element);
         if (is_sound && element.type == MAT_T_COMPRESSED)

@@ -260,6 +260,14 @@ def test_matlab_73_with_two_meshes(check, tmp_path):
     assert check("a.mat:elem")["volume"] == pytest.approx(24)
 
 
+def test_matlab_73_with_a_heap_that_has_no_end(check, tmp_path):
+    samples.save_mat_73(tmp_path / "a.mat", **{"cfg/node": ROW.nodes, "cfg/elem": ELEM})
+    content = bytearray((tmp_path / "a.mat").read_bytes())
+    first_object = content.index(b"GCOL") + 16
+    content[first_object : first_object + 16] = bytes(16)
+    assert "damaged" in check("a.mat", bytes(content), status=2)
+
+
 def test_label_zero_is_air_only_in_a_mesh_for_mmc(check, tmp_path):
     labels = np.where(ROW.regions == 3, 0, 1)
     savemat(tmp_path / "a.mat", {"node": ROW.nodes, "elem": np.column_stack([ROW.tets + 1, labels])})
