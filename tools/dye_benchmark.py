@@ -78,7 +78,9 @@ def main() -> None:
     parser.add_argument("--device", default="cpu", choices=("cpu", "cuda"))
     parser.add_argument("--photons", default="2e5")
     options = parser.parse_args()
-    print("| mm | mua | mus | g | No dye, ms | Excitation, ms | Emission, ms | Over excitation | Over no dye |")
+    print(
+        "| mm | mua | mus | g | No dye, ms | Excitation, ms | Emission, ms | Over excitation | Over no dye |"
+    )
     for slab in SLABS:
         with tempfile.TemporaryDirectory() as folder:
             print(measure(Path(folder), slab, options), flush=True)

@@ -19,12 +19,14 @@ typedef struct {
 static Line line_of(const json_t *regions, const char *name, const json_t *channel) {
     Line line = {.count = 0};
     const json_t *frequencies = json_object_get(channel, "frequencies");
+    const json_t *emission = json_object_get(channel, "emission"),
+                 *emitted = json_object_get(emission, "power");
     const bool is_doubtful =
-        number_of(channel, "photons") > 0 && json_is_false(json_object_get(channel, "reliable"));
+        (number_of(channel, "photons") > 0 && json_is_false(json_object_get(channel, "reliable"))) ||
+        (number_of(emitted, "error") > 0 && json_is_false(json_object_get(emission, "reliable")));
     ADD_CELL(line, "%s%s", name ? name : "Channel", name && is_doubtful ? " ?" : "");
     name ? ADD_CELL(line, "%.1f", number_of(channel, "separation")) : ADD_CELL(line, "mm");
     ADD_CELL(line, "%s", name ? estimate_text(json_object_get(channel, "power")).text : "power, W");
-    const json_t *emitted = json_object_get(json_object_get(channel, "emission"), "power");
     if (emitted) ADD_CELL(line, "%s", name ? estimate_text(emitted).text : "emitted, W");
     ADD_CELL(line, "%s", name ? estimate_text(json_object_get(channel, "mean_time")).text : "mean time, ns");
     for (size_t i = 0; i < json_array_size(frequencies) && i < MOST_PHASES; i++) {

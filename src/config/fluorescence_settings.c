@@ -70,11 +70,14 @@ static tetmc_status check_wavelengths(const Settings *settings, tetmc_error *err
     if (settings->run.wavelength == 0)
         return section_fault(section, "wavelength", "needs that of the excitation too",
                              "set `wavelength` in [run], such as 785 nm", err);
-    if (settings->fluorescence.wavelength >= settings->run.wavelength) return TETMC_OK;
+    double longest = settings->run.wavelength;
+    for (int i = 0; i < settings->probe.wavelengths.count; i++)
+        longest = fmax(longest, settings->probe.wavelengths.values[i]);
+    if (settings->fluorescence.wavelength >= longest) return TETMC_OK;
     return BAD_INPUT(err, section_place(section, "wavelength"),
                      "give the emission's here, and the excitation's in [run]",
                      "the emission's wavelength, %.9g nm, is shorter than the excitation's, %.9g nm",
-                     settings->fluorescence.wavelength, settings->run.wavelength);
+                     settings->fluorescence.wavelength, longest);
 }
 
 static tetmc_status refuse_with(const Section *section, const char *key, const char *remedy,
@@ -101,6 +104,30 @@ static tetmc_status check_company(const Settings *settings, tetmc_error *err) {
     return TETMC_OK;
 }
 
+static bool gives_any(const Section *section, const char *keys) {
+    const OptionSet options = section_options(section->origins->kind, keys);
+    return (section->origins->valued & ~section->origins->computed & options) != 0;
+}
+
+/* The `mua` that the config states, in 1/mm, before any tissue's is added to it. */
+static double stated_mua(const RegionSettings *region) {
+    const Statement *given = region->section.origins->given[option_index(SECTION_region, "mua")];
+    return given ? given->value[0] : 0;
+}
+
+/* Tissue's absorbers add up, so it is natural to expect that a dye is added to them too. */
+static void warn_of_dye_in_tissue(const Settings *settings, const RegionSettings *region,
+                                  const tetmc_log *log) {
+    const Section *section = &region->section;
+    if (!gives_any(section, TISSUE_ABSORPTION_KEYS) || gives_any(section, "absorber absorber2 absorber3") ||
+        settings->per_tet.mua || region->dye_mua <= stated_mua(region) * (1 + 1e-12))
+        return;
+    log_warn(log,
+             "`dye_mua` of [%s] is taken out of the tissue's own absorption; for a dye that absorbs besides "
+             "the tissue, set `mua = %.9g` there, or give its spectrum as `absorber`",
+             section_title(section).text, region->dye_mua);
+}
+
 static tetmc_status check_dye(const Settings *settings, const RegionSettings *region, const tetmc_log *log,
                               tetmc_error *err) {
     const Section *section = &region->section;
@@ -111,6 +138,7 @@ static tetmc_status check_dye(const Settings *settings, const RegionSettings *re
         return BAD_INPUT(err, section_place(section, "dye_mua"), "add it to `mua`, of which it is a part",
                          "`dye_mua` of [%s] is %.9g /mm, which is more than the region's whole `mua` of %.9g",
                          section_title(section).text, region->dye_mua, region->mua);
+    warn_of_dye_in_tissue(settings, region, log);
     const double late = region->lifetime > 0 ? exp(-settings->time.stop / region->lifetime) : 0;
     if (late > NOTABLE_LATE_SHARE && !section_has(&settings->time.section, "stop"))
         log_warn(log, "%.2g%% of the emission of [%s] comes after time.stop, which is %g ns; raise that",
@@ -138,16 +166,10 @@ static void take_emission_key(Section *section, const char *key) {
     origins->given[option_index(origins->kind, key)] = given;
 }
 
-static bool gives_any(const Section *section, const char *keys) {
-    const OptionSet options = section_options(section->origins->kind, keys);
-    return (section->origins->valued & ~section->origins->computed & options) != 0;
-}
-
 /* `emission` starts as a copy of the region. `settings` are of its colour. */
 static tetmc_status resolve_emission(const Settings *settings, RegionSettings *region,
                                      RegionSettings *emission, SectionOrigins *origins, tetmc_error *err) {
     Section *section = &emission->section;
-    const Statement *given_mua = region->section.origins->given[option_index(SECTION_region, "mua")];
     const bool has_tissue = gives_any(section, TISSUE_ABSORPTION_KEYS);
     const bool has_scattering = gives_any(section, "emission_mus emission_musp");
     if (!has_tissue && !section_has(section, "emission_mua"))
@@ -162,7 +184,7 @@ static tetmc_status resolve_emission(const Settings *settings, RegionSettings *r
         section_drop(section,
                      section_options(SECTION_region, "g g2 g2_share phase_function scatterer " SPHERE_KEYS));
     /* What was added to the tissue's absorption, and is not the dye's, holds at every wavelength. */
-    emission->mua = given_mua ? fmax(given_mua->value[0] - region->dye_mua, 0) : 0;
+    emission->mua = fmax(stated_mua(region) - region->dye_mua, 0);
     emission->mus = emission->musp = 0;
     static const char *const keys[] = {"mua", "mus", "musp", "g"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) take_emission_key(section, keys[i]);
@@ -177,6 +199,18 @@ static tetmc_status resolve_emission(const Settings *settings, RegionSettings *r
         return section_fault(section, has_scattering ? "emission_musp" : "musp_500",
                              "cannot be reached with an anisotropy of 1", "lower `emission_g`", err);
     return TETMC_OK;
+}
+
+/* A map of `mua` that comes with one of the dye may differ from the regions' values by the dye alone. */
+static void warn_of_lone_maps(const PerTetSettings *given, const tetmc_log *log) {
+    const char *lone = given->mua && !given->dye_mua && !given->emission_mua ? "mua" : NULL;
+    if (!given->emission_mus && !given->emission_musp)
+        lone = given->mus ? "mus" : given->musp ? "musp" : lone;
+    if (lone)
+        log_warn(log,
+                 "per_tet.%s holds for the excitation only, and the emission has the regions' values; "
+                 "add per_tet.emission_%s",
+                 lone, lone);
 }
 
 static tetmc_status add_emission(Settings *settings, const tetmc_log *log, tetmc_error *err) {
@@ -194,6 +228,7 @@ static tetmc_status add_emission(Settings *settings, const tetmc_log *log, tetmc
         other->regions[i] = settings->regions[i];
         TRY(resolve_emission(&emission, &settings->regions[i], &other->regions[i], &other->origins[i], err));
     }
+    warn_of_lone_maps(&settings->per_tet, log);
     if (!settings_have_glow(settings) && !settings->probe.jacobian)
         log_warn(log, "no region has both `dye_mua` and `quantum_yield` above 0, so nothing is emitted");
     return TETMC_OK;

@@ -244,8 +244,9 @@ static void find_floors(const ChannelLight *light, Sizes *sizes) {
 }
 
 static bool is_kept(const MatrixBasis *basis, const Sizes *sizes, size_t column) {
+    if (!sizes->cells) return false;
     int32_t region = 0;
-    const float size = sizes->cells ? column_size(basis, sizes, column, &region) : 0;
+    const float size = column_size(basis, sizes, column, &region);
     return size > 0 && size >= sizes->floors[region];
 }
 

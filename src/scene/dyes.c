@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "scene/tet_values.h"
+#include "transport/dye.h"
 
 /* The sites that a photon is meant to leave on its way through a dye. More cost time, and fewer make the
  * emitted readings noisier than the excitation's. */
@@ -69,6 +70,23 @@ static DyeRegion region_of(DyedPart part, double lifetime) {
                        (float)(TETMC_LN2 * lifetime * LIGHT_MM_PER_NS)};
 }
 
+static tetmc_status check_brightness(const Settings *settings, const DyedPart *parts,
+                                     const DyeRegion *regions, const tetmc_log *log, tetmc_error *err) {
+    bool glows = false, is_traceable = false;
+    for (int i = 0; i < settings->region_count; i++) {
+        glows |= parts[i].glow > 0;
+        is_traceable |= regions[i].quantum >= FAINTEST_WEIGHT;
+    }
+    if (!glows && settings->per_tet.dye_mua && !settings->probe.jacobian)
+        log_warn(log, "no tet has both `dye_mua` and `quantum_yield` above 0, so nothing is emitted");
+    if (!glows || is_traceable) return TETMC_OK;
+    return BAD_INPUT(
+        err, settings->fluorescence.section.at,
+        "check `dye_mua` and `quantum_yield`; the emission is in proportion to both",
+        "the dyes emit less than about %g of the light that meets them, which is too little to trace",
+        FAINTEST_WEIGHT);
+}
+
 static tetmc_status fill(Scene *scene, float *glows, DyeRegion *regions, DyedPart *parts,
                          const tetmc_log *log, tetmc_error *err) {
     const Settings *settings = scene->settings;
@@ -85,7 +103,7 @@ static tetmc_status fill(Scene *scene, float *glows, DyeRegion *regions, DyedPar
         glows[place] = (float)(dyes[tet] * dye_efficiency(settings, mesh->tet_region[tet]));
     }
     scene_add_to_digest(scene, dyes, (size_t)mesh->tet_count * sizeof *dyes);
-    return TETMC_OK;
+    return check_brightness(settings, parts, regions, log, err);
 }
 
 tetmc_status scene_add_dyes(Scene *scene, const tetmc_log *log, tetmc_error *err) {

@@ -224,7 +224,7 @@ static tetmc_status take_volume(const Mesh *mesh, const Volume *volume, TetValue
     if (covered < mesh->tet_count)
         log_warn(log, "%s has no value for %d of the %d tets", path, mesh->tet_count - covered,
                  mesh->tet_count);
-    if (at_zeros)
+    if (at_zeros && strcmp(source.key, "dye_mua") != 0) /* Much of a body may have no dye. */
         log_warn(log, "%s is 0 in all or part of %d tets; if 0 stands for no value there, save it as NaN",
                  path, at_zeros);
     return TETMC_OK;

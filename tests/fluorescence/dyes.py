@@ -49,7 +49,10 @@ def assert_emission_closes(emission: dict) -> None:
     """The fractions sum to what was generated, and so do the regions' shares of that."""
     generated = emission["generated"]["value"]
     assert generated > 0 and emission["fractions"]["lost"]["value"] == 0
-    for parts in (emission["fractions"].values(), [part["generated"] for part in emission["regions"].values()]):
+    for parts in (
+        emission["fractions"].values(),
+        [part["generated"] for part in emission["regions"].values()],
+    ):
         assert abs(sum(part["value"] for part in parts) / generated - 1) <= 1e-5
 
 

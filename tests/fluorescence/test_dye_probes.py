@@ -14,15 +14,21 @@ DYES = {
 }
 
 
-@pytest.mark.numeric
+@pytest.mark.study
 def test_the_matrix_times_the_dye_is_the_emitted_reading(simulate):
     """The matrix is first order in each cell, which the slack of 2% allows for. A row's sum averages over
     all of two runs' photons, so it is no noisier than the reading."""
-    _, config = small(simulate, DYES, {"time": {"frequencies": "100 MHz"}, "probe": {"jacobian": "dye", "max_separation": 7}})
+    _, config = small(
+        simulate,
+        DYES,
+        {"time": {"frequencies": "100 MHz"}, "probe": {"jacobian": "dye", "max_separation": 7}},
+    )
     mesh = box((-15, -10, 0), (15, 10, 12), (12, 8, 6), lambda centres: 1 + (centres[:, 2] > 4))
     result = simulate(mesh, config, "-n", simulate.photons(6e4, 30))
     dyes = result["/VTKHDF/CellData/dye_mua"].astype(float)
-    steady, cosine, sine = (matrix(result, f"jacobian_dye{part}").value @ dyes for part in ("", "_cosine", "_sine"))
+    steady, cosine, sine = (
+        matrix(result, f"jacobian_dye{part}").value @ dyes for part in ("", "_cosine", "_sine")
+    )
     power = column(result, "power.emission")
     assert_agrees(Estimate(steady, power.error), power, 0.02 * power.value, sees=0.2)
     wave = cosine + 1j * sine
@@ -54,3 +60,9 @@ def test_probes_merge_their_emitted_readings(simulate_cpu):
     assert column(whole, "mean_time.emission").value == pytest.approx(np.average(times, 0, powers))
     rows = np.mean([matrix(part, "jacobian_dye").value for part in parts], axis=0)
     assert matrix(whole, "jacobian_dye").value == pytest.approx(rows, rel=1e-5)
+
+
+def test_each_wavelength_of_a_probe_must_be_short_enough_to_excite(simulate_cpu):
+    colours = {"run": {"wavelength": None}, "probe": {"wavelengths": "600 800"}}
+    job = simulate_cpu.prepare(*small(simulate_cpu, DYES, colours))
+    assert "is shorter than the excitation's, 800 nm" in simulate_cpu.run("check", job, status=2).stderr

@@ -5,7 +5,7 @@ import pytest
 from physics import beyond
 from physics.bodies import LIGHT_SPEED, camera, slab
 from physics.slab_solver import Layer
-from support import SIDES, Estimate, Mesh, assert_agrees, assert_ledger_closes, merged
+from support import SIDES, Estimate, Mesh, assert_agrees, assert_ledger_closes, box, medium, merged, pencil
 from support.stats import assert_standard_normal
 
 from .dyes import COLOURS, RATIO, assert_emission_closes, dye, dyed_phantom, dyed_slab, emitting, integral
@@ -24,7 +24,8 @@ def assert_same_emission(first, second, sees):
 @pytest.mark.numeric
 @pytest.mark.parametrize(
     ("name", "importance"),
-    [(name, "off") for name in beyond.names_of("fluorescence")] + [("fluorescence_matched", "map")],
+    [(name, "off") for name in beyond.names_of("fluorescence")]
+    + [pytest.param("fluorescence_matched", "map", marks=pytest.mark.study)],
 )
 def test_slabs_agree_with_adding_doubling(simulate, name, importance):
     case = beyond.CASES[name]
@@ -56,7 +57,9 @@ def test_the_fine_walk_emits_alike(simulate):
     result = simulate(wide, config, "-n", simulate.photons(5e4))
     assert_emission_closes(result.summary["emission"])
     for face, side in (("r", "zmin"), ("t", "zmax")):
-        beyond.assert_expected(name, f"{face}_emission_energy", result.quantity(f"emission.escaped_by_side.{side}"), 0.03)
+        beyond.assert_expected(
+            name, f"{face}_emission_energy", result.quantity(f"emission.escaped_by_side.{side}"), 0.03
+        )
 
 
 def test_energy_and_photons_both_balance(simulate):
@@ -66,7 +69,10 @@ def test_energy_and_photons_both_balance(simulate):
     assert_ledger_closes(result)
     assert_emission_closes(emission)
     assert emission["fractions"]["timed_out"]["value"] > 0.1 * emission["generated"]["value"]
-    shares = [each["quantum_yield"] * each["dye_mua"] / each["mua"] for each in (config["region.1"], config["region.2"])]
+    shares = [
+        each["quantum_yield"] * each["dye_mua"] / each["mua"]
+        for each in (config["region.1"], config["region.2"])
+    ]
     photons = np.dot(shares, result.by_region("absorbed").value)
     assert emission["generated_photons"]["value"] == pytest.approx(photons, rel=1e-5)
     assert emission["generated"]["value"] == pytest.approx(photons * RATIO, rel=1e-5)
@@ -91,7 +97,9 @@ def test_light_is_emitted_where_and_when_the_dye_absorbed_it(simulate, mua):
     }
     result = simulate(mesh, merged(config, COLOURS, more), "-n", 20_000)
     saved = result.photons("all")
-    weight, path, time, number = (saved[f"{name}.emission"].ravel() for name in ("weight", "path", "time", "number"))
+    weight, path, time, number = (
+        saved[f"{name}.emission"].ravel() for name in ("weight", "path", "time", "number")
+    )
     cosine = saved["direction.emission"][:, 2]
     depth = saved["position.emission"][:, 2] - path * cosine
     delay = time - (depth + path) / LIGHT_SPEED
@@ -110,7 +118,10 @@ def test_a_faint_dye_is_no_noisier_than_a_bright_one(simulate):
         assert_emission_closes(results[-1][1].summary["emission"])
     bright = results[0][1]
     for share, faint in results[1:]:
-        for read in (lambda run: emitted(run, "escaped_by_side.{}", SIDES), lambda run: run.cells("fluence.emission")):
+        for read in (
+            lambda run: emitted(run, "escaped_by_side.{}", SIDES),
+            lambda run: run.cells("fluence.emission"),
+        ):
             assert_agrees(read(faint) / share, read(bright).value)
             assert np.median(read(faint).error / share / read(bright).error) < 1.2
 
@@ -160,11 +171,34 @@ def test_values_by_tet_act_as_the_regions_own(simulate):
         np.savetxt(simulate.folder / f"{key}.txt", [config[f"region.{label}"][key] for label in mesh.regions])
         tables[key] = f"{key}.txt"
     wrong = dict.fromkeys(tables, 0.5)
-    by_tet = simulate(mesh, merged(config, {"per_tet": tables, "region.1": wrong, "region.2": wrong}), "--seed", 2)
+    by_tet = simulate(
+        mesh, merged(config, {"per_tet": tables, "region.1": wrong, "region.2": wrong}), "--seed", 2
+    )
     assert_same_emission(by_tet, simulate(mesh, config), sees=0.15)
     assert_emission_closes(by_tet.summary["emission"])
     absorbed = by_tet.quantity("emission.fractions.absorbed").value
     assert integral(by_tet, "absorbed.emission") == pytest.approx(absorbed, rel=1e-4)
+
+
+def test_a_delay_of_microseconds_changes_no_path(simulate):
+    """A float cannot resolve a free path on so late a clock."""
+    late = {"region.1": {"lifetime": 4e4}, "region.2": {"lifetime": 4e4}, "time": {"stop": 1e6}}
+    soon, delayed = (simulate(*dyed_phantom(1000, change)) for change in ({}, late))
+    for pattern in ("regions.{}.absorbed", "detectors.top.mean_path.{}"):
+        assert_agrees(emitted(delayed, pattern, (1, 2)), emitted(soon, pattern, (1, 2)).value, sees=0.8)
+    assert_agrees(delayed.quantity("emission.detectors.top.mean_time"), 4e4, sees=0.5)
+
+
+@pytest.mark.numeric
+@pytest.mark.parametrize("boundary", ["mirror", "periodic", "diffuse"])
+def test_a_closed_body_absorbs_all_that_its_dye_emits(simulate, boundary):
+    region = {**medium(0.2, 1, 0.5, 1.4), **dye(0.05, 0.4), **emitting(0.5, 2)}
+    walls = {"boundary": boundary, "reflectance": 1 if boundary == "diffuse" else None}
+    config = {**COLOURS, "ambient": walls, "region.1": region, "source": pencil((0.3, 0.2, 1))}
+    result = simulate(box((-2, -2, 0), (2, 2, 4), 2), config, "-n", simulate.photons(2000))
+    generated = 0.05 / 0.2 * 0.4 * RATIO
+    assert_agrees(result.quantity("emission.generated"), generated, sees=1e-3)
+    assert_agrees(result.quantity("emission.regions.1.mean_fluence"), generated / 0.5 / 4**3, sees=0.02)
 
 
 def test_gates_grids_waves_cameras_and_sources_have_their_emission(simulate):
@@ -177,25 +211,42 @@ def test_gates_grids_waves_cameras_and_sources_have_their_emission(simulate):
     result = simulate(*dyed_phantom(2000, more, camera((0, 0, -5), (0, 0, 1), 12, 3)))
     close = {"rel": 1e-4}
     fluence = result["/VTKHDF/CellData/fluence.emission"]
-    assert result["/VTKHDF/CellData/fluence_gated.emission"].reshape(4, -1).sum(0) == pytest.approx(fluence, **close)
+    assert result["/VTKHDF/CellData/fluence_gated.emission"].reshape(4, -1).sum(0) == pytest.approx(
+        fluence, **close
+    )
     assert result["/VTKHDF/CellData/fluence_amplitude.0.emission"] == pytest.approx(fluence, **close)
-    assert sum(result[f"/VTKHDF/CellData/fluence.{name}.emission"] for name in ("source", "weak")) == pytest.approx(fluence, **close)
-    assert result["/grid/PointData/fluence.emission"].sum() * 2.5**3 == pytest.approx(integral(result, "fluence.emission"), **close)
-    assert result["/detectors/camera/image.emission"].sum() == pytest.approx(result.quantity("emission.detectors.camera.power").value, **close)
+    assert sum(
+        result[f"/VTKHDF/CellData/fluence.{name}.emission"] for name in ("source", "weak")
+    ) == pytest.approx(fluence, **close)
+    assert result["/grid/PointData/fluence.emission"].sum() * 2.5**3 == pytest.approx(
+        integral(result, "fluence.emission"), **close
+    )
+    assert result["/detectors/camera/image.emission"].sum() == pytest.approx(
+        result.quantity("emission.detectors.camera.power").value, **close
+    )
     parts = [result.summary["sources"][name]["emission"] for name in ("source", "weak")]
     for part in parts:
         assert_emission_closes(part)
-    assert sum(part["detectors"]["top"]["power"]["value"] for part in parts) == pytest.approx(result.quantity("emission.detectors.top.power").value, **close)
-    lag = result.quantity("emission.regions.2.frequencies.1.phase") - result.quantity("regions.2.frequencies.1.phase")
+    assert sum(part["detectors"]["top"]["power"]["value"] for part in parts) == pytest.approx(
+        result.quantity("emission.detectors.top.power").value, **close
+    )
+    lag = result.quantity("emission.regions.2.frequencies.1.phase") - result.quantity(
+        "regions.2.frequencies.1.phase"
+    )
     assert np.degrees(np.arctan(2 * np.pi * 0.2 * 0.1)) < lag.value < 45
 
 
-@pytest.mark.numeric
+@pytest.mark.study
 def test_aiming_at_a_detector_serves_both_colours(simulate):
-    dark = {"region.1": {"mua": 0.6, "dye_mua": 0, "emission_mua": 0.5}, "detector.top": {"position": (4, 0, 0), "radius": 0.7}}
+    dark = {
+        "region.1": {"mua": 0.6, "dye_mua": 0, "emission_mua": 0.5},
+        "detector.top": {"position": (4, 0, 0), "radius": 0.7},
+    }
     mesh, config = dyed_phantom(simulate.photons(3e5), dark)
     plain = simulate(mesh, config)
-    aimed = simulate(mesh, merged(config, {"run": {"importance": "detectors"}}), "-n", simulate.photons(1e4), "--seed", 2)
+    aimed = simulate(
+        mesh, merged(config, {"run": {"importance": "detectors"}}), "-n", simulate.photons(1e4), "--seed", 2
+    )
     assert_emission_closes(aimed.summary["emission"])
     near, far = (run.quantities("{}detectors.top.power", ("", "emission.")) for run in (aimed, plain))
     assert_agrees(near, far)

@@ -27,7 +27,10 @@ def _power(title: str, detector: dict[str, Any]) -> Row:
 
 def _rows(summary: dict[str, Any]) -> Iterator[Row]:
     if "channels" in summary:
-        yield from (_power(f"channel {name}", channel) for name, channel in summary["channels"].items())
+        for name, channel in summary["channels"].items():
+            yield _power(f"channel {name}", channel)
+            if "emission" in channel:
+                yield _power(f"emission: channel {name}", channel["emission"])
         return
     for name, fraction in summary["fractions"].items():
         if fraction["value"]:
