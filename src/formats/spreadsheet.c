@@ -57,11 +57,21 @@ static tetmc_status split_row(Spreadsheet *sheet, Scanner *text, char delimiter,
     return TETMC_OK;
 }
 
+/* The angles of a data sheet are often copied with their signs, as in 30°. */
+static void drop_degree_signs(char *cell) {
+    static const char sign[] = "°";
+    for (char *found = cell;
+         (found = strstr(found, sign)) && found > cell && isdigit((unsigned char)found[-1]);)
+        memmove(found, found + strlen(sign), strlen(found + strlen(sign)) + 1);
+}
+
 static tetmc_status split_typed_line(Spreadsheet *sheet, Scanner line, tetmc_error *err) {
     line.end = line.cursor + strcspn(line.cursor, "#\n");
     while (line.cursor < line.end && isblank((unsigned char)*line.cursor)) line.cursor++;
     sheet->notation.delimiter = delimiter_of(&line);
-    return split_row(sheet, &line, sheet->notation.delimiter, err);
+    TRY(split_row(sheet, &line, sheet->notation.delimiter, err));
+    for (size_t i = 0; i < sheet->count; i++) drop_degree_signs(sheet->cells[i]);
+    return TETMC_OK;
 }
 
 /* Not every #: a spreadsheet writes its errors as #N/A or #REF!, and those rows must not vanish. */
@@ -126,8 +136,12 @@ tetmc_status spreadsheet_open_text(Spreadsheet *sheet, const char *text, const c
     return find_headings(sheet, is_heading, log, err);
 }
 
+/* In any notation that the later rows may have, or else a leading −90 or (90) would pass for a title. */
 static bool is_bare_numbers(const char *cell) {
     if (strcasecmp(cell, "nan") == 0) return true;
+    CellValue plain;
+    if (notation_rewrite(&(Notation){0}, cell, COLUMN_LIST, NOWHERE, &plain, NULL) == TETMC_OK)
+        cell = plain.text;
     return isdigit((unsigned char)cell[strspn(cell, "+-.")]) && !quantity_first_unit(cell);
 }
 

@@ -97,6 +97,18 @@ def test_headings_may_put_the_intensity_first(simulate_cpu):
     assert_same_bits(run('"Relative intensity";"Angle (°)"\r\n100;0\r\n80;30\r\n0;60\r\n'), plain)
 
 
+def test_a_table_may_start_with_a_data_sheets_signs(simulate_cpu):
+    mesh, config = block()
+
+    def run(text):
+        led = {"type": "led", **AIMED, "profile": table(simulate_cpu, "angle,intensity\n" + text)}
+        return simulate_cpu(mesh, {**config, "source": led}, "-n", 256)
+
+    plain = run("-60,1\n0,9\n60,5\n")
+    assert_same_bits(run("\N{MINUS SIGN}60,1\n0,9\n60,5\n"), plain)
+    assert_same_bits(run("-60° 1\n0° 9\n60° 5\n"), plain)
+
+
 def test_a_fibers_profile_is_that_in_air(simulate):
     mesh, config = void_box()
     body = mesh, merged(config, {"region.1": medium(n=1.4), "ambient": {"boundary": "absorbing"}})
