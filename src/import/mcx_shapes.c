@@ -13,6 +13,7 @@ typedef struct {
     Volume *voxels;
     Vector origin;
     double visits; /* Of voxels, by all shapes so far. */
+    bool only_counts;
 } Canvas;
 
 typedef struct {
@@ -50,7 +51,7 @@ static tetmc_status paint(Canvas *canvas, const Fields *fields, const Shape *sha
     if (canvas->visits > MAX_VISITS)
         return BAD_INPUT(err, IN_FILE(fields->file), "give the volume as an array",
                          "the Shapes cover more than %g voxels between them", MAX_VISITS);
-    for (int32_t z = first[2]; z < end[2] && count > 0; z++)
+    for (int32_t z = first[2]; z < end[2] && count > 0 && !canvas->only_counts; z++)
         for (int32_t y = first[1]; y < end[1]; y++) {
             int32_t *row =
                 canvas->voxels->labels + ((size_t)z * (size_t)size[1] + (size_t)y) * (size_t)size[0];
@@ -161,9 +162,7 @@ static tetmc_status paint_item(Canvas *canvas, const Fields *item, const char *n
     return paint(canvas, &fields, &shape, err);
 }
 
-tetmc_status mcx_paint_shapes(const Fields *root, const json_t *shapes, double origin, Volume *voxels,
-                              tetmc_error *err) {
-    Canvas canvas = {voxels, vector(origin, origin, origin), 0};
+static tetmc_status paint_list(Canvas canvas, const Fields *root, const json_t *shapes, tetmc_error *err) {
     for (size_t i = 0; i < json_array_size(shapes); i++) {
         char place[32], name[16];
         snprintf(place, sizeof place, "Shapes[%zu]", i);
@@ -175,4 +174,17 @@ tetmc_status mcx_paint_shapes(const Fields *root, const json_t *shapes, double o
     }
     /* This paints nothing, and refuses a volume that has not been given a size. */
     return paint(&canvas, root, &(Shape){0}, err);
+}
+
+tetmc_status mcx_paint_shapes(const Fields *root, const json_t *shapes, double origin, Volume *voxels,
+                              tetmc_error *err) {
+    /* A first pass finds faults before any time goes into painting. It needs a copy, as reading a field
+     * removes it. */
+    json_t *copy = json_deep_copy(shapes);
+    if (!copy) return OUT_OF_MEMORY(err);
+    const Vector start = vector(origin, origin, origin);
+    const tetmc_status status = paint_list((Canvas){voxels, start, .only_counts = true}, root, copy, err);
+    json_decref(copy);
+    TRY(status);
+    return paint_list((Canvas){voxels, start, .only_counts = false}, root, shapes, err);
 }
