@@ -27,9 +27,10 @@ static const struct {
     const char *kind, *command;
 } known_formats[] = {
     {".xdmf .xmf .med .e .exo .ex2 .ugrid .su2 .fem .vol .vol.gz .xml .h5m "
-     ".f3grid .mdpa .avs .tec ",
+     ".f3grid .mdpa .avs .tec .bdf .nas ",
      CONVERT_TO_MESH, "a mesh in a format that meshio reads", MESHIO("")},
-    {".unv .bdf .nas ", CONVERT_TO_MESH, "a mesh in a format that Gmsh reads", "gmsh @ -save -o @.msh"},
+    /* Not Nastran: Gmsh drops the line after each one that is shorter than it expects. */
+    {".unv ", CONVERT_TO_MESH, "a mesh in a format that Gmsh reads", "gmsh @ -save -o @.msh"},
     {".geo .step .stp .iges .igs .brep ", CONVERT_TO_MESH | CONVERT_TO_GEOMETRY,
      "a model that Gmsh can mesh for `mesh.file`", "gmsh -3 @ -o @.msh"},
     {".pvtu .vtm .pvd .case ", CONVERT_TO_MESH, "a mesh in several files",
@@ -38,6 +39,9 @@ static const struct {
      PYTHON("import jdata; jdata.save(jdata.load(f), f + '.jmsh')")},
     {".vtp .vtk ", CONVERT_TO_GEOMETRY, "a VTK file, which if it holds tets goes straight into `mesh.file`",
      PARAVIEW_SURFACE},
+    {".inp .mesh .meshb ", CONVERT_TO_GEOMETRY,
+     "a mesh, which if it holds tets goes straight into `mesh.file`",
+     PYTHON("import meshio; meshio.read(f).write(f + '.stl')")},
     {".glb .gltf .dae .3mf .3ds .fbx .x3d ", CONVERT_TO_GEOMETRY, "a 3-D scene",
      "assimp export @ @.stl -ptv"},
     {".mgz .mgh .mnc .par .head ", CONVERT_TO_GEOMETRY, "a volume in a format that NiBabel reads",

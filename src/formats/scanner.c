@@ -50,6 +50,9 @@ tetmc_status scanner_open(Scanner *scanner, const char *path, tetmc_error *err) 
     TRY(read_whole_file(scanner, err));
     if (starts_with(scanner, "\xFF\xFE") || starts_with(scanner, "\xFE\xFF"))
         return BAD_INPUT(err, IN_FILE(path), "save it as UTF-8 or ASCII", "the file is UTF-16 text");
+    if (starts_with(scanner, "version https://git-lfs."))
+        return BAD_INPUT(err, IN_FILE(path), "fetch it with `git lfs pull`",
+                         "this is only Git LFS's pointer to the file");
     scanner->cursor = text_after_bom(scanner->bytes);
     /* Binary data, which must stay as it is, has null bytes. */
     if (scanner->bytes + strcspn(scanner->bytes, "\n") == scanner->end)

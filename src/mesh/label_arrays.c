@@ -7,12 +7,12 @@
 
 /* What programs call their regions, the surest first. The first few can be nothing else, and the last few
  * only number the pieces of the geometry. */
-static const char *const usual_names[] = {"elemprop",      "elem",       "region",          "gmsh:physical",
-                                          "medit:ref",     "tetgen:ref", "netgen:index",    "avsucd:material",
-                                          "CellEntityIds", "Tag",        "regions",         "label",
-                                          "labels",        "material",   "MaterialId",      "MaterialIds",
-                                          "mat_id",        "attribute",  "tissue",          "prop",
-                                          "Value",         "part",       "gmsh:geometrical"};
+static const char *const usual_names[] = {"elemprop",    "elem",          "region",       "gmsh:physical",
+                                          "medit:ref",   "tetgen:ref",    "netgen:index", "avsucd:material",
+                                          "nastran:ref", "CellEntityIds", "Tag",          "regions",
+                                          "label",       "labels",        "material",     "MaterialId",
+                                          "MaterialIds", "mat_id",        "attribute",    "tissue",
+                                          "prop",        "Value",         "part",         "gmsh:geometrical"};
 enum { SURE_NAMES = 3, LAST_RESORTS = 2, UNUSUAL = COUNT_OF(usual_names) };
 
 static int rank_of(const char *name) {

@@ -51,7 +51,21 @@ tetmc_status surface_add_node(SurfaceFile *file, Vector point, Location at, tetm
     return APPEND(file->soup.nodes, point, err);
 }
 
+/* Programs that write only quadrangles repeat a corner to make a triangle, as at the poles of a sphere. */
+static void drop_repeated_corners(IndexList *corners, const Vector *nodes) {
+    const int32_t given = corners->count;
+    int32_t *items = corners->items, kept = 0;
+    for (int32_t i = 0; i < given; i++) {
+        const Vector side = vector_sub(nodes[items[i]], nodes[items[(i + 1) % given]]);
+        if (corners->count > 3 && vector_length(side) == 0)
+            corners->count--;
+        else
+            items[kept++] = items[i];
+    }
+}
+
 tetmc_status surface_end_face(SurfaceFile *file, Location at, tetmc_error *err) {
+    drop_repeated_corners(&file->corners, file->soup.nodes.items);
     TRY(triangulate_polygon(&file->soup, &file->corners, at, err));
     file->corners.count = 0;
     return check_count(file->soup.facets.count, file->path, "triangles", err);

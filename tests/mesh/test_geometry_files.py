@@ -42,6 +42,13 @@ def assert_is_box(mesh, corners=CORNERS):
 # ---- Surfaces ----
 
 
+def test_squares_that_repeat_a_corner_are_triangles(make, tmp_path):
+    repeats = [(0, 1, 2, 2), (0, 1, 2, 0), (0, 0, 1, 2)]
+    faces = np.array([triangle[list(repeats[i % 3])] for i, triangle in enumerate(TRIANGLES)])
+    (tmp_path / "a.obj").write_text(rows(CORNERS, "v {}") + rows(faces + 1, "f {}"))
+    assert_is_box(make("a.obj", "--size", 9))
+
+
 def test_obj_with_squares_normals_and_indices_from_the_end(make, tmp_path):
     faces = "".join("f " + " ".join(f"{corner - 8}//1" for corner in square) + "\n" for square in SQUARES[1:])
     text = f"mtllib a.mtl\no box\n{rows(CORNERS, 'v {} 1 0 0')}vn 0 0 1\nf 1/1 2/1 \\\n 4/1 3/1\n{faces}"
@@ -198,6 +205,7 @@ FAULTS = {
     "a.asc": (b"#!ascii\n1 1\n0 0 0 0\n0 0 1 0\n", "a.asc:4: a triangle's vertex"),
     "voxels.vtk": (b"# vtk DataFile Version 3.0\n\nASCII\nDATASET STRUCTURED_POINTS\n", "SimpleITK"),
     "a.gii": (b"<GIFTI></GIFTI>", "0 arrays"),
+    "mimics.inp": (b"*HEADING\n", "write(f + '.stl')"),
     "a.mgz": (b"", "import nibabel"),
     "a.gii.gz": (b"", "gunzip -k a.gii.gz"),
 }

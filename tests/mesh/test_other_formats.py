@@ -315,6 +315,7 @@ FAULTS = {
     ),
     "mmc.inp": ("1000000 # photons\n1648335518\n", "tetmc import"),
     "mmc.json": ('{"Session": {}, "Mesh": {"MeshNode": []}}', "tetmc import"),
+    "pointer.inp": ("version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", "git lfs pull"),
     "fluent.msh": ('(0 "grid")\n', "'ansys'"),
     "octave.mat": ("# Created by Octave\n", "save -v7"),
 }
@@ -326,9 +327,9 @@ def test_faults_are_named(check, name):
     assert words in check(name, content, status=2)
 
 
-def test_the_command_that_converts_another_format_works(check, tmp_path):
-    name = "my $mesh.xdmf"
-    meshio.Mesh(ROW.nodes, [("tetra", ROW.tets)], cell_data={"region": [ROW.regions]}).write(tmp_path / name)
+@pytest.mark.parametrize(("name", "labels"), [("my $mesh.xdmf", "region"), ("a.nas", "nastran:ref")])
+def test_the_command_that_converts_another_format_works(check, tmp_path, name, labels):
+    meshio.Mesh(ROW.nodes, [("tetra", ROW.tets)], cell_data={labels: [ROW.regions]}).write(tmp_path / name)
     command = check(name, status=2).partition("convert it with: python3")[2]
     subprocess.run(shlex.quote(sys.executable) + command, shell=True, cwd=tmp_path, check=True)
     assert_is_row(check(f"{name}.vtu"))
