@@ -22,7 +22,7 @@ def main() -> None:
         parser.error(str(failure))
     if not rows or not {"column", "residual"} <= set(rows[0]):
         parser.error(f"{options.table} is not the table that `tetmc fit --residuals` writes")
-    axes = [name for name in ("radius", "time", "lag") if name in rows[0]]
+    axes = [name for name in ("radius", "time", "lag", "path") if name in rows[0]]
     keys = [name for name in rows[0] if "." in name]
     across = options.x or [*axes, *keys, "line"][0]
     curves: dict[str, list[list[float]]] = {}

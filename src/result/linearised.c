@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "config/instrument_settings.h"
 #include "result/curves.h"
+#include "result/oct_findings.h"
 #include "result/polarised_readings.h"
 
 #include <string.h>
@@ -118,6 +119,19 @@ static void list_mean_of_detected(Lister *lister, int detector, DetectorTally id
     list(lister, sum, path);
 }
 
+static void list_oct_parts(Lister *lister, int detector) {
+    const DualReader *reader = &lister->reader;
+    for (const OctPart *part = oct_parts; part < oct_parts + OCT_PARTS; part++) {
+        const Tally *curve = detector_tally(reader->outcome->table, detector, part->id);
+        Dual sum = reader->spare[0];
+        dual_clear(reader, sum);
+        for (uint64_t bin = 0; bin < curve->length; bin++)
+            dual_add_cell(reader, sum, curve, bin, lister->power);
+        list(lister, sum,
+             array_path("detectors/%s/%s", reader->settings->detectors[detector].section.name, part->name));
+    }
+}
+
 static void list_detector(Lister *lister, int index) {
     const Settings *settings = lister->reader.settings;
     const TallyTable *table = lister->reader.outcome->table;
@@ -130,8 +144,9 @@ static void list_detector(Lister *lister, int index) {
                        lister->power / detector_cross_section(&settings->detectors[index])),
              array_path("detectors/%s/mean_fluence", name));
     list_mean_of_detected(lister, index, DETECTED_DELAY, 0, array_path("detectors/%s/mean_time", name));
-    const bool has_paths = settings->detectors[index].type != DETECTOR_OCT;
-    for (int region = 0; has_paths && region < settings->region_count; region++)
+    const bool is_oct = settings->detectors[index].type == DETECTOR_OCT;
+    if (is_oct) list_oct_parts(lister, index);
+    for (int region = 0; !is_oct && region < settings->region_count; region++)
         list_mean_of_detected(
             lister, index, DETECTED_PATH, region,
             array_path("detectors/%s/mean_path/%s", name, settings->regions[region].section.name));

@@ -4,6 +4,10 @@
 #include "result/readings.h"
 #include "scene/oct_parts.h"
 
+const OctPart oct_parts[OCT_PARTS] = {{"single_scatter", DETECTED_SINGLE_SCATTER},
+                                      {"class_1", DETECTED_CLASS_1},
+                                      {"class_2", DETECTED_CLASS_2}};
+
 static int by_size(const void *a, const void *b) {
     const float first = *(const float *)a, second = *(const float *)b;
     return (first > second) - (first < second);
@@ -44,20 +48,14 @@ static Estimate whole_curve(const Outcome *outcome, const Settings *settings, Ro
 }
 
 void oct_summarise(const Outcome *outcome, const Settings *settings, Rows rows, int detector, json_t **json) {
-    static const struct {
-        const char *name;
-        DetectorTally id;
-    } parts[] = {{"single_scatter", DETECTED_SINGLE_SCATTER},
-                 {"class_1", DETECTED_CLASS_1},
-                 {"class_2", DETECTED_CLASS_2}};
     const Estimate power = estimate_of_json(json_object_get(*json, "power"));
     json_object_del(*json, "mean_path");
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+    for (size_t i = 0; i < OCT_PARTS; i++) {
         Estimate part =
-            whole_curve(outcome, settings, rows, detector_tally(outcome->table, detector, parts[i].id));
+            whole_curve(outcome, settings, rows, detector_tally(outcome->table, detector, oct_parts[i].id));
         /* A part that no light fed is known no better than the whole. */
         if (part.value == 0) part.error = power.error;
-        set_or_drop(json, parts[i].name, json_estimate(part));
+        set_or_drop(json, oct_parts[i].name, json_estimate(part));
     }
     set_or_drop(json, "median_error", json_measured(a_scan_error(outcome, settings, rows, detector)));
 }

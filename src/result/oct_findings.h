@@ -4,6 +4,15 @@
 
 #include "result/summary.h"
 
+/* The curves whose sums are readings of the summary. */
+typedef struct {
+    const char *name;
+    DetectorTally id;
+} OctPart;
+
+enum { OCT_PARTS = 3 };
+extern const OctPart oct_parts[OCT_PARTS];
+
 /* Completes the summary's object of such a detector, or drops it when out of memory. */
 void oct_summarise(const Outcome *outcome, const Settings *settings, Rows rows, int detector, json_t **json);
 

@@ -1,5 +1,6 @@
 #include "study/fit_check.h"
 
+#include "config/oct_settings.h"
 #include "config/section.h"
 #include "scene/optics.h"
 
@@ -87,7 +88,7 @@ static tetmc_status check_point(FitRuns *runs, size_t point, const Settings *set
                          "allow more", "a fit needs at least %d photons a run", FEWEST_PHOTONS);
     runs->most_photons = fmax(runs->most_photons, (double)run->photons);
     runs->lacks_derivatives |= settings_vary_by_tet(settings) || settings_have_fluorescence(settings) ||
-                               settings->region_count > MOST_DERIVED_REGIONS;
+                               settings_first_oct(settings) || settings->region_count > MOST_DERIVED_REGIONS;
     TRY(settings_note_inputs(settings, err));
     TRY(check_corner(runs, point, false, err));
     return check_corner(runs, point, true, err);

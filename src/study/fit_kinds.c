@@ -14,6 +14,11 @@ static double time_bin_centre(const DetectorSettings *detector, size_t bin) {
     return detector->time_stop * ((double)bin + 0.5) / (double)detector->time_bins;
 }
 
+static double path_bin_centre(const DetectorSettings *detector, size_t bin) {
+    return detector->path_start +
+           (detector->path_stop - detector->path_start) * ((double)bin + 0.5) / (double)detector->path_bins;
+}
+
 static double lag(const DetectorSettings *detector, size_t bin) { return detector->lags.values[bin]; }
 
 /* The first that matches counts. */
@@ -23,9 +28,14 @@ static const ReadingKind kinds[] = {
      .axis = "radius", .axis_quantity = QUANTITY_LENGTH, .place = ring_centre},
     {"*detectors.*.time_of_flight", .quantity = QUANTITY_POWER, .is_light = true,
      .axis = "time", .axis_quantity = QUANTITY_TIME, .place = time_bin_centre, .is_timed = true},
+    {"*detectors.*.a_scan", .quantity = QUANTITY_POWER, .is_light = true,
+     .axis = "path", .axis_quantity = QUANTITY_LENGTH, .place = path_bin_centre},
     {"*detectors.*.g1", .axis = "lag", .axis_quantity = QUANTITY_DURATION, .place = lag, .has_even_noise = true},
     {"*.reflectance.*",     .unit = "W/mm2",               .is_light = true},
     {"*.time_of_flight.*",  .quantity = QUANTITY_POWER,    .is_light = true},
+    {"*.a_scan.*",          .quantity = QUANTITY_POWER,    .is_light = true},
+    {"*.single_scatter",    .quantity = QUANTITY_POWER,    .is_light = true},
+    {"*.class_[12]",        .quantity = QUANTITY_POWER,    .is_light = true},
     {"*.power",             .quantity = QUANTITY_POWER,    .is_light = true},
     {"*.amplitude",         .quantity = QUANTITY_POWER,    .is_light = true},
     {"*.phase",             .quantity = QUANTITY_ANGLE,    .period = 360},
