@@ -35,9 +35,16 @@ static void review_detector(const tetmc_summary *summary, const char *name, Name
 }
 
 static void review_detectors(const Settings *settings, const tetmc_summary *summary, const tetmc_log *log) {
-    NameList unreliable = {0};
+    NameList unreliable = {0}, unreliable_oct = {0};
     for (int i = 0; i < settings->detector_count; i++)
-        review_detector(summary, settings->detectors[i].section.name, &unreliable);
+        review_detector(summary, settings->detectors[i].section.name,
+                        settings->detectors[i].type == DETECTOR_OCT ? &unreliable_oct : &unreliable);
+    if (unreliable_oct.count)
+        log_warn(
+            log,
+            "too few photons for a reliable error at %s; launch more, and check that the beam passes the "
+            "aperture and that the bins reach tissue that scatters",
+            name_list_text(&unreliable_oct, "detector").text);
     if (unreliable.count)
         log_warn(
             log,
