@@ -55,7 +55,7 @@ TETMC_FN void join(OctShot *shot, const Forward *from, float own_leg, const Wayp
     const float after = ways_on * mad(site->own_leg, over_far, site->rivals) +
                         mad(turn_odds(far, 4.0f - far_square, over_far), site->rivals, site->branched);
     const float kept = decay(strand->absorption + between.mua + site->absorption);
-    const float depth = mad(leg, vec3_dot(direction, shot->line->inward), strand->depth);
+    const float depth = mad(leg, vec3_dot(direction, line_inward(shot->line, near->n)), strand->depth);
     oct_score(shot, shot->weight * kept * factor * scale / (before + own + after), path,
               greater(strand->deepest, depth + site->below), false);
 }

@@ -24,7 +24,7 @@ typedef struct {
     float flight;         /* The integral of mus that is left until it scatters. */
     float absorption;     /* The integral of mua. */
     float path;           /* From the probe. */
-    float depth, deepest; /* The integral of n along the line's `inward`, and its greatest value so far. */
+    float depth, deepest; /* The integral of n along line_inward, and its greatest value so far. */
     float leg, thickness; /* The path, and the integral of mus, since the last scatter. */
 } Strand;
 
@@ -55,10 +55,11 @@ TETMC_FN void strand_enter(const OctShot *shot, Strand *strand, int32_t tet) {
     strand->phase = STRAND_FLIES;
 }
 
-TETMC_FN void strand_pass(const OctShot *shot, Strand *strand, float path) {
+TETMC_FN void strand_pass(const OctShot *shot, Strand *strand, float n, float distance) {
+    const float path = n * distance;
     strand->path += path;
     strand->leg += path;
-    strand->depth = mad(path, vec3_dot(strand->direction, shot->line->inward), strand->depth);
+    strand->depth = mad(path, vec3_dot(strand->direction, line_inward(shot->line, n)), strand->depth);
     strand->deepest = greater(strand->deepest, strand->depth);
 }
 
@@ -96,7 +97,7 @@ TETMC_FN void strand_fly(OctShot *shot, Strand *strand) {
         strand->thickness = mad(own.mus, step, strand->thickness);
         strand->absorption = mad(own.mua, step, strand->absorption);
         strand->link = exit.link;
-        strand_pass(shot, strand, n * step);
+        strand_pass(shot, strand, n, step);
         const int32_t next = exit.link & ~LINK_BORDER;
         if (strand->path >= shot->probe->path_stop)
             strand->phase = STRAND_ENDED;
@@ -162,7 +163,7 @@ TETMC_FN void strand_leave(OctShot *shot, Strand *strand) {
     if (contact.triangle < 0) return;
     strand->position = narrow(contact.point);
     strand->link = ~contact.triangle;
-    strand_pass(shot, strand, (float)contact.distance * outside->absorber.n);
+    strand_pass(shot, strand, outside->absorber.n, (float)contact.distance);
     if (strand->path < shot->probe->path_stop) strand->phase = STRAND_ARRIVES;
     strand_count_stall(shot, strand, (float)contact.distance);
 }

@@ -35,6 +35,15 @@ typedef struct {
     int32_t tet; /* -1 if none came in. */
 } OctEntry;
 
+/* The direction of a probe's axis where it has refracted into an index. Depths there are measured along it.
+ */
+typedef struct {
+    Vec3 direction;
+    float n;
+} OctCourse;
+
+enum { MOST_COURSES = 8 };
+
 /* One place of a probe along its scan. Its aperture is a disk across the axis, `focus` mm ahead of it. */
 typedef struct {
     uint32_t probe, column;
@@ -42,9 +51,17 @@ typedef struct {
     float focus;
     float n_gap;    /* Between the probe and the body. */
     float sine;     /* Of the widest angle that it takes. */
-    Vec3 inward;    /* The axis once it is refracted into the body. Depths are measured along it. */
     OctEntry entry; /* Of every photon, if they start alike. */
+    uint32_t course_count;
+    OctCourse courses[MOST_COURSES];
 } OctLine;
+
+/* The last course also serves every index that has none. */
+TETMC_FN Vec3 line_inward(const OctLine *line, float n) {
+    uint32_t i = 0;
+    while (i + 1 < line->course_count && line->courses[i].n != n) i++;
+    return line->courses[i].direction;
+}
 
 typedef struct {
     const OctProbe *probes;

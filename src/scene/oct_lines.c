@@ -9,6 +9,9 @@
 /* Of a source's axis with the probe's. */
 #define LEAST_ALIGNMENT 0.5
 
+/* The same, where the probe's axis is only the surface's normal: the cosine of 1 degree. */
+#define LEAST_DEFAULT_ALIGNMENT 0.99985
+
 /* A strand of this many scatters takes about as long as an ordinary photon. */
 #define SCATTERS_LIKE_A_PHOTON 20
 
@@ -52,14 +55,11 @@ static bool aim_line(const Scene *scene, const OctProbe *probe, Vector position,
     const Contact near = ahead.triangle >= 0 ? ahead : search_nearest(&view->mesh, position, INFINITY);
     const Medium *outside = medium_beyond(view, 0, near.triangle);
     const Medium *inside = &view->media[view->mesh.regions[view->mesh.triangles[near.triangle].tet]];
-    const Split split = fresnel_entry(view, 0, near.triangle, probe->axis);
     line->focus = (float)(section_has(&given->section, "focus") ? given->focus : near.distance);
     line->aperture = narrow(vector_step(position, widen(probe->axis), line->focus));
     line->n_gap = outside->absorber.n;
     line->sine = fminf(1, view->detectors[probe->detector].na /
                               (outside->wall == WALL_MATCHED ? inside : outside)->absorber.n);
-    line->inward =
-        ahead.triangle >= 0 && split.reflectance < 1 ? vec3_renormalise(split.refracted) : probe->axis;
     return ahead.triangle >= 0;
 }
 
@@ -69,19 +69,28 @@ static bool is_inside(const MeshView *mesh, const OctProbe *probe, Vector positi
 }
 
 static tetmc_status check_source(const Scene *scene, const OctProbe *probe, const Source *source,
-                                 uint32_t index, tetmc_error *err) {
+                                 uint32_t index, bool *lights_body, tetmc_error *err) {
     const SceneView *view = &scene->view;
     const Section *section = &scene->settings->sources[index].section;
-    const char *name = scene->settings->detectors[probe->detector].section.name;
+    const Section *detector = &scene->settings->detectors[probe->detector].section;
+    const char *name = detector->name;
     const bool has_axis = section_has(section, "direction") || scene->settings->sources[index].snap;
     if (!has_axis || vec3_dot(source->axis, probe->axis) < LEAST_ALIGNMENT)
         return BAD_INPUT(err, section_place(section, "direction"),
                          "use a beam, such as a `pencil` or a `gaussian`, with the detector's `direction`",
                          "source `%s` does not shine along the axis of the `oct` detector `%s`",
                          section->name, name);
+    if (!section_has(detector, "direction") && vec3_dot(source->axis, probe->axis) < LEAST_DEFAULT_ALIGNMENT)
+        return BAD_INPUT(err, detector->at, "give it one, such as the source's",
+                         "the `oct` detector `%s` has no `direction`, and the nearest surface's normal is "
+                         "%.3g degrees off the beam of source `%s`",
+                         name, acosf(vec3_dot(source->axis, probe->axis)) * 180 / TETMC_PI, section->name);
     int inside = 0;
-    for (uint32_t number = 0; number < SOURCE_SAMPLES; number++)
-        inside += outset_of(view, 0, source_emit(view, source, halves(number))).tet >= 0;
+    for (uint32_t number = 0; number < SOURCE_SAMPLES; number++) {
+        const Outset outset = outset_of(view, 0, source_emit(view, source, halves(number)));
+        inside += outset.tet >= 0;
+        *lights_body |= outset.contact.triangle >= 0;
+    }
     if (inside < SOURCE_SAMPLES) return TETMC_OK;
     const Vector at = geometry_world(scene->geometry, source->position);
     return BAD_INPUT(
@@ -96,7 +105,7 @@ static tetmc_status add_lines(Scene *scene, uint32_t probe_index, uint32_t first
     const DetectorSettings *given = &scene->settings->detectors[probe->detector];
     const SceneView moved = oct_scene(&scene->view, &scene->oct);
     const Vector first = geometry_local(scene->geometry, scene->detector_places[probe->detector].position);
-    bool sees_body = false;
+    bool sees_body = false, lights_body = false;
     double least_path = INFINITY; /* To the surface and back. */
     for (uint32_t column = 0; column < probe->lines; column++) {
         const uint32_t index = first_line + column;
@@ -116,7 +125,7 @@ static tetmc_status add_lines(Scene *scene, uint32_t probe_index, uint32_t first
         for (uint32_t i = 0; i < moved.source_count; i++) {
             sources[i] = scene->view.sources[i];
             sources[i].position = vector_add(sources[i].position, shift);
-            TRY(check_source(scene, probe, &sources[i], i, err));
+            TRY(check_source(scene, probe, &sources[i], i, &lights_body, err));
         }
         if (moved.starts_alike) line->entry = oct_entry(&moved, probe, line, index, halves(0));
     }
@@ -124,11 +133,34 @@ static tetmc_status add_lines(Scene *scene, uint32_t probe_index, uint32_t first
         return BAD_INPUT(err, section_place(&given->section, "position"),
                          "put it on the surface or above it, with `direction` towards the body",
                          "the axis of the `oct` detector `%s` misses the mesh", given->section.name);
+    if (given->scan_lines && !lights_body)
+        return BAD_INPUT(err, section_place(&scene->settings->sources[0].section, "position"),
+                         "put the source on the detector's axis, at the first line",
+                         "the light misses the mesh at every line of the `oct` detector `%s`",
+                         given->section.name);
     if (least_path < given->path_stop) return TETMC_OK;
     return BAD_INPUT(err, section_place(&given->section, "path_stop"),
                      "paths count from `position`, so raise it or move the probe nearer",
                      "`path_stop` of `%s` is less than the round trip to the surface, about %.3g mm",
                      given->section.name, least_path);
+}
+
+/* A gap or a window before the scatterers is left out of the depth that the sampling is suited to. */
+static void follow_axes(Scene *scene, const OctProbe *probe, OctLine *lines, const tetmc_log *log) {
+    double clear_path = INFINITY;
+    bool ends_at_gap = false;
+    for (uint32_t column = 0; column < probe->lines; column++) {
+        const AxisSurvey survey = oct_follow_axis(scene, &lines[column]);
+        clear_path = fmin(clear_path, survey.clear_path);
+        ends_at_gap |= survey.ends_at_gap;
+    }
+    const double span = probe->path_stop - 2 * clear_path;
+    oct_choose_sampling(scene, probe, span > 0 ? span : probe->path_stop);
+    if (ends_at_gap && !section_has(&scene->settings->ambient.section, "reentry"))
+        log_warn(log,
+                 "the axis of the `oct` detector `%s` leaves the body and meets it again, but light is not "
+                 "followed across that gap; set ambient.reentry = true",
+                 scene->settings->detectors[probe->detector].section.name);
 }
 
 static tetmc_status allocate_lines(Scene *scene, tetmc_error *err) {
@@ -153,7 +185,7 @@ static tetmc_status allocate_lines(Scene *scene, tetmc_error *err) {
     return TETMC_OK;
 }
 
-tetmc_status scene_add_oct(Scene *scene, tetmc_error *err) {
+tetmc_status scene_add_oct(Scene *scene, const tetmc_log *log, tetmc_error *err) {
     const Settings *settings = scene->settings;
     const DetectorSettings *first = settings_first_oct(settings);
     if (!first) return TETMC_OK;
@@ -175,6 +207,9 @@ tetmc_status scene_add_oct(Scene *scene, tetmc_error *err) {
         line += scene->oct.probes[index++].lines;
     }
     TRY(oct_add_media(scene, err));
+    for (uint32_t index = 0, line = 0; index < scene->oct.probe_count;
+         line += scene->oct.probes[index++].lines)
+        follow_axes(scene, &scene->oct.probes[index], (OctLine *)&scene->oct.lines[line], log);
     scene->oct_load = scene->oct.line_count * (1 + scene->oct_load / SCATTERS_LIKE_A_PHOTON);
     return TETMC_OK;
 }

@@ -77,14 +77,23 @@ static tetmc_status check_region(const Scene *scene, const OctProbe *probe, uint
     return TETMC_OK;
 }
 
-static void choose_sampling(const OctProbe *probe, double na, OctMedium *medium) {
-    const double depth = probe->path_stop / (2 * medium->n), flight = fmin(1 / medium->mus, depth / 2);
+static void choose_sampling(const OctProbe *probe, double na, double span, OctMedium *medium) {
+    const double depth = span / (2 * medium->n), flight = fmin(1 / medium->mus, depth / 2);
     /* Light that is turned back finds the probe within its cone, or after a small scatter. */
     const double width = hypot(na / medium->n, 1 - fabsf(medium->g));
     medium->turn_square = (float)fmin(4, fmax(4e-4, width * width));
     medium->turn_chance = (float)fmin(MOST_TURN_CHANCE, BRANCHES / (medium->mus * depth));
     medium->faint =
         (float)fmin(MOST_FAINT, FAINT_SHARE * pow(TETMC_PI * probe->radius * na / (medium->n * flight), 2));
+}
+
+void oct_choose_sampling(Scene *scene, const OctProbe *probe, double span) {
+    const double na = fminf(scene->view.detectors[probe->detector].na, 1);
+    for (uint32_t region = 0; region < scene->view.region_count; region++) {
+        OctMedium *medium = (OctMedium *)&scene->oct.media[probe->first_medium + region];
+        if (probe->is_aimed) choose_sampling(probe, na, span, medium);
+        scene->oct_load = fmax(scene->oct_load, medium->mus * span / medium->n);
+    }
 }
 
 tetmc_status oct_add_media(Scene *scene, tetmc_error *err) {
@@ -100,9 +109,6 @@ tetmc_status oct_add_media(Scene *scene, tetmc_error *err) {
             OctMedium *medium = &media[probe->first_medium + region];
             *medium = plain;
             TRY(check_region(scene, probe, region, medium, err));
-            if (probe->is_aimed)
-                choose_sampling(probe, fminf(scene->view.detectors[probe->detector].na, 1), medium);
-            scene->oct_load = fmax(scene->oct_load, medium->mus * probe->path_stop / medium->n);
         }
     }
     return TETMC_OK;

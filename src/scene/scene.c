@@ -120,7 +120,7 @@ tetmc_status scene_create(Geometry *geometry, const SceneRequest *request, const
     TRY(scene_place_inner_detectors(scene, log, err));
     TRY(scene_add_polarisation(scene, request, err));
     TRY(scene_check_detectors(scene, log, err));
-    if (!request->target_cells) TRY(scene_add_oct(scene, err));
+    if (!request->target_cells) TRY(scene_add_oct(scene, log, err));
     resolution_warn(scene, log);
     finish_digest(scene);
     TRY(scene_share_photons(scene, log, err));

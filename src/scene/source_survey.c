@@ -2,6 +2,7 @@
 #include "scene/parts.h"
 
 #include "base/name_list.h"
+#include "config/oct_settings.h"
 #include "transport/start.h"
 
 /* A source is first judged by a few photons, and is said to miss the mesh only after many have. */
@@ -48,7 +49,10 @@ static tetmc_status check_source(const Scene *scene, uint32_t walk, uint32_t ind
     SourceSurvey survey = scene_survey_source(scene, walk, index, FIRST_SAMPLES);
     if (survey.inside + survey.entering == 0) survey = scene_survey_source(scene, walk, index, MOST_SAMPLES);
     const Mesh *mesh = scene->geometry->mesh;
-    if (survey.inside + survey.entering + survey.reflected == 0)
+    const bool misses = survey.inside + survey.entering + survey.reflected == 0;
+    /* A scan may start beside the body, and scene_add_oct checks all its lines. */
+    if (misses && settings_have_scan(scene->settings)) return TETMC_OK;
+    if (misses)
         return BAD_INPUT(
             err, section_place(&given->section, "position"),
             "check its `position` and `direction` and `mesh.unit`, or set `snap = true`",

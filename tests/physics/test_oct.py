@@ -150,6 +150,18 @@ def test_an_oblique_beam_returns_from_the_face_that_is_square_to_its_refraction(
 
 
 @pytest.mark.numeric
+def test_light_that_retraces_a_bent_axis_is_of_class_1(simulate):
+    """The axis crosses a tilted window and a gap of air, and has another direction in each of the three."""
+    sine, layers = 0.5, [Layer(1, 0, 0, 0, 1.5), Layer(2, 0, 0, 0, 1), Layer(1, 0, 0.1, 0, 1.2)]
+    mesh, config = slab(layers, 5)
+    axis = np.array([sine, 0, np.sqrt(1 - sine**2)])
+    top = 2 + 2 * sum(each.n * each.thickness / np.sqrt(1 - (sine / each.n) ** 2) for each in layers[:2])
+    eye = probe(0.01, 0.01, top + 1, 1, -axis, direction=axis, path_start=top + 0.01, coherence_length=1e-3)
+    result = simulate(mesh, merged(config, eye, {"source": pencil(-axis, axis)}), "-n", simulate.photons(1e4))
+    assert result["/detectors/eye/class_1"] >= 0.999 * result["/detectors/eye/single_scatter"] > 0
+
+
+@pytest.mark.numeric
 def test_a_focused_probe_s_single_scatter_is_that_of_ray_optics(simulate):
     """The reference draws a ray in, a depth and a ray out, and asks whether that passes the aperture.
 

@@ -2,12 +2,14 @@
 
 import csv
 import io
+import json
 import subprocess
 
 import numpy as np
 import pytest
 from support import (
     BINARY,
+    Estimate,
     Result,
     assert_agrees,
     assert_ledger_closes,
@@ -15,10 +17,11 @@ from support import (
     medium,
     merged,
     pencil,
+    rectilinear,
 )
 from sweep.test_scale_out import MPIRUN, needs_mpi
 
-from .oct_bodies import PLAIN, curve, hollow, phase_functions, scan, strata, tissue
+from .oct_bodies import PLAIN, curve, hollow, phase_functions, probe, scan, strata, tissue
 
 DYE = {
     "run": {"wavelength": 650},
@@ -103,6 +106,61 @@ def test_sources_are_kept_apart(simulate):
     assert curve(apart, "a_scan.off").value.sum() < 1e-2 * curve(apart, "a_scan.on").value.sum()
 
 
+def test_a_scan_may_start_beside_the_body(simulate):
+    mesh, config = tissue(simulate.folder, 2)
+    start = {"position": (-3, 0, 0), "direction": (0, 0, 1)}
+    lines = {**start, "scan_to": (3, 0, 0), "scan_lines": 3}
+    result = simulate(mesh, merged(config, {"source": start, "detector.eye": lines}), "-n", 1000)
+    assert result["/detectors/eye/b_scan"].any(axis=0).tolist() == [False, True, False]
+    assert_ledger_closes(result)
+
+
+@pytest.mark.numeric
+def test_a_working_distance_costs_no_precision(simulate):
+    """Both runs draw the same paths, so they differ only by rounding."""
+    mesh, config = tissue(simulate.folder, 2)
+    far = probe(0.01, config["detector.eye"]["na"], 51.4, 2, (0, 0, -25), path_start=50)
+    near, far = (curve(simulate(mesh, merged(config, change), "-n", 2000)) for change in ({}, far))
+    assert np.all(np.abs(far.value - near.value) < 0.1 * near.error)
+    assert far.error == pytest.approx(near.error, rel=0.02)
+
+
+@pytest.mark.parametrize(("reentry", "warns"), [(None, True), (True, False), (False, False)])
+def test_a_gap_that_hides_the_sample_gets_a_warning(simulate_cpu, reentry, warns):
+    across = [-1, 0.1, 1]
+    mesh = rectilinear(across, across, [0, 0.2, 0.4, 1], lambda at: np.abs(at[:, 2] - 0.3) > 0.1)
+    config = {"region.1": medium(0, 5, 0, 1.4), "source": pencil((0, 0, 0)), "ambient": {"reentry": reentry}}
+    result = simulate_cpu(mesh, merged(config, probe(0.01, 0.1, 2, 2)), "-n", 10)
+    assert ("set ambient.reentry = true" in result.warnings) == warns
+
+
+def test_a_dark_probe_is_not_told_to_aim(simulate_cpu):
+    mesh, config = tissue(simulate_cpu.folder)
+    warnings = simulate_cpu(mesh, merged(config, {"source": pencil((1.5, 0, 0))}), "-n", 100).warnings
+    assert "check that the beam passes the aperture" in warnings
+    assert "run.importance" not in warnings
+
+
+@pytest.mark.numeric
+@pytest.mark.parametrize("reading", ["a_scan", "class_2"])
+def test_a_fit_finds_mus(simulate, reading):
+    mesh, config = tissue(simulate.folder, 4)
+    measured = simulate(mesh, config, "-n", 2e4, "--seed", 2)
+    if reading == "a_scan":
+        headings, data = "path (um),", curve(measured)
+        rows = np.column_stack([175 + 350 * np.arange(4), data.value, data.error])
+    else:
+        headings, data = "", measured.quantity("detectors.eye.class_2")
+        rows = np.array([[data.value, data.error]])
+    headings += f"detectors.eye.{reading},error"
+    np.savetxt(simulate.folder / "data.csv", rows, delimiter=",", header=headings, comments="")
+    job = simulate.prepare(mesh, merged(config, {"region.1": {"mus": 3}}))
+    options = ("--device", simulate.device, "--data", "data.csv", "-n", 2e4, "--json")
+    done = simulate.run("fit", job.name, *options, "--vary", "region.1.mus=1:10")
+    (found,) = json.loads(done.stdout)["parameters"]
+    assert_agrees(Estimate(found["value"], found["error"]), 6, sees=0.5)
+
+
 def test_importance_chooses_the_sampling(simulate):
     mesh, config = strata(simulate.folder)
 
@@ -129,6 +187,14 @@ def test_importance_chooses_the_sampling(simulate):
         ),
         ({"detector.eye": {"position": (5, 0, -1), "direction": (0, 0, 1)}}, "misses the mesh"),
         ({"detector.eye": {"position": (0, 0, -3)}}, "less than the round trip to the surface"),
+        (
+            {"source": {"direction": (0.1, 0, 1)}},
+            "has no `direction`, and the nearest surface's normal is 5.71",
+        ),
+        (
+            {"source": pencil((0, 5, 0)), "detector.eye": {"scan_to": (1, 0, 0), "scan_lines": 2}},
+            "the light misses the mesh at every line",
+        ),
         ({"detector.eye": {"na": 1e-5}}, "is under 1e-4"),
         (DYE, "cannot be `oct` with [fluorescence]"),
         ({"source": {"position": (0, 0, 0.5)}}, "source `source` is inside the body"),
