@@ -43,6 +43,7 @@ TETMC_FN int32_t photon_meet_border(Walk walk, Photon *photon, uint32_t *beyond)
 TETMC_FN int32_t photon_fly_outside(Walk walk, Photon *photon, uint32_t root) {
     const SceneView *scene = walk.scene;
     const uint32_t row_start = photon_row_start(scene, photon);
+    bool looks_behind = true;
     for (int bounce = 0; bounce < MAX_OUTSIDE_BOUNCES; bounce++) {
         const int32_t triangle = ~photon->link, escape = FATE_ESCAPED + scene->mesh.sides[triangle];
         const Medium *outside = medium_beyond(scene, row_start, triangle);
@@ -52,12 +53,18 @@ TETMC_FN int32_t photon_fly_outside(Walk walk, Photon *photon, uint32_t root) {
         if (walk.features & FEATURE_DETECTORS && detectors_catch(walk, photon, triangle, outside->absorber.n))
             return escape;
         const Vec3 place = photon_place(walk.features, photon);
-        const Contact contact =
-            body_repeats(walk)
-                ? search_ray_through_cells(scene, widen(place), direction,
-                                           rounding_reach(&scene->mesh, place))
-                : surface_return(&scene->mesh, bounce ? (uint32_t)WHOLE_TREE : root, place, direction);
+        const float slack = looks_behind ? rounding_reach(&scene->mesh, place) : 0.0f;
+        const Contact contact = body_repeats(walk)
+                                    ? search_ray_through_cells(scene, widen(place), direction, slack)
+                                    : search_ray_under(&scene->mesh, bounce ? (uint32_t)WHOLE_TREE : root,
+                                                       widen(place), direction, slack);
         if (contact.triangle < 0) return escape;
+        /* A ray that has only clipped a ridge finds the face that it came in by just behind it. Going back
+         * there would repeat that passage for ever. */
+        const bool has_clipped = looks_behind && contact.distance == 0.0 &&
+                                 bends_away(&scene->mesh, triangle, contact.triangle, slack);
+        looks_behind = !has_clipped;
+        if (has_clipped) continue;
         photon_set_place(walk.features, photon, narrow(contact.point), rounding_remainder(contact.point));
         photon_pass_time(photon, (float)contact.distance, outside->absorber.n);
         if (photon->clock >= scene->gate_length * (float)scene->gate_count) return FATE_TIMED_OUT;

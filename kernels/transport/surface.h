@@ -89,6 +89,13 @@ TETMC_FN bool clears_horizon(const SceneView *scene, int32_t triangle, Vec3 dire
     return vec3_dot(direction, scene->mesh.triangles[triangle].normal) > scene->horizons[triangle];
 }
 
+/* Whether the middle of a triangle lies over `slack` mm behind the plane of another, as across a ridge. */
+TETMC_FN bool bends_away(const MeshView *mesh, int32_t from, int32_t to, float slack) {
+    const Triangle *own = &mesh->triangles[from], *next = &mesh->triangles[to];
+    const Vector middle = vector_step(next->corner, vector_add(next->edge1, next->edge2), 1.0 / 3);
+    return vec3_dot(narrow(vector_sub(middle, own->corner)), own->normal) < -slack;
+}
+
 /* How far light that leaves the surface at `place` flies until it meets the body again. */
 TETMC_FN Contact surface_return(const MeshView *mesh, uint32_t root, Vec3 place, Vec3 direction) {
     return search_ray_under(mesh, root, widen(place), direction, rounding_reach(mesh, place));

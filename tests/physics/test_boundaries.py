@@ -131,3 +131,17 @@ def test_a_detector_in_the_gap_ends_the_photon(simulate):
     result = across_a_gap(simulate, {"detector.gap": {"position": (1, 2, 2), "radius": 1}})
     assert_agrees(result.quantity("detectors.gap.power"), np.exp(-0.2))
     assert_agrees(result.quantity("fractions.escaped"), np.exp(-0.2))
+
+
+@pytest.mark.parametrize("mua", [0, 1e4], ids=["plain", "fine"])
+def test_a_ray_that_clips_a_ridge_does_not_go_back_to_where_it_entered(simulate, mua):
+    """Beams cut a clear plate's edge by a few roundings. A second plate makes them look for a way back."""
+    mesh = cube((2, 2, 5), lambda at: (at[:, 2] > 8) + 2 * ((at[:, 2] < 2) & (at[:, 0] > 0)))
+    direction = np.array([0.36, -0.83, -0.42])
+    beams = {
+        f"source.s{i}": pencil(np.array([-5, -2, 8 + 1e-7 * i]) - direction, direction) for i in range(1, 64)
+    }
+    config = {"region.1": medium(), "region.2": medium(mua), "ambient": {"reentry": True}, **beams}
+    result = simulate(mesh, config, "-n", 1e4, "--set", "run.time_limit=10 s")
+    assert result.summary["ended_by"] == "photons" and result.summary["lost_photons"] == 0
+    assert result.summary["fractions"]["escaped"]["value"] > 0.9
