@@ -168,13 +168,18 @@ def test_shadows_fall_from_the_lens(simulate, reentry):
     config |= {"region.2": medium(mua=1e4 * reentry), "ambient": {"reentry": reentry}}
     result = simulate(cube((4, 4, 5), label), config)
     exact, estimated = radiance(result, "exact"), radiance(result, "estimated")
+    # The estimate takes radiance to go as 1 + 1.5 cos, so it reads even light high on a plate that it faces.
+    cosine = np.sqrt(np.linspace(np.cos(np.radians(25)) ** 2, 1, 1001))
+    even, excess = 1 / (312.5 * np.pi), np.mean(2.5 / (1 + 1.5 * cosine))
     if reentry:
         assert exact.value[0, 0] < 0.8 * exact.value[2, 2]  # The black plate covers over a third of it.
-        assert_agrees(estimated[0, 0], exact[0, 0], slack=0.03 * exact.value[2, 2])
-        assert_agrees(estimated[2, 2], 1 / (312.5 * np.pi), slack=0.05 / (312.5 * np.pi))
+        assert_agrees(estimated[0, 0], exact[0, 0], slack=0.03 * even)
+        assert_agrees(estimated[2], excess * even, slack=0.02 * even)
     else:
-        assert_agrees(exact, 1 / (312.5 * np.pi))
-        assert_agrees(estimated, 1 / (312.5 * np.pi), slack=0.02 / (312.5 * np.pi), sees=0.25)
+        assert_agrees(exact, even)
+        assert_agrees(estimated[1:], excess * even, slack=0.02 * even, sees=0.25)
+        # The first pixel also sees the small plate's rim, nearly edge on, where it reads low.
+        assert_agrees(estimated[0], even, slack=(excess - 1) * even, sees=0.25)
     counted = result.quantity("detectors.estimated.exact_power")
     assert counted == result.quantity("detectors.exact.power")
 
