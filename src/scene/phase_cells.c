@@ -89,6 +89,16 @@ static uint32_t cut_strips(Cutting *cutting, PhaseStrip *strips) {
     return count;
 }
 
+/* Puts `rest` at even steps among the `count` strips. A strip's index gives the last bits of the number that
+ * meets a cell's cut, and a long table leaves few others. With every `rest` at the end, that number would
+ * never be small, and the faint angles would never be drawn. */
+static void spread_rest(PhaseStrip *strips, uint32_t count, PhaseStrip rest) {
+    const uint32_t spare = PHASE_STRIPS - count;
+    for (uint32_t i = PHASE_STRIPS; i-- > 0;)
+        strips[i] =
+            (i * spare + PHASE_STRIPS / 2) % PHASE_STRIPS + spare >= PHASE_STRIPS ? rest : strips[--count];
+}
+
 /* Each light triangle fills up its cell from the present heavy one, which is itself served once it has become
  * light. */
 static void fill_aliases(const Cutting *cutting, size_t count, float *cuts) {
@@ -126,8 +136,8 @@ tetmc_status phase_table_fill(const PhaseTable *table, PhaseStrip *strips, Phase
     if (status == TETMC_OK) status = ALLOCATE(cutting.masses, (size_t)1 << bits, err);
     if (status == TETMC_OK) {
         normalise(table, cutting.rows);
-        for (uint32_t i = cut_strips(&cutting, strips); i < PHASE_STRIPS; i++)
-            strips[i] = (PhaseStrip){float_from_bits(first_cell << 5 | bits), -1};
+        spread_rest(strips, cut_strips(&cutting, strips),
+                    (PhaseStrip){float_from_bits(first_cell << 5 | bits), -1});
         fill_aliases(&cutting, (size_t)1 << bits, cuts + first_cell);
     }
     free(cutting.rows);

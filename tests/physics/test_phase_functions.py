@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import assert_agrees, assert_follows, block, medium, merged, pencil, rectilinear
+from support import assert_agrees, assert_follows, block, mean_of, medium, merged, pencil, rectilinear
 
 from .bodies import recorded, recorders, slab
 from .cases import CASES, layers_of
@@ -61,6 +61,17 @@ def test_a_table_is_linear_in_the_cosine(simulate):
     density = np.interp((edges[1:] + edges[:-1]) / 2, np.cos(np.radians(degrees[::-1])), intensity[::-1])
     cdf = np.append(0, density.cumsum()) / density.sum()
     assert_deflects(deflections(simulate, **TABLE), lambda cosine: np.interp(cosine, edges, cdf))
+
+
+@pytest.mark.numeric
+def test_a_long_table_keeps_its_faint_angles(simulate):
+    """As a large sphere's does, it has a smooth peak and then ripples, most of which are very faint."""
+    cosine = np.linspace(1, -1, 100_001)
+    ripples = np.arange(len(cosine)) % 2 * 2
+    density = np.select([cosine > 0.99, cosine > 0.98], [1, ripples], 4e-5 * ripples)
+    write_table(simulate, np.degrees(np.arccos(cosine)), density)
+    is_faint = deflections(simulate, **TABLE)[:, 2] < 0.97
+    assert_agrees(mean_of(is_faint), density[cosine < 0.97].sum() / density.sum(), sees=0.7)
 
 
 @pytest.mark.parametrize(
