@@ -18,10 +18,11 @@ if TYPE_CHECKING:
     from ._result import Result
     from ._slice import Slice
 
+_STOKES_PARTS = ("", "_q", "_u", "_v")
 # For each kind of a detector's curve: the array of its bins' edges or of its points, and what those are.
 _CURVES = {
-    "time_of_flight": ("time_edges", "time"),
-    "reflectance": ("ring_edges", "radius"),
+    **{f"time_of_flight{part}": ("time_edges", "time") for part in _STOKES_PARTS},
+    **{f"reflectance{part}": ("ring_edges", "radius") for part in _STOKES_PARTS},
     "g1": ("lags", "lag"),
     **dict.fromkeys(("a_scan", "single_scatter", "class_1", "class_2"), ("path_edges", "optical path")),
 }

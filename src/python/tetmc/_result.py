@@ -169,6 +169,7 @@ class Result:
                 self, array, self.slice(normal, through, view, grid=is_grid), gate, log, ax, style
             )
         is_image = array.name.startswith("detectors/") and array.name.count("/") == 2 and len(array.shape) > 1
+        is_image &= not ("/mueller_" in array.name and array.shape[:-1] == (4, 4))  # Sixteen curves.
         if is_image and all(choice is None for choice in (normal, through, view)):
             return plot_image(array, image_layout(self._handle, array.name), gate, log, ax, style)
         if any(choice is not None for choice in (normal, through, view, gate)):
