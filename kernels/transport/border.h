@@ -59,10 +59,7 @@ TETMC_FN int32_t photon_fly_outside(Walk walk, Photon *photon, uint32_t root) {
                                     : search_ray_under(&scene->mesh, bounce ? (uint32_t)WHOLE_TREE : root,
                                                        widen(place), direction, slack);
         if (contact.triangle < 0) return escape;
-        /* A ray that has only clipped a ridge finds the face that it came in by just behind it. Going back
-         * there would repeat that passage for ever. */
-        const bool has_clipped = looks_behind && contact.distance == 0.0 &&
-                                 bends_away(&scene->mesh, triangle, contact.triangle, slack);
+        const bool has_clipped = looks_behind && has_clipped_ridge(&scene->mesh, triangle, place, contact);
         looks_behind = !has_clipped;
         if (has_clipped) continue;
         photon_set_place(walk.features, photon, narrow(contact.point), rounding_remainder(contact.point));

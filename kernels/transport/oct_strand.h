@@ -159,7 +159,9 @@ TETMC_FN void strand_leave(OctShot *shot, Strand *strand) {
     if (!(scene->features & FEATURE_REENTRY) || outside->wall == WALL_MATCHED ||
         clears_horizon(scene, ~strand->link, strand->direction))
         return;
-    const Contact contact = surface_return(&scene->mesh, WHOLE_TREE, strand->position, strand->direction);
+    Contact contact = surface_return(&scene->mesh, WHOLE_TREE, strand->position, strand->direction);
+    if (has_clipped_ridge(&scene->mesh, ~strand->link, strand->position, contact))
+        contact = search_ray(&scene->mesh, widen(strand->position), strand->direction, 0.0);
     if (contact.triangle < 0) return;
     strand->position = narrow(contact.point);
     strand->link = ~contact.triangle;

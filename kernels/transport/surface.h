@@ -89,11 +89,15 @@ TETMC_FN bool clears_horizon(const SceneView *scene, int32_t triangle, Vec3 dire
     return vec3_dot(direction, scene->mesh.triangles[triangle].normal) > scene->horizons[triangle];
 }
 
-/* Whether the middle of a triangle lies over `slack` mm behind the plane of another, as across a ridge. */
-TETMC_FN bool bends_away(const MeshView *mesh, int32_t from, int32_t to, float slack) {
-    const Triangle *own = &mesh->triangles[from], *next = &mesh->triangles[to];
-    const Vector middle = vector_step(next->corner, vector_add(next->edge1, next->edge2), 1.0 / 3);
-    return vec3_dot(narrow(vector_sub(middle, own->corner)), own->normal) < -slack;
+/* A ray that has only clipped a ridge, and leaves `triangle` at `place`, finds the face that it came in by
+ * within rounding behind it. Going back there would repeat that passage for ever, so it must look again with
+ * no slack. */
+TETMC_FN bool has_clipped_ridge(const MeshView *mesh, int32_t triangle, Vec3 place, Contact contact) {
+    if (contact.distance > 0.0) return false;
+    const Triangle *met = &mesh->triangles[contact.triangle];
+    const Vector middle = vector_step(met->corner, vector_add(met->edge1, met->edge2), 1.0 / 3);
+    const Triangle *left = &mesh->triangles[triangle];
+    return vec3_dot(narrow(vector_sub(middle, left->corner)), left->normal) < -rounding_reach(mesh, place);
 }
 
 /* How far light that leaves the surface at `place` flies until it meets the body again. */
