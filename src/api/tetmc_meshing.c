@@ -94,18 +94,32 @@ static tetmc_status require_lists(const tetmc_meshing_options *options, tetmc_er
                      "one of `inputs`, `sizes` and `thresholds` is null");
 }
 
+static tetmc_status run(const tetmc_meshing_options *options, const tetmc_geometry *geometry,
+                        const tetmc_log *log, tetmc_meshing_report *report, tetmc_error *err) {
+    if (options->input_count < 1 || !options->inputs || !options->stem)
+        return BAD_INPUT(err, NOWHERE, "set `inputs` and `stem`", "meshing needs an input and an output");
+    TRY(require_lists(options, err));
+    MeshingJob job = {0};
+    TRY(TAKE_OPTIONS(geometry, &job.geometry, TETMC_GEOMETRY, err));
+    const tetmc_status status = make(options, log, &job, report, err);
+    meshing_job_free(&job);
+    return status;
+}
+
 tetmc_status tetmc_meshing_run(const tetmc_meshing_options *options, const tetmc_log *log,
                                tetmc_meshing_report *report, tetmc_error *err) {
     GUEST_CALL(err);
     if (report) *report = (tetmc_meshing_report){0};
     REQUIRE_ARGUMENTS(err, options, report);
-    if (options->input_count < 1 || !options->inputs || !options->stem)
-        return BAD_INPUT(err, NOWHERE, "set `inputs` and `stem`", "meshing needs an input and an output");
-    TRY(require_lists(options, err));
-    MeshingJob job = {0};
-    const tetmc_status status = make(options, log, &job, report, err);
-    meshing_job_free(&job);
-    return status;
+    return run(options, NULL, log, report, err);
+}
+
+tetmc_status tetmc_meshing_run_with(const tetmc_meshing_options *options, const tetmc_geometry *geometry,
+                                    const tetmc_log *log, tetmc_meshing_report *report, tetmc_error *err) {
+    GUEST_CALL(err);
+    if (report) *report = (tetmc_meshing_report){0};
+    REQUIRE_ARGUMENTS(err, options, report);
+    return run(options, geometry, log, report, err);
 }
 
 static tetmc_status generate(const tetmc_meshing_options *options, const tetmc_log *log, MeshingJob *job,

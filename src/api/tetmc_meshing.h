@@ -18,7 +18,8 @@ typedef struct {
 
 /* Zero means the default in every field but `inputs` and `stem`. */
 typedef struct {
-    /* One shapes .ini, .poly, .smesh or volume; or any number of surfaces. */
+    /* One shapes .ini, .poly, .smesh or volume; any number of surfaces; or a volume, and then a shapes .ini
+     * to put into it. */
     const char *const *inputs;
     int input_count;
     const char *stem; /* Of the .node, .ele and .ini files that are written. */
@@ -26,7 +27,7 @@ typedef struct {
 
     /* For what TetGen meshes. */
     const char *unit; /* Of the coordinates in .poly, .smesh and surface files, such as "cm". */
-    const tetmc_element_size *sizes;
+    const tetmc_element_size *sizes; /* For a volume too, where any gives a lean mesh. */
     int size_count;
     double quality;        /* Bound on a tet's circumradius over its shortest edge. */
     const char *poly_path; /* Where to keep the .poly that TetGen was given. */
@@ -65,18 +66,24 @@ double tetmc_meshing_asked_volume(const tetmc_meshing_report *report, int32_t in
 
 void tetmc_meshing_report_free(tetmc_meshing_report *report);
 
-/* What stands in memory for the one file in `inputs`, which then only names it in messages. Start from
- * TETMC_GEOMETRY, and give shapes or voxels. */
+/* More about the inputs. Start from TETMC_GEOMETRY. Voxels in memory stand for the first file in `inputs`,
+ * and shapes for the last; the file's name is then only for messages. */
 typedef struct {
     size_t size;
     const char *shapes; /* The text of a shapes file. */
     const void *voxels; /* `raw_dimensions` samples of `raw_type`, aligned, with i fastest. */
     const double
         *affine; /* 3 rows of 4, from (i, j, k, 1) to a voxel's centre in mm; null for `raw_voxel`. */
+    int64_t
+        island_voxels; /* A volume's islands of at most so many voxels are merged into their neighbours. */
 } tetmc_geometry;
 
 #define TETMC_GEOMETRY                                                                                       \
-    { sizeof(tetmc_geometry), NULL, NULL, NULL }
+    { sizeof(tetmc_geometry), NULL, NULL, NULL, 0 }
+
+/* As tetmc_meshing_run. `geometry` may be null. */
+tetmc_status tetmc_meshing_run_with(const tetmc_meshing_options *options, const tetmc_geometry *geometry,
+                                    const tetmc_log *log, tetmc_meshing_report *report, tetmc_error *err);
 
 /* As tetmc_meshing_run, but gives the mesh, with its regions' names, and writes nothing. `geometry` may be
  * null. */

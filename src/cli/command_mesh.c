@@ -10,6 +10,7 @@ enum { MAX_LIST = 256 };
 
 typedef struct {
     tetmc_meshing_options options;
+    tetmc_geometry geometry;
     tetmc_element_size sizes[MAX_LIST];
     double thresholds[MAX_LIST];
     int32_t crop[6];
@@ -44,7 +45,7 @@ static bool add_size(Arguments *arguments, char *text) {
 static const char *take_value(Arguments *arguments, int option, char *text) {
     tetmc_meshing_options *options = &arguments->options;
     double numbers[6];
-    int32_t passes;
+    int32_t whole;
     switch (option) {
     case 's':
         return add_size(arguments, text) ? NULL : "a length in mm, or REGION=LENGTH";
@@ -68,10 +69,15 @@ static const char *take_value(Arguments *arguments, int option, char *text) {
                    : "one or three counts";
     case 'v':
         return parse_triple(text, options->raw_voxel) ? NULL : "one or three lengths in mm";
+    case 'i':
+        if (!volume_arguments_list(text, numbers, 1) || !to_whole(numbers, 1, &whole))
+            return "a number of voxels";
+        arguments->geometry.island_voxels = whole;
+        return NULL;
     default:
-        if (!volume_arguments_list(text, numbers, 1) || !to_whole(numbers, 1, &passes))
+        if (!volume_arguments_list(text, numbers, 1) || !to_whole(numbers, 1, &whole))
             return "a number of passes";
-        options->smoothing = passes ? passes : -1;
+        options->smoothing = whole ? whole : -1;
         return NULL;
     }
 }
@@ -86,6 +92,7 @@ static int parse_arguments(int argc, char **argv, Arguments *arguments) {
                                           {"poly", required_argument, NULL, 'p'},
                                           {"thresholds", required_argument, NULL, 't'},
                                           {"crop", required_argument, NULL, 'c'},
+                                          {"merge-islands", required_argument, NULL, 'i'},
                                           {"coarsen", required_argument, NULL, 'C'},
                                           {"smoothing", required_argument, NULL, 'S'},
                                           {"dimensions", required_argument, NULL, 'd'},
@@ -101,7 +108,7 @@ static int parse_arguments(int argc, char **argv, Arguments *arguments) {
         if (found == 'u') options->unit = optarg;
         if (found == 'p') options->poly_path = optarg;
         if (found == 'T') options->raw_type = optarg;
-        const char *wanted = strchr("sQtcCSdv", found) ? take_value(arguments, found, optarg) : NULL;
+        const char *wanted = strchr("sQtciCSdv", found) ? take_value(arguments, found, optarg) : NULL;
         if (wanted)
             return cli_bad_usage(&command_mesh, "--%s takes %s, not `%s`", known[index].name, wanted, optarg);
     }
@@ -132,12 +139,13 @@ static void print_report(const tetmc_meshing_report *report) {
 }
 
 static int mesh_main(int argc, char **argv) {
-    Arguments arguments = {0};
+    Arguments arguments = {.geometry = TETMC_GEOMETRY};
     const int refusal = parse_arguments(argc, argv, &arguments);
     if (refusal) return refusal;
     tetmc_meshing_report report;
     tetmc_error err;
-    const tetmc_status status = tetmc_meshing_run(&arguments.options, &cli_log, &report, &err);
+    const tetmc_status status =
+        tetmc_meshing_run_with(&arguments.options, &arguments.geometry, &cli_log, &report, &err);
     if (status == TETMC_OK && !arguments.quiet) print_report(&report);
     tetmc_meshing_report_free(&report);
     return cli_finish(status, &err);
@@ -147,18 +155,21 @@ const Command command_mesh = {
     "mesh", "INPUT... -o STEM [OPTION]...",
     "Make a mesh and a starter config from shapes, surfaces or a scan",
     "  INPUT                 shapes (.ini), .poly, .smesh, closed surfaces (.stl, .off, .obj, .ply,\n"
-    "                        .gii, FreeSurfer), or a volume (NIfTI, Analyze, FILE.mat[:NAME], raw)\n"
+    "                        .gii, FreeSurfer), or a volume (NIfTI, Analyze, FILE.mat[:NAME], raw);\n"
+    "                        shapes after a volume are put into it\n"
     "  -o, --output STEM     write STEM.node, STEM.ele and, unless you have edited it, STEM.ini\n"
+    "  --size [REGION=]MM    typical edge of a tet, in one region or in all others; may be repeated.\n"
+    "                        A volume then gets a lean mesh, fine only where its interfaces need it\n"
     "  --no-config           write no STEM.ini\n"
     "  -q, --quiet           print only warnings and errors\n"
     "\nFor shapes and surfaces, which TetGen meshes:\n"
-    "  --size [REGION=]MM    typical edge of a tet, in one region or in all others; may be repeated\n"
     "  --quality RATIO       largest circumradius over shortest edge to aim for (2)\n"
     "  --unit UNIT           of the coordinates in .poly, .smesh and surfaces (mm)\n"
     "  --poly FILE           keep the .poly that TetGen was given\n"
     "\nFor volumes:\n"
     "  --thresholds A,B,...  grey levels at which labels 1, 2, ... begin\n"
     "  --crop I0,I1,J0,J1,K0,K1  first and last voxel to keep along each axis, from 0\n"
+    "  --merge-islands N     give islands of at most N voxels to the label around them\n"
     "  --coarsen N[,N,N]     join N voxels along each axis\n"
     "  --smoothing PASSES    of smoothing the staircase (30); 0 keeps the voxels' faces\n"
     "  --dimensions NX,NY,NZ of a raw volume, x fastest\n"

@@ -51,7 +51,7 @@ static tetmc_status apply_size(Model *model, tetmc_element_size asked, tetmc_err
         if (model->regions.items[i].name[0]) suggestion_offer(&suggestion, model->regions.items[i].name);
     return BAD_INPUT(err, IN_FILE(model->path),
                      suggestion.all[0] ? suggestion_remedy(&suggestion)
-                                       : "give the label of one of its region seeds",
+                                       : "give the label of one of its regions",
                      "--size names the region `%s`, but there is none such", asked.region);
 }
 
@@ -80,9 +80,13 @@ RegionTitle model_region_title(const Model *model, int32_t label) {
 
 double model_quality(const Model *model) { return model->quality > 0 ? model->quality : default_quality; }
 
-double model_max_volume(const Model *model, int32_t label, double total) {
+double model_element_size(const Model *model, int32_t label) {
     const Region *region = model_region(model, label);
-    const double size = region && region->element_size > 0 ? region->element_size : model->element_size;
+    return region && region->element_size > 0 ? region->element_size : model->element_size;
+}
+
+double model_max_volume(const Model *model, int32_t label, double total) {
+    const double size = model_element_size(model, label);
     return size > 0 ? max_volume_for_edge(size) : 2 * total / default_tet_count;
 }
 

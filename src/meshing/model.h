@@ -1,4 +1,5 @@
-/* What the user asked to have meshed, in mm. That of a scan has only regions. */
+/* What the user asked to have meshed, in mm. That of a scan has only regions, and the solids to put into it.
+ */
 #ifndef TETMC_MESHING_MODEL_H
 #define TETMC_MESHING_MODEL_H
 
@@ -8,11 +9,15 @@
 /* The limit on what is read. */
 #define MAX_COORDINATE 1e9
 
+/* The share by which a region's volume may be off without a warning. */
+#define VOLUME_TOLERANCE 0.02
+
 typedef struct {
     int32_t label;
     char name[64];       /* May be empty. */
     double element_size; /* 0 if it has none of its own. */
     double volume;       /* What it should have, mm³, once that is known. */
+    double leeway;       /* mm³ by which the volume is open, where a scan's surface cuts a shape. */
 } Region;
 
 /* Its compartments get their labels from `solids`, where a later one covers those before it, or if there are
@@ -45,6 +50,9 @@ typedef struct {
 RegionTitle model_region_title(const Model *model, int32_t label);
 
 double model_quality(const Model *model);
+
+/* The region's own, or else that for all regions, or else 0. */
+double model_element_size(const Model *model, int32_t label);
 
 /* Of a region's tets, in a mesh whose whole volume is `total`; mm³. */
 double model_max_volume(const Model *model, int32_t label, double total);

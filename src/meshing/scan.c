@@ -1,6 +1,8 @@
 #include "meshing/scan.h"
 
 #include "formats/scan_file.h"
+#include "meshing/islands.h"
+#include "meshing/model.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -100,6 +102,27 @@ static tetmc_status check_labels(const tetmc_meshing_options *options, const Cen
     return TETMC_OK;
 }
 
+/* Takes the census anew, and warns of each label whose volume has changed much. */
+static tetmc_status merge_islands(int64_t largest, const char *path, const tetmc_log *log, Scan *scan,
+                                  tetmc_error *err) {
+    TRY(islands_merge(&scan->cells, largest, err));
+    Census before = scan->census;
+    const Census *after = &scan->census;
+    tetmc_status status = census_take(&scan->cells, path, &scan->census, err);
+    if (status == TETMC_OK && after->count == 1)
+        status = BAD_INPUT(err, IN_FILE(path), "lower --merge-islands",
+                           "the whole body is merged into the outside");
+    for (int32_t rank = 1; status == TETMC_OK && rank < before.count; rank++) {
+        const int32_t now = census_rank(after, before.labels[rank]);
+        const double voxels = now < 0 ? 0 : after->voxels[now];
+        if (fabs(voxels - before.voxels[rank]) > VOLUME_TOLERANCE * before.voxels[rank])
+            log_warn(log, "--merge-islands takes region %d from %.0f voxels to %.0f", before.labels[rank],
+                     before.voxels[rank], voxels);
+    }
+    census_free(&before);
+    return status;
+}
+
 /* Warns of each label that the blocks put against one that it does not touch in the voxels. */
 static tetmc_status check_blocks(const Scan *scan, const char *path, const tetmc_log *log, tetmc_error *err) {
     const Census *before = &scan->census;
@@ -162,6 +185,9 @@ tetmc_status scan_load(const tetmc_meshing_options *options, const tetmc_geometr
     for (int t = 1; t < options->threshold_count; t++)
         if (!(options->thresholds[t] > options->thresholds[t - 1]))
             return BAD_INPUT(err, NOWHERE, "list them from the lowest", "the thresholds do not ascend");
+    if (geometry->island_voxels < 0)
+        return BAD_INPUT(err, NOWHERE, "give a number of voxels",
+                         "the size of the islands to merge is negative");
     TRY(read_volume(options, geometry, log, volume, err));
     if (volume->frame_count > 1)
         return BAD_INPUT(err, IN_FILE(path), "save one 3-D volume with a label in each voxel",
@@ -171,7 +197,16 @@ tetmc_status scan_load(const tetmc_meshing_options *options, const tetmc_geometr
     scan->extent = vector(volume->lattice.size[0], volume->lattice.size[1], volume->lattice.size[2]);
     TRY(census_take(volume, path, &scan->census, err));
     TRY(check_labels(options, &scan->census, log, err));
+    if (geometry->island_voxels) TRY(merge_islands(geometry->island_voxels, path, log, scan, err));
     return coarsen(options, log, scan, err);
+}
+
+Bounds scan_bounds(const Scan *scan) {
+    const Bounds cells = {vector(-0.5, -0.5, -0.5), vector_sub(scan->extent, vector(0.5, 0.5, 0.5))};
+    Bounds bounds = bounds_empty();
+    for (int corner = 0; corner < 8; corner++)
+        bounds_include(&bounds, lattice_position(&scan->cells.lattice, bounds_corner(cells, corner)));
+    return bounds;
 }
 
 void scan_free(Scan *scan) {

@@ -55,8 +55,9 @@ typedef struct {
 
 typedef struct {
     const char *path;
+    bool are_in_scan;
     Shape settings;
-    LIST(Shape) shapes; /* The first is the body. */
+    LIST(Shape) shapes; /* The first is the body, unless a scan is. */
 } Shapes;
 
 static inline bool shape_has(const Shape *shape, ShapeKey key) { return shape->values[key].count > 0; }
@@ -71,11 +72,16 @@ const char *shape_kind_name(ShapeKind kind);
 
 /* Reads the file if there is no text, and checks each section by itself. Release the shapes whatever the
  * status. */
-tetmc_status shapes_read(const char *path, const char *text, Shapes *shapes, tetmc_error *err);
+tetmc_status shapes_read(const char *path, const char *text, bool are_in_scan, Shapes *shapes,
+                         tetmc_error *err);
 
 /* The model borrows from `shapes`. Its curved solids have no facets yet. */
 tetmc_status shapes_to_model(const Shapes *shapes, const tetmc_meshing_options *options, Model *model,
                              tetmc_error *err);
+
+/* The same for shapes in a scan with these bounds, whose regions the model has already. */
+tetmc_status shapes_add_to_scan(const Shapes *shapes, Bounds scan, const tetmc_meshing_options *options,
+                                Model *model, tetmc_error *err);
 
 void shapes_free(Shapes *shapes);
 

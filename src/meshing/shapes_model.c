@@ -5,6 +5,9 @@
 
 enum { DEFAULT_SEGMENTS = 32, MOST_AUTOMATIC_SEGMENTS = 256 };
 
+/* In a scan, where these bound the tets that a shape cuts, and most facets are half as wide. */
+enum { SCAN_SEGMENTS = 16, SCAN_CYLINDER_SEGMENTS = 12 };
+
 /* Smaller features, as a share of the body's diagonal, drown in TetGen's tolerance. */
 static const double smallest_feature = 1e-6;
 
@@ -66,9 +69,14 @@ static bool label_is_given(const Shapes *shapes, int32_t label) {
 
 static tetmc_status add_regions(Builder *builder, tetmc_error *err) {
     const Shapes *shapes = builder->shapes;
-    int32_t last = 0;
+    const Model *model = builder->model;
+    /* The numbers go on from those of a scan. */
+    int32_t last = model->regions.count ? model->regions.items[model->regions.count - 1].label : 0;
     for (int32_t i = layers_fill_body(builder) ? 1 : 0; i < shapes->shapes.count; i++) {
         const Shape *shape = &shapes->shapes.items[i];
+        if (!shape_has(shape, KEY_LABEL) && last > INT32_MAX - 2 * MAX_SOLIDS)
+            return BAD_INPUT(err, shape->at, "give it a `label`", "no number after the scan's is left for %s",
+                             shape->title);
         if (!shape_has(shape, KEY_LABEL)) do
                 last++;
             while (label_is_given(shapes, last));
@@ -87,9 +95,9 @@ static tetmc_status add_regions(Builder *builder, tetmc_error *err) {
 static int segments_for(const Builder *builder, const Shape *shape, const Solid *solid) {
     const Shape *chooser = shape_has(shape, KEY_SEGMENTS) ? shape : &builder->shapes->settings;
     if (shape_has(chooser, KEY_SEGMENTS)) return (int)shape_number(chooser, KEY_SEGMENTS);
-    const Region *region = model_region(builder->model, solid->label);
-    const double size =
-        region && region->element_size > 0 ? region->element_size : builder->model->element_size;
+    if (builder->shapes->are_in_scan)
+        return solid->form.kind == FORM_CYLINDER ? SCAN_CYLINDER_SEGMENTS : SCAN_SEGMENTS;
+    const double size = model_element_size(builder->model, solid->label);
     const double segments = size > 0 ? 4 * ceil(2 * M_PI * form_radius(&solid->form) / size / 4) : 0;
     return (int)fmin(fmax(segments, DEFAULT_SEGMENTS), MOST_AUTOMATIC_SEGMENTS);
 }
@@ -98,6 +106,7 @@ static tetmc_status shape_solid(const Builder *builder, const Shape *shape, Soli
     if (shape->kind == SHAPE_BOX) return solid_make_box(solid, box_bounds(shape, builder->layer_depth), err);
     if (shape->kind == SHAPE_SURFACE) {
         const double scale = shape_has(shape, KEY_UNIT) ? shape_number(shape, KEY_UNIT) : 1;
+        if (builder->shapes->are_in_scan) solid->segments = segments_for(builder, shape, solid);
         TRY(surface_read(shape->file, scale, &solid->surface, err));
         return solid_index(solid, err);
     }
@@ -176,7 +185,7 @@ static tetmc_status build(Builder *builder, const tetmc_meshing_options *options
     const int32_t count = builder->shapes->shapes.count;
     Model *model = builder->model;
     for (int32_t i = 0; i < count; i++) builder->layer_depth += shape_number(&shapes[i], KEY_THICKNESS);
-    TRY(find_body(builder, err));
+    if (!builder->shapes->are_in_scan) TRY(find_body(builder, err));
     for (int32_t i = 0; i < count; i++) TRY(check_proportions(builder, &shapes[i], err));
     TRY(add_regions(builder, err));
     const bool body_sizes_layers = layers_fill_body(builder) && shape_has(shapes, KEY_ELEMENT_SIZE);
@@ -198,4 +207,9 @@ static tetmc_status build(Builder *builder, const tetmc_meshing_options *options
 tetmc_status shapes_to_model(const Shapes *shapes, const tetmc_meshing_options *options, Model *model,
                              tetmc_error *err) {
     return build(&(Builder){.shapes = shapes, .model = model}, options, err);
+}
+
+tetmc_status shapes_add_to_scan(const Shapes *shapes, Bounds scan, const tetmc_meshing_options *options,
+                                Model *model, tetmc_error *err) {
+    return build(&(Builder){.shapes = shapes, .model = model, .body = scan}, options, err);
 }

@@ -195,16 +195,36 @@ static tetmc_status check_shape(const Shape *shape, bool is_body, tetmc_error *e
     return shape->kind == SHAPE_BOX ? check_box(shape, is_body, err) : TETMC_OK;
 }
 
-tetmc_status shapes_read(const char *path, const char *text, Shapes *shapes, tetmc_error *err) {
-    *shapes = (Shapes){.path = path};
+static tetmc_status check_fit_for_scan(const Shapes *shapes, tetmc_error *err) {
+    if (shape_has(&shapes->settings, KEY_QUALITY))
+        return BAD_INPUT(err, shape_place(&shapes->settings, KEY_QUALITY), "leave it out",
+                         "`quality` does not apply to a scan");
+    for (const Shape *shape = shapes->shapes.items; shape < shapes->shapes.items + shapes->shapes.count;
+         shape++) {
+        if (shape->kind == SHAPE_LAYER)
+            return BAD_INPUT(err, shape->at, "give it as a [box] with `min` and `max`",
+                             "%s cannot lie in a scan", shape->title);
+        if (shape->keep_outside)
+            return BAD_INPUT(err, shape_place(shape, KEY_OUTSIDE),
+                             "say `cut`, or label those voxels in the scan",
+                             "%s cannot add to the body of a scan", shape->title);
+    }
+    return TETMC_OK;
+}
+
+tetmc_status shapes_read(const char *path, const char *text, bool are_in_scan, Shapes *shapes,
+                         tetmc_error *err) {
+    *shapes = (Shapes){.path = path, .are_in_scan = are_in_scan};
     ShapesReader reader = {shapes, NULL};
     TRY(text ? ini_file_parse(text, path, visit, &reader, err) : ini_file_read(path, visit, &reader, err));
     if (!shapes->shapes.count)
-        return BAD_INPUT(err, IN_FILE(path), "begin with [box] and `size = 20 20 10`",
+        return BAD_INPUT(err, IN_FILE(path),
+                         are_in_scan ? "begin with a section such as [sphere]"
+                                     : "begin with [box] and `size = 20 20 10`",
                          "the file has no shapes");
     for (int32_t i = 0; i < shapes->shapes.count; i++)
-        TRY(check_shape(&shapes->shapes.items[i], i == 0, err));
-    return TETMC_OK;
+        TRY(check_shape(&shapes->shapes.items[i], i == 0 && !are_in_scan, err));
+    return are_in_scan ? check_fit_for_scan(shapes, err) : TETMC_OK;
 }
 
 void shapes_free(Shapes *shapes) {

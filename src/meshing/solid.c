@@ -3,6 +3,7 @@
 tetmc_status solid_make_box(Solid *solid, Bounds box, tetmc_error *err) {
     static const int32_t faces[6][4] = {{0, 2, 6, 4}, {1, 3, 7, 5}, {0, 1, 5, 4},
                                         {2, 3, 7, 6}, {0, 1, 3, 2}, {4, 5, 7, 6}};
+    solid->is_box = true;
     for (int corner = 0; corner < 8; corner++)
         TRY(APPEND(solid->surface.nodes, bounds_corner(box, corner), err));
     for (int face = 0; face < 6; face++)

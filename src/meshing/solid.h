@@ -19,9 +19,10 @@ typedef struct {
     BoundsTree faces; /* Of the surface. */
     Bounds bounds;    /* Of the surface and the form. */
     Form form;        /* What a curved surface stands for. */
-    int segments;     /* The least number of facets around the form. */
-    double tet_size;  /* About the edge of its tets, mm. */
-    int32_t label;    /* 0 hollows it out. */
+    bool is_box;
+    int segments;    /* The least number of facets around the form. */
+    double tet_size; /* About the edge of its tets, mm. */
+    int32_t label;   /* 0 hollows it out. */
     Reach reach;
     bool may_vanish; /* Later solids are meant to cover it. */
     char title[96];  /* What messages call it. */

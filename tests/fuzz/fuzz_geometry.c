@@ -9,7 +9,7 @@ static void read_shapes(Input content, Model *model) {
     tetmc_error err = {0};
     Shapes shapes = {0};
     Outline outline = {0};
-    if (accepted(shapes_read(scratch_file("a.ini", content), NULL, &shapes, &err), &err) &&
+    if (accepted(shapes_read(scratch_file("a.ini", content), NULL, false, &shapes, &err), &err) &&
         accepted(shapes_to_model(&shapes, &(tetmc_meshing_options){0}, model, &err), &err) &&
         accepted(outline_shapes(&outline, model, 0, &err), &err))
         accepted(outline_check(&outline, model, &err), &err);

@@ -7,6 +7,7 @@
 #include <locale.h>
 #include <omp.h>
 #include <pthread.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -109,7 +110,24 @@ static tetmc_status run(Job job, const char *output, bool resume, tetmc_error *e
                             error);
 }
 
+/* A row of voxels with an island, from a program whose tetmc_geometry has this size. */
+static int32_t regions_after_merging(size_t geometry_size) {
+    const char *const name[] = {"row"};
+    const uint8_t voxels[] = {1, 1, 2, 1, 1};
+    const tetmc_geometry geometry = {geometry_size, .voxels = voxels, .island_voxels = 1};
+    const tetmc_meshing_options options = {name, 1, "row", .raw_dimensions = {5, 1, 1},
+                                           .raw_voxel = {1, 1, 1}};
+    tetmc_meshing_report report;
+    ok(tetmc_meshing_run_with(&options, &geometry, NULL, &report, &err));
+    const int32_t count = report.region_count;
+    tetmc_meshing_report_free(&report);
+    return count;
+}
+
 static void call_the_tools(void) {
+    require(regions_after_merging(sizeof(tetmc_geometry)) == 1, "an island was not merged");
+    require(regions_after_merging(offsetof(tetmc_geometry, island_voxels)) == 2,
+            "an older struct was read past its end");
     const char *const shapes[] = {"shapes.ini"};
     tetmc_meshing_report report;
     ok(tetmc_meshing_run(

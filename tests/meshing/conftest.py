@@ -47,6 +47,13 @@ class Mesher:
     def volumes(self):
         return {int(label): region["volume"] for label, region in self.report["regions"].items()}
 
+    def lost_photons(self):
+        """In a short run of the last mesh, lit from all sides."""
+        config = (self.folder / "made.ini").read_text().partition("[source]")[0]
+        self.write("lit.ini", config + "[source]\ntype = diffuse\n")
+        done = self.tetmc("lit.ini", "-n", 2000, "--device", "cpu", "--json", "--no-output")
+        return json.loads(done.stdout)["lost_photons"]
+
     def refusal(self, *arguments, status=2, **options):
         before = set(self.folder.iterdir())
         message = self.tetmc("mesh", *arguments, "-o", "made", status=status, **options).stderr

@@ -69,7 +69,7 @@ def test_smoothing_turns_no_tet_over_in_noise(mesher):
         (radii(4).astype(np.float32), [], "--thresholds"),
         (np.ones((3, 3, 3), np.complex64), [], "type"),
         (blocks(), ["--crop", "0,99,0,1,0,1"], "--crop"),
-        (blocks(), ["--size", "1"], "--coarsen"),
+        (blocks(), ["--quality", "2"], "--quality does not apply"),
     ],
 )
 def test_faults_are_named(mesher, values, options, words):

@@ -50,6 +50,7 @@ CASES = {
     "a dimension of 0": lambda: Mesh.from_voxels(np.ones((2, 0, 2))),
     "makes the voxels flat": lambda: Mesh.from_voxels(np.ones((2, 2, 2)), np.diag([1, np.nan, 1, 1])),
     "last row": lambda: Mesh.from_voxels(np.ones((2, 2, 2)), np.tril(np.ones((4, 4)))),
+    "lower `merge_islands`": lambda: Mesh.from_voxels(np.pad([[[1]]], 1), merge_islands=1),
     "`coarsen` 99": lambda: Mesh.from_voxels(np.ones((2, 2, 2)), coarsen=99),
     "^region.1.mua: .*out of range": lambda: run(with_region(mua=-1)),
     "^region.1.mus: .*nan": lambda: run(with_region(mus=np.nan)),

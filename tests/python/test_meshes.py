@@ -87,6 +87,7 @@ def test_shapes_give_the_commands_mesh_with_its_names(tetmc):
         ({}, []),
         ({"smoothing": 0, "coarsen": (2, 1, 1)}, ["--smoothing", 0, "--coarsen", "2,1,1"]),
         ({"thresholds": [0.5, 3]}, ["--thresholds", "0.5,3"]),
+        ({"size": 4, "merge_islands": 2}, ["--size", 4, "--merge-islands", 2]),
     ],
 )
 def test_voxels_with_their_affine_give_the_mesh_of_their_file(tetmc, options, flags):
@@ -97,6 +98,17 @@ def test_voxels_with_their_affine_give_the_mesh_of_their_file(tetmc, options, fl
     assert Mesh.from_geometry(path, **options).digest == digest
     for voxels in (scan(), np.asfortranarray(scan(), ">f4"), scan().tolist()):
         assert Mesh.from_voxels(voxels, AFFINE, **options).digest == digest
+
+
+def test_shapes_go_into_voxels_from_a_dictionary_or_a_file(tmp_path):
+    voxels, path = np.ones((6, 6, 6)), tmp_path / "tumour.ini"
+    voxels[0, 0, 0] = 2
+    path.write_text("[box.tumour]\nmin = 1 1 1\nmax = 3 4 2.5\n")
+    shapes = {"box.tumour": {"min": (1, 1, 1), "max": (3, 4, 2.5)}}
+    mesh = Mesh.from_voxels(voxels, size=3, shapes=shapes, merge_islands=1)
+    assert list(mesh.regions) == [1, 2] and mesh.regions[2].name == "tumour"
+    assert mesh.regions[2].volume == pytest.approx(9, rel=0.01)
+    assert Mesh.from_voxels(voxels, size=3, shapes=path, merge_islands=1).digest == mesh.digest
 
 
 def test_a_mask_with_its_voxels_edges_starts_at_the_origin():

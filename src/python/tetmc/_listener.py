@@ -23,6 +23,7 @@ _ARGUMENTS = {
     "--device cpu": 'device="cpu"',
     "--no-mpi": "mpi=False",
     "--max-power": "`max_power`",
+    "--merge-islands": "`merge_islands`",
     "--(unit|size|quality|thresholds|crop|coarsen|smoothing|resume|seed|set|use|cover|spare)": r"`\1`",
 }
 

@@ -35,7 +35,7 @@ from ._library import (
     encode_optional,
 )
 from ._listener import Log
-from ._meshing import ElementSize, encode_unit, make_mesh, make_options, mesh_files, mesh_shapes, mesh_voxels
+from ._meshing import ElementSize, Shapes, encode_unit, make_mesh, mesh_inputs, mesh_shapes, mesh_voxels
 from ._numbers import doubles, integers, read_only, real_array
 from ._plot import plot_regions
 from ._slice import Normal, Slice, cut_mesh, make_slice
@@ -170,6 +170,9 @@ class Mesh:
         thresholds: ArrayLike | None = None,
         coarsen: ArrayLike | None = None,
         smoothing: int | None = None,
+        size: ElementSize = None,
+        shapes: Shapes | PathLike | None = None,
+        merge_islands: int | None = None,
     ) -> "Mesh":
         """Meshes the labels other than 0 of an array that is indexed [i, j, k], as nibabel's are.
 
@@ -177,18 +180,31 @@ class Mesh:
         thresholds: for grey levels, those at which labels 1, 2 and so on begin.
         coarsen: voxels to join along each axis.
         smoothing: passes; 0 keeps the staircase.
+        size: gives a lean mesh. It is the typical edge of its largest tets in mm, or a dictionary by region.
+        shapes: to put into the scan; as for `from_shapes`, or the path of a shapes file.
+        merge_islands: the most voxels of an island that is given to the label around it.
         """
         return cls._of(
-            mesh_voxels(voxels, affine, thresholds=thresholds, coarsen=coarsen, smoothing=smoothing)
+            mesh_voxels(
+                voxels,
+                affine,
+                thresholds=thresholds,
+                coarsen=coarsen,
+                smoothing=smoothing,
+                size=size,
+                shapes=shapes,
+                merge_islands=merge_islands,
+            )
         )
 
     @classmethod
     def from_geometry(cls, *paths: PathLike, **options: Any) -> "Mesh":
         """Meshes what `tetmc mesh` takes: a shapes file, closed surfaces, a .poly or a NIfTI scan.
 
-        The options are its `size`, `quality`, `unit`, `thresholds`, `crop`, `coarsen` and `smoothing`.
+        The options are its `size`, `quality`, `unit`, `thresholds`, `crop`, `coarsen` and `smoothing`,
+        and the `shapes` and `merge_islands` of `from_voxels`.
         """
-        return cls._of(mesh_files(make_options(paths, **options)))
+        return cls._of(mesh_inputs(paths, **options))
 
     @classmethod
     def from_meshio(cls, mesh: Any, labels: str | bool | None = None, **options: Any) -> "Mesh":

@@ -1,12 +1,14 @@
 """Makes meshes as `tetmc mesh` does, from files or from memory."""
 
 import ctypes
+import os
 from collections.abc import Callable, Mapping, Sequence
-from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int32, c_void_p
+from contextlib import nullcontext
+from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int32, c_int64, c_void_p
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ._config import IniText, entries, value_text
 from ._errors import InputError
@@ -15,6 +17,7 @@ from ._listener import Listener, Log
 from ._numbers import doubles, integer, integers, real_array
 
 ElementSize = float | Mapping[int | str, float] | None  # mm, for all regions or by label or name.
+Shapes = Mapping[str, Mapping[str, Any]]
 
 
 class _Size(ctypes.Structure):
@@ -44,7 +47,7 @@ class _Options(ctypes.Structure):
 
 
 class _Geometry(Sized):
-    _fields_ = [("shapes", c_char_p), ("voxels", c_void_p), ("affine", c_void_p)]
+    _fields_ = [("shapes", c_char_p), ("voxels", c_void_p), ("affine", c_void_p), ("island_voxels", c_int64)]
 
 
 _generate = declare("tetmc_mesh_generate", POINTER(_Options), POINTER(_Geometry), POINTER(Log), c_void_p)
@@ -100,15 +103,35 @@ def make_options(
     return options
 
 
-def mesh_files(options: _Options) -> Handle:
-    return make_mesh(_generate, options, None)
+def mesh_inputs(
+    inputs: Sequence[PathLike],
+    geometry: _Geometry | None = None,
+    raw: NDArray[Any] | None = None,
+    /,
+    *,
+    shapes: Shapes | PathLike | None = None,
+    merge_islands: int | None = None,
+    **choices: Any,
+) -> Handle:
+    """`raw` has the samples that the geometry points to. Shapes come after the inputs."""
+    geometry = geometry or _Geometry()
+    geometry.island_voxels = 0 if merge_islands is None else integer(merge_islands, "`merge_islands`")
+    ini = None
+    if isinstance(shapes, str | os.PathLike):
+        inputs = [*inputs, shapes]
+    elif shapes is not None:
+        ini = IniText(shapes, "the shapes")
+        inputs, geometry.shapes = [*inputs, ini.name], ini.encode()
+    options = make_options(inputs, **choices)
+    if raw is not None:
+        options.raw_type = raw.dtype.name.encode()
+        options.raw_dimensions[:] = integers(raw.shape, "the shape of `voxels`").tolist()
+    with ini.naming_keys() if ini else nullcontext():
+        return make_mesh(_generate, options, geometry)
 
 
-def mesh_shapes(shapes: Mapping[str, Mapping[str, Any]], size: ElementSize, quality: float | None) -> Handle:
-    ini = IniText(shapes, "the shapes")
-    options = make_options([ini.name], size=size, quality=quality)
-    with ini.naming_keys():
-        return make_mesh(_generate, options, _Geometry(shapes=ini.encode()))
+def mesh_shapes(shapes: Shapes, size: ElementSize, quality: float | None) -> Handle:
+    return mesh_inputs([], shapes=dict(entries(shapes, "the shapes")), size=size, quality=quality)
 
 
 def mesh_voxels(voxels: ArrayLike, affine: ArrayLike, **choices: Any) -> Handle:
@@ -124,7 +147,5 @@ def mesh_voxels(voxels: ArrayLike, affine: ArrayLike, **choices: Any) -> Handle:
     placing = doubles(placing, "`affine`", (4, 4))
     if not np.allclose(placing[3], [0, 0, 0, 1]):
         raise InputError("the last row of `affine` is not 0 0 0 1", "transpose it, if its offsets are there")
-    options = make_options(["`voxels`"], **choices)
-    options.raw_type = dtype.encode()
-    options.raw_dimensions[:] = integers(samples.shape, "the shape of `voxels`").tolist()
-    return make_mesh(_generate, options, _Geometry(voxels=samples.ctypes.data, affine=placing.ctypes.data))
+    geometry = _Geometry(voxels=samples.ctypes.data, affine=placing.ctypes.data)
+    return mesh_inputs(["`voxels`"], geometry, samples, **choices)
