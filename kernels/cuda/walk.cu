@@ -97,8 +97,7 @@ __device__ __forceinline__ bool serve_events(const Launch &launch, Walk walk, Ph
     } else if (INSTANCE & FEATURES_RARE && photon.phase == PHASE_LEAVE) {
         Photon aside;
         save_photon<INSTANCE>(aside, photon);
-        constexpr int32_t APART = FEATURES_EXTRA | FEATURE_POLARISED;
-        leave_aside<INSTANCE & APART ? INSTANCE : ~APART>(launch, &aside, max(root, WHOLE_TREE));
+        leave_aside<INSTANCE>(launch, &aside, max(root, WHOLE_TREE));
         load_photon<INSTANCE>(photon, aside);
         is_blocked = photon.phase == PHASE_LEAVE;
     }

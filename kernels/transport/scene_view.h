@@ -36,6 +36,8 @@ enum {
 
     /* These act only at rare events. */
     FEATURES_RARE = FEATURE_DETECTORS | FEATURE_REENTRY | FEATURE_SHADOWS | FEATURE_IMAGING,
+    /* The code of lenses and estimates would slow the other detectors on a GPU, by spilling registers. */
+    FEATURES_COMMON = FEATURES_RARE & ~FEATURE_IMAGING,
     /* A walk may serve these and find them off. The others must be among its `always`. */
     FEATURES_OPTIONAL = FEATURES_RARE | FEATURE_GRID | FEATURE_COMPANIONS | FEATURE_TWO_TERMS |
                         FEATURE_TABLES | FEATURE_REPLAY | FEATURE_SPECKS,
