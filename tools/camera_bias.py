@@ -1,6 +1,6 @@
 """Measures the bias and the gain of `estimate = diffuse`, for the tables of docs/cameras.md.
 
-python3 tools/camera_bias.py --photons 1e9
+python3 tools/camera_bias.py --photons 5e8
 
 Each view has an exact camera and estimates with the same optics, which read the same photons.
 """
