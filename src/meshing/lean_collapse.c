@@ -80,11 +80,29 @@ static bool close_gaps(const Patch *patch, int32_t gone, int32_t kept, const Pla
     return true;
 }
 
+/* Whether a pane of the outer surface at `own` has the other nodes. A `third` of -1 stands for any. */
+static bool outer_pane_has(const Placing *placing, int32_t own, int32_t other, int32_t third) {
+    for (const Pane *pane = placing->panes; pane < placing->panes + placing->pane_count; pane++)
+        for (int k = 1; k < 3 && !pane->ranks[1] && pane->nodes[0] == own; k++)
+            if (pane->nodes[k] == other && (third < 0 || pane->nodes[3 - k] == third)) return true;
+    return false;
+}
+
+/* Closing a loop of three edges on the outer surface would cut a piece off the body. */
+static bool strangles(const Placing *placing) {
+    const int32_t gone = placing->ends[0], kept = placing->ends[1];
+    for (const Pane *pane = placing->panes; pane < placing->panes + placing->pane_count; pane++)
+        if (!pane->ranks[1] && pane->nodes[0] == kept && outer_pane_has(placing, gone, pane->nodes[1], -1) &&
+            !outer_pane_has(placing, gone, pane->nodes[1], kept))
+            return true;
+    return false;
+}
+
 static bool collapse_on_interface(Patch *patch, Placing *placing) {
     const Round *round = patch->round;
     const int32_t gone = placing->ends[0], kept = placing->ends[1];
     if (!placing_add_panes(patch, kept, gone, placing) || !placing_solve(patch, placing) ||
-        !(placing_cost(patch, placing) <= round->most_cost))
+        !(placing_cost(patch, placing) <= round->most_cost) || strangles(placing))
         return false;
     Edit edit;
     plan_collapse(patch, gone, kept, true, &edit);

@@ -3,8 +3,8 @@
 #include "meshing/polygon.h"
 
 /* Beside the cost of sweeping: that of a label's volume, and the pull to the middle of the neighbours, which
- * decides where the interface is flat. */
-static const double volume_weight = 4, centring_weight = 0.002;
+ * decides where the interface is flat. A stronger pull would draw in the crests of folds. */
+static const double volume_weight = 4, centring_weight = 0.0002;
 
 /* A label of so few voxels holds its volume more firmly, since it could not get back what it lost. */
 static const double speck_voxels = 30;

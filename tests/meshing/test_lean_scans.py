@@ -80,6 +80,13 @@ def test_a_skin_one_voxel_thick_stays_closed(mesher):
     assert contacts(mesher(mesher.save(labels), "--size", 10)) == {(0, 1), (1, 2)} and not mesher.warnings
 
 
+def test_whiskers_stay_on_the_body(mesher):
+    labels = np.zeros((26, 26, 12), np.uint8)
+    labels[:, :, :3] = labels[2::4, 2::4, :8] = labels[2::4, 3::4, 7:10] = 1
+    mesher(mesher.save(labels), "--size", 10)
+    assert mesher.report["pieces"] == 1
+
+
 def test_labels_of_single_voxels_keep_their_volumes_and_places(mesher):
     labels = np.ones((16, 16, 16), np.uint8)
     places = np.random.default_rng(0).permutation(np.argwhere(labels))[:20]
