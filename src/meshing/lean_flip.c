@@ -73,6 +73,19 @@ typedef struct {
     double gain, cost; /* The first label's gain in volume. */
 } Turn;
 
+/* A new edge of the outer surface that is one already would cut the body there. */
+static bool is_outer_edge(const Patch *patch, int32_t first, int32_t second) {
+    const IndexList *star = &patch->stars.items[first];
+    for (int32_t i = 0; i < star->count; i++) {
+        const LeanTet *tet = &patch->tets.items[star->items[i]];
+        if (!tet->rank || lean_corner_of(tet, second) < 0) continue;
+        for (int face = 0; face < 4; face++)
+            if (!tet->beyond[face] && tet->corners[face] != first && tet->corners[face] != second)
+                return true;
+    }
+    return false;
+}
+
 static bool plan_turn(const Patch *patch, const Ring *ring, Turn *turn) {
     const LeanNode *nodes = patch->nodes.items, *a = &nodes[ring->ends[0]], *b = &nodes[ring->ends[1]],
                    *c = &nodes[ring->nodes[ring->borders[0]]], *d = &nodes[ring->nodes[ring->borders[1]]];
@@ -85,6 +98,9 @@ static bool plan_turn(const Patch *patch, const Ring *ring, Turn *turn) {
         for (int face = 0; face < 4; face++)
             if (tet->beyond[face] != turn->ranks[0] && tet->beyond[face] != turn->ranks[1]) return false;
     }
+    if (!(turn->ranks[0] && turn->ranks[1]) &&
+        is_outer_edge(patch, ring->nodes[ring->borders[0]], ring->nodes[ring->borders[1]]))
+        return false;
     const double before =
         vector_length(triangle_area(a->at, b->at, c->at)) + vector_length(triangle_area(a->at, b->at, d->at));
     const double after =
