@@ -16,12 +16,8 @@ from support.workshop import copy_into, stock  # noqa: E402
 
 def pytest_configure(config: "pytest.Config") -> None:
     config.addinivalue_line("markers", "gpu: runs on a CUDA device; $TETMC_REQUIRE_GPU=1 forbids skipping it")
-    config.addinivalue_line(
-        "markers", "numeric: only checks numbers, so the sanitized pass leaves it out"
-    )
-    config.addinivalue_line(
-        "markers", "study: long, so on a CPU it runs only with $TETMC_TEST_ALL=1"
-    )
+    config.addinivalue_line("markers", "numeric: only checks numbers, so the sanitized pass leaves it out")
+    config.addinivalue_line("markers", "study: long, so on a CPU it runs only with $TETMC_TEST_ALL=1")
     # xdist's controller cannot import the package to report its warnings. Tests that care catch them.
     config.addinivalue_line("filterwarnings", "ignore::UserWarning")
 

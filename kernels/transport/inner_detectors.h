@@ -17,7 +17,7 @@
 #define MARKS_PER_CHORD 4.0f
 
 #define FOR_EACH_INNER_DETECTOR(scene, i)                                                                    \
-    TETMC_ROLLED for (uint32_t i = (scene)->first_inner; i < (scene)->inner_end; i++)
+    TETMC_ROLLED for (uint32_t i = (scene)->first_inner; (i) < (scene)->inner_end; (i)++)
 
 TETMC_FN Vec3 offset_from(Walk walk, const Photon *photon, const Detector *detector) {
     return vec3_step(photon_place(walk.features, photon), detector->position, -1.0f);

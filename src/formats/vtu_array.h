@@ -12,7 +12,7 @@
 NumberType vtu_array_type(const XmlElement *array);
 
 /* Reads a <DataArray> that must hold `count` numbers. Free the values after a failure too. */
-tetmc_status vtu_array_read(const XmlTree *tree, const XmlElement *array, double count, double **values,
+tetmc_status vtu_array_read(const XmlTree *tree, const XmlElement *element, double count, double **values,
                             tetmc_error *err);
 
 #endif

@@ -140,7 +140,9 @@ def config_dict(config: Handle) -> dict[str, dict[str, Any]]:
     for section, keys in sections.items():
         for key, value in keys.items():
             if _is_table(f"{section}.{key}", value):
-                keys[key] = np.ravel(value) if _PER_TET.fullmatch(f"{section}.{key}") else np.array(value, float)
+                keys[key] = (
+                    np.ravel(value) if _PER_TET.fullmatch(f"{section}.{key}") else np.array(value, float)
+                )
     return sections
 
 
