@@ -24,7 +24,7 @@ notices = {path.name for path in Path(tetmc.__file__).with_name("notices").iterd
 assert {"spectra", "libhdf5-dev"} <= notices
 if "--self-contained" in sys.argv:
     # Those that every system has, by the manylinux standard, and a GPU's driver.
-    common = r"(ld-linux|lib(c|m|z|dl|rt|pthread|resolv|gcc_s|stdc\+\+|cuda|nvidia))[-.]"
+    common = r"(ld-linux|lib(c|m|z|expat|dl|rt|pthread|resolv|gcc_s|stdc\+\+|cuda|nvidia))[-.]"
     for name in ("libtetmc.so", "tetmc"):
         listed = subprocess.check_output(["ldd", Path(tetmc.__file__).with_name(name)], text=True)
         paths = [Path(path).resolve() for path in re.findall(r"=> (\S+)", listed)]
