@@ -9,6 +9,11 @@ static const double volume_weight = 4, centring_weight = 0.0002;
 /* A label of so few voxels holds its volume more firmly, since it could not get back what it lost. */
 static const double speck_voxels = 30;
 
+/* In a scan of so few slices, the two flat cuts have most of the area, and no node can leave them. At their
+ * full area they would draw the rim inwards and take up the debts, so they count for this share of it. */
+enum { FEW_SLICES = 3 };
+static const double cut_share = 0.01;
+
 enum { MOST_PUSHES = 12 };
 
 /* Of a step y from the guess: y · rows y + 2 slope · y. */
@@ -29,6 +34,14 @@ static inline void add_point(Quadric *quadric, Vector offset, double weight) {
     quadric->slope = point_along(quadric->slope, offset, weight);
 }
 
+static bool lies_in_cut_of_slab(const Patch *patch, const Pane *pane) {
+    const LeanNode *nodes = patch->nodes.items;
+    const int walls = nodes[pane->nodes[0]].walls & nodes[pane->nodes[1]].walls & nodes[pane->nodes[2]].walls;
+    for (int k = 0; k < 3 && walls; k++)
+        if (walls >> 2 * k & 3 && patch->draft->scan->cells.lattice.size[k] <= FEW_SLICES) return true;
+    return false;
+}
+
 bool placing_add_panes(const Patch *patch, int32_t node, int32_t other, Placing *placing) {
     const IndexList *star = &patch->stars.items[node];
     for (int32_t i = 0; i < star->count; i++) {
@@ -43,13 +56,14 @@ bool placing_add_panes(const Patch *patch, int32_t node, int32_t other, Placing 
             if (left == other || right == other) continue;
             if (placing->pane_count == MAX_PANES) return false;
             const Vector normal = lean_face_area(patch->nodes.items, tet, face);
-            placing->panes[placing->pane_count++] =
-                (Pane){{node, left, right},
-                       {tet->rank, tet->beyond[face]},
-                       normal,
-                       vector_length(normal),
-                       interface_weight(patch->draft, tet->rank, tet->beyond[face]),
-                       interface_tension(patch, tet->rank, tet->beyond[face])};
+            Pane *pane = &placing->panes[placing->pane_count++];
+            *pane = (Pane){{node, left, right},
+                           {tet->rank, tet->beyond[face]},
+                           normal,
+                           vector_length(normal),
+                           interface_weight(patch->draft, tet->rank, tet->beyond[face]),
+                           interface_tension(patch, tet->rank, tet->beyond[face])};
+            if (lies_in_cut_of_slab(patch, pane)) pane->area *= cut_share, pane->tension = 0;
         }
     }
     return true;

@@ -80,6 +80,14 @@ def test_a_skin_one_voxel_thick_stays_closed(mesher):
     assert contacts(mesher(mesher.save(labels), "--size", 10)) == {(0, 1), (1, 2)} and not mesher.warnings
 
 
+@pytest.mark.parametrize("slices", [1, 2])
+def test_the_skin_of_a_scan_of_few_slices_keeps_its_volume(mesher, slices):
+    radii = np.hypot(*np.indices((80, 80, slices))[:2] - 39.5)
+    labels = (3 - np.digitize(radii, [20, 35, 36])).astype(np.uint8)
+    mesher(mesher.save(labels), "--size", 8)
+    assert mesher.volumes == pytest.approx(voxel_counts(labels), rel=0.005)
+
+
 def test_whiskers_stay_on_the_body(mesher):
     labels = np.zeros((26, 26, 12), np.uint8)
     labels[:, :, :3] = labels[2::4, 2::4, :8] = labels[2::4, 3::4, 7:10] = 1
