@@ -64,6 +64,8 @@ static tetmc_status inlay(Inlayer *inlayer, const InlayVolumes *volumes, Mesh **
     TRY(model_check_room(model, inlayer->scanned->tet_count, err));
     TRY(copy_mesh(inlayer->scanned, carving, err));
     for (int32_t i = 0; i < model->solids.count; i++) {
+        /* It would only show as slivers between the facets of those that cover it. */
+        if (volumes[i].kept == 0) continue;
         TRY(inlay_cut(carving, model, &model->solids.items[i], volumes[i].whole, err));
         for (int32_t k = 0; k < carving->near.count; k++) {
             CarvedTet *tet = &carving->tets.items[carving->near.items[k]];

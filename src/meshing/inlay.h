@@ -16,10 +16,13 @@ typedef struct {
                        out. */
 } InlayVolumes;
 
-/* Gives one for each of the model's solids. Refuses a solid that misses the body, and warns of one that
- * sticks out. */
+/* Gives one for each of the model's solids. Refuses a solid that misses the body or would take too many
+ * tets, and warns of one that sticks out. */
 tetmc_status inlay_measure(const Scan *scan, const Model *model, const tetmc_log *log, InlayVolumes *volumes,
                            tetmc_error *err);
+
+/* A low guess at the tets that `inlay_cut` makes around a solid that lies wholly in the body. */
+double inlay_tets_at_surface(const Solid *solid, double volume);
 
 /* Splits tets until none crosses the solid's surface, and chooses those within it. `volume` is its whole. */
 tetmc_status inlay_cut(Carving *carving, const Model *model, const Solid *solid, double volume,

@@ -46,6 +46,21 @@ static void add_flat_sides(Cutter *cutter, Vector centre, Vector axis, double ha
             (Side){true, vector_scale(axis, sign), sign * vector_dot(axis, centre) + half};
 }
 
+static double area_of(const Solid *solid) {
+    double area = 0;
+    for (int32_t i = 0; i < solid->surface.polygons.count; i++)
+        area += vector_length(polygon_area(plc_polygon(&solid->surface, i)));
+    return area;
+}
+
+/* The factors are about half of what was measured on a sphere, a vessel and a plate. */
+double inlay_tets_at_surface(const Solid *solid, double volume) {
+    const double at_sphere = 30 * pow(solid->segments, 2);
+    if (solid->is_box) return 0;
+    if (solid->form.kind == FORM_CYLINDER) return 0.1 * at_sphere * solid->form.half.x / solid->form.half.y;
+    return solid->form.kind ? at_sphere : at_sphere * pow(area_of(solid), 3) / (36 * M_PI * volume * volume);
+}
+
 static void describe_solid(Cutter *cutter, double volume) {
     const Solid *solid = cutter->solid;
     const Vector size = solid->form.kind ? vector_scale(solid->form.half, 2) : bounds_size(solid->bounds);
@@ -58,13 +73,8 @@ static void describe_solid(Cutter *cutter, double volume) {
                        size.axis[k] / 2);
     if (solid->form.kind == FORM_CYLINDER)
         add_flat_sides(cutter, solid->form.centre, solid->form.axes[0], solid->form.half.x);
-    if (!solid->form.kind && !solid->is_box) {
-        double area = 0;
-        for (int32_t i = 0; i < solid->surface.polygons.count; i++)
-            area += vector_length(polygon_area(plc_polygon(&solid->surface, i)));
-        /* The radius of a ball that is as thick. */
-        cutter->facet_edge *= 3 * volume / area;
-    }
+    /* The radius of a ball that is as thick. */
+    if (!solid->form.kind && !solid->is_box) cutter->facet_edge *= 3 * volume / area_of(solid);
     const double tet_size = solid->label ? model_element_size(cutter->model, solid->label) : 0;
     cutter->tet_edge = tet_size > 0 ? SCAN_EDGE_SPREAD * tet_size : INFINITY;
 }

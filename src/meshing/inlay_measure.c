@@ -1,6 +1,8 @@
 /* Counts evenly spread points in a box around each solid. */
 #include "meshing/inlay.h"
 
+#include <stdio.h>
+
 enum { POINTS_IN_ALL = 1 << 21, FEWEST_POINTS = 1 << 14, MOST_POINTS = 1 << 17 };
 
 /* A solid that has less of itself outside the body may only follow its surface. */
@@ -86,16 +88,31 @@ static tetmc_status check(const Scan *scan, const Solid *solid, InlayVolumes fou
                           tetmc_error *err) {
     const Bounds box = scan_bounds(scan);
     if (found.in_body == 0)
-        return BAD_INPUT(err, solid->origin, "place it in the scan's world coordinates, in mm",
-                         "%s lies outside the body; the scan reaches from (%g, %g, %g) to (%g, %g, %g)",
-                         solid->title, box.lower.x, box.lower.y, box.lower.z, box.upper.x, box.upper.y,
-                         box.upper.z);
+        return BAD_INPUT(
+            err, solid->origin, "place it on labels other than 0, in the scan's world coordinates and in mm",
+            "%s lies outside the body; the scan reaches from (%g, %g, %g) to (%g, %g, %g)", solid->title,
+            box.lower.x, box.lower.y, box.lower.z, box.upper.x, box.upper.y, box.upper.z);
     if (found.kept == 0)
         log_warn(log, "%s is covered by later shapes; put it after them", solid->title);
     else if (solid->reach == REACH_CUT_WARNING && found.in_body < (1 - notable_share) * found.whole)
         log_warn(log, "%.3g%% of %s lies outside the body, and is cut; say `outside = cut` if that is meant",
                  100 * (1 - found.in_body / found.whole), solid->title);
     return TETMC_OK;
+}
+
+/* Cutting finds out only when the memory is full, which takes minutes. These counts are on the low side. */
+static tetmc_status check_room(const Model *model, const Solid *solid, InlayVolumes found, tetmc_error *err) {
+    if (found.kept == 0) return TETMC_OK;
+    const double size = solid->label ? model_element_size(model, solid->label) : 0;
+    const double within = size > 0 ? 3 * found.in_body / max_volume_for_edge(size) : 0;
+    const double whole = fmax(found.whole, found.in_body);
+    const double at_surface = inlay_tets_at_surface(solid, whole) * found.in_body / whole;
+    const tetmc_status status = model_check_room(model, within + at_surface, err);
+    if (status != TETMC_OK)
+        snprintf(err->remedy, sizeof err->remedy, "give %s %s, or check the units", solid->title,
+                 within > at_surface ? "a larger `element_size` or --size"
+                                     : "fewer `segments` or more thickness");
+    return status;
 }
 
 tetmc_status inlay_measure(const Scan *scan, const Model *model, const tetmc_log *log, InlayVolumes *volumes,
@@ -105,6 +122,7 @@ tetmc_status inlay_measure(const Scan *scan, const Model *model, const tetmc_log
     for (int32_t i = 0; i < model->solids.count && status == TETMC_OK; i++) {
         volumes[i] = measure(scan, &model->solids, &tree, i);
         status = check(scan, &model->solids.items[i], volumes[i], log, err);
+        if (status == TETMC_OK) status = check_room(model, &model->solids.items[i], volumes[i], err);
     }
     bounds_tree_free(&tree);
     return status;

@@ -78,6 +78,12 @@ def test_later_shapes_cover_earlier_ones_and_may_be_holes_or_join_a_label(mesher
     assert contacts(mesh) == {(0, 1), (0, 4), (1, 4), (1, 5), (0, 5)}
 
 
+def test_a_shape_that_is_covered_leaves_no_slivers(mesher):
+    first = sphere((5, 5, 5), 3, "segments = 8")
+    put(mesher, first + first.replace("tumour", "again"), "--size", 8)
+    assert set(mesher.volumes) == {1, 4, 6} and "[sphere.tumour] is covered" in mesher.warnings
+
+
 def test_a_shape_has_its_own_size(mesher):
     mesh = put(mesher, "[box.probe]\nmin = 2 2 2\nmax = 5 5 5", "--size", 8, "--size", "probe=0.5")
     assert edges_of(mesh, 5).max() <= 0.9 and edges_of(mesh, 4).max() > 4
@@ -111,6 +117,8 @@ def test_random_shapes_that_nearly_touch_give_a_mesh_that_loses_no_photons(meshe
         (sphere((50, 5, 5), 2), "shapes.ini:1: [sphere.tumour] lies outside the body; the scan reaches from"),
         (sphere((5, 5, 5), 2, "outside = keep"), "shapes.ini:4: [sphere.tumour] cannot add to the body"),
         (sphere((5, 5, 5), 50, "label = 0\noutside = cut"), "is a hole"),
+        (sphere((5, 5, 5), 3, "element_size = 1e-3"), "give [sphere.tumour] a larger `element_size`"),
+        ("[vessel]\ncenter = 5 5 5\ndirection = 1 0 0\nradius = 1e-3\nsegments = 512", "fewer `segments`"),
         ("[layer]\nthickness = 1", "[layer] cannot lie in a scan"),
         ("[mesh]\nquality = 2\n" + sphere((5, 5, 5), 2), "`quality` does not apply"),
         ("", "no shapes"),
@@ -118,6 +126,14 @@ def test_random_shapes_that_nearly_touch_give_a_mesh_that_loses_no_photons(meshe
 )
 def test_faults_are_named(mesher, shapes, words):
     assert words in mesher.refusal(mesher.save(halves()), mesher.write("shapes.ini", shapes))
+
+
+def test_a_surface_too_thin_to_follow_is_refused_at_once(mesher):
+    mesher.write("foil.off", OCTAHEDRON.replace("6 6 9\n6 6 3", "6 6 6.001\n6 6 5.999"))
+    shapes = mesher.write("shapes.ini", "[surface.foil]\nfile = foil.off")
+    assert "[surface.foil] fewer `segments` or more thickness" in mesher.refusal(
+        mesher.save(halves()), shapes
+    )
 
 
 def test_the_scan_comes_first(mesher):
