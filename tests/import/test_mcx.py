@@ -46,6 +46,21 @@ def test_each_form_of_volume_gives_its_voxels(importer, form):
     assert np.array_equal(voxels_of(folder, LABELS.shape, 0.5), LABELS)
 
 
+def test_size_gives_a_lean_mesh_in_the_place_of_the_voxels(importer):
+    labels = np.ones((12, 12, 12))
+    inside = np.linalg.norm(np.indices(labels.shape).T - 5.5, axis=-1) < 4
+    labels[inside] = 2
+    job = mcx_job({"Pos": [6, 6, 0]}, listed(labels), Domain={"Dim": labels.shape, "LengthUnit": 0.5})
+    assert "--size smooths the voxels' faces" in importer(job, "--size", 4).stderr
+    result = importer.run()
+    mesh = result.mesh
+    assert len(mesh.tets) < labels.size
+    assert [*mesh.nodes.min(axis=0), *mesh.nodes.max(axis=0)] == pytest.approx([0, 0, 0, 6, 6, 6])
+    assert mesh.volumes[mesh.regions == 2].sum() == pytest.approx(inside.sum() * 0.5**3, rel=0.02)
+    assert result["/grid/PointData/fluence"].shape == labels.shape
+    assert_agrees(result.quantity("fractions.absorbed"), 1 - math.exp(-0.6), slack=1e-4)
+
+
 X, Y, Z = np.indices((6, 7, 8)) + 0.5
 
 
