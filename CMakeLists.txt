@@ -43,10 +43,10 @@ if(TETMC_FUZZ)
 elseif(TETMC_SANITIZE)
   # These checks would keep each lane's photon in memory, which makes the walk too slow to test.
   # AddressSanitizer still checks its every access.
-  set_property(SOURCE ${walk_sources} APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-sanitize-address-use-after-scope
+  set_property(SOURCE ${walk_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize-address-use-after-scope
                -fno-sanitize=null,alignment,object-size,pointer-overflow)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
-    # Each takes over a minute to optimise, so only the AVX2 walk is, and this build prefers it.
+    # Each takes a minute to optimise, so only the AVX2 walk is, and this build prefers it.
     set_property(SOURCE src/backend/cpu_portable.c src/backend/cpu_avx512.c APPEND PROPERTY COMPILE_OPTIONS -O0)
     set_property(SOURCE src/backend/cpu.c APPEND PROPERTY COMPILE_DEFINITIONS TETMC_WIDEST_CPU="avx2")
   endif()

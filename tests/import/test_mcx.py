@@ -228,7 +228,13 @@ def test_a_flat_volume_and_unknown_keys_are_named(importer):
         (mcx_job(shapes=listed(LABELS), Domain={"Media": [AIR, ABSORBER]}), "for which there is no medium"),
         (mcx_job(shapes=listed(LABELS / 2)), "no whole number"),
         (mcx_job(shapes=[{"Grid": {"Size": [2000] * 3}}]), "more than 2^30 voxels"),
-        (mcx_job(shapes=[{"Grid": {"Tag": 1, "Size": [200] * 3}}] * 1300), "cover more than 1e+10 voxels"),
+        (
+            mcx_job(
+                shapes=[{"Grid": {"Size": [200] * 3}}]
+                + [{"Box": {"Tag": 1, "O": [0] * 3, "Size": [200] * 3}}] * 1300
+            ),
+            "cover more than 1e+10 voxels",
+        ),
         (mcx_job(shapes=[{"Grid": {"Size": [2] * 3}}]), "every voxel is air"),
         (mcx_job(shapes=[{"Sphere": {"O": [1, 1, 1], "R": 1}}]), "the volume has no size"),
         (mcx_job(shapes=[{"Sphere": {"O": [1, 1, 1]}}]), "Shapes[0].Sphere.R is missing"),

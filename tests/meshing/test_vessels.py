@@ -4,13 +4,12 @@ import configparser
 
 import numpy as np
 import pytest
-from support.program import EFFORT, SANITIZED
+from support.program import EFFORT
 
 from .conftest import INPUTS
 from .true_shapes import Shape, shapes_file, true_volume
 
 BODY = Shape("box", {"min": (-10, -10, 0), "max": (10, 10, 10)})
-PLAIN_BUILD_ONLY = pytest.mark.skipif(SANITIZED, reason="the plain build gives the same mesh")
 
 
 def assert_vessels_hold_their_volume(mesher, vessels):
@@ -23,7 +22,7 @@ def assert_vessels_hold_their_volume(mesher, vessels):
 
 
 @pytest.mark.parametrize(
-    "name", ["four_vessels.ini", pytest.param("twenty_vessels.ini", marks=PLAIN_BUILD_ONLY)]
+    "name", ["four_vessels.ini", pytest.param("twenty_vessels.ini", marks=pytest.mark.study)]
 )
 def test_sets_that_are_hard_for_tetgen(mesher, name):
     mesher(INPUTS / name)
