@@ -43,12 +43,16 @@ static inline void mesh_face_nodes(const Mesh *mesh, int32_t tet, int face, int3
     for (int k = 0; k < 3; k++) nodes[k] = mesh->tets[tet][corners[face][k]];
 }
 
+/* The normal, as long as the area. */
+static inline Vector triangle_area(Vector a, Vector b, Vector c) {
+    return vector_scale(vector_cross(vector_sub(b, a), vector_sub(c, a)), 0.5);
+}
+
 /* The outward normal of a face, as long as its area in mm². */
 static inline Vector mesh_face_area(const Mesh *mesh, int32_t tet, int face) {
     int32_t nodes[3];
     mesh_face_nodes(mesh, tet, face, nodes);
-    const Vector a = mesh->nodes[nodes[0]], b = mesh->nodes[nodes[1]], c = mesh->nodes[nodes[2]];
-    return vector_scale(vector_cross(vector_sub(b, a), vector_sub(c, a)), 0.5);
+    return triangle_area(mesh->nodes[nodes[0]], mesh->nodes[nodes[1]], mesh->nodes[nodes[2]]);
 }
 
 static inline Vector mesh_tet_centre(const Mesh *mesh, int32_t tet) {

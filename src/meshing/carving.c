@@ -1,7 +1,5 @@
 #include "meshing/carving.h"
 
-#include "meshing/polygon.h"
-
 tetmc_status carving_focus(Carving *carving, tetmc_error *err) {
     bool *is_touched = NULL;
     TRY(ALLOCATE(is_touched, carving->nodes.count, err));
@@ -85,7 +83,7 @@ tetmc_status carving_split(Carving *carving, tetmc_error *err) {
         Split *split = &carving->splits.items[i];
         const Vector from = carving->nodes.items[split->ends[0]], to = carving->nodes.items[split->ends[1]];
         split->node = carving->nodes.count;
-        TRY(APPEND(carving->nodes, point_along(from, vector_sub(to, from), split->share), err));
+        TRY(APPEND(carving->nodes, vector_step(from, vector_sub(to, from), split->share), err));
     }
     bool *is_end = NULL;
     TRY(ALLOCATE(is_end, carving->nodes.count, err));

@@ -73,7 +73,7 @@ static tetmc_status add_nodes(const Faceting *faceting, int32_t index, double al
     for (int32_t i = 0; i < pattern->skin.nodes.count; i++) {
         const double radius = pattern->radii[i] + faceting->items[index].shifts[i];
         const double slide = stagger * (fmod(0.618034 * i * i, 1) - 0.5);
-        const Vector own = point_along(vector(along + slide, 0, 0), pattern->skin.nodes.items[i], radius);
+        const Vector own = vector_step(vector(along + slide, 0, 0), pattern->skin.nodes.items[i], radius);
         TRY(APPEND(solid->surface.nodes, form_place(&solid->form, own), err));
     }
     return TETMC_OK;

@@ -26,7 +26,7 @@ Vector form_own(const Form *form, Vector point) { return own_step(form, vector_s
 
 Vector form_place(const Form *form, Vector own) {
     Vector point = form->centre;
-    for (int k = 0; k < 3; k++) point = point_along(point, form->axes[k], own.axis[k] * form->half.axis[k]);
+    for (int k = 0; k < 3; k++) point = vector_step(point, form->axes[k], own.axis[k] * form->half.axis[k]);
     return point;
 }
 
@@ -62,7 +62,7 @@ Tangent form_tangent(const Form *form, Vector point) {
     if (radius == 0) return (Tangent){-form->half.z, form->axes[2]};
     Vector slope = vector(0, 0, 0);
     for (int k = 0; k < 3; k++)
-        slope = point_along(slope, form->axes[k], own.axis[k] / radius / form->half.axis[k]);
+        slope = vector_step(slope, form->axes[k], own.axis[k] / radius / form->half.axis[k]);
     return (Tangent){(radius - 1) / vector_length(slope), vector_unit(slope)};
 }
 
@@ -78,7 +78,7 @@ bool form_chord(const Form *form, Vector start, Vector step, double ends[2]) {
     const double square = vector_dot(across, across);
     /* Measured from the point nearest the centre, so that no digits cancel. */
     const double middle = square > 0 ? -vector_dot(offset, across) / square : 0;
-    const Vector nearest = point_along(offset, across, middle);
+    const Vector nearest = vector_step(offset, across, middle);
     if (vector_dot(nearest, nearest) >= 1) return false;
     const double half = sqrt((1 - vector_dot(nearest, nearest)) / square);
     ends[0] = middle - half, ends[1] = middle + half;

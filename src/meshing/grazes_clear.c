@@ -41,7 +41,7 @@ static double way_to_move(const Faceting *faceting, const Graze *graze, int side
         Vector corner = polygon_point(face, k);
         for (int step = 0; step < 3 && other->form.kind; step++) {
             const Tangent tangent = form_tangent(&other->form, corner);
-            corner = point_along(corner, tangent.normal, -tangent.height);
+            corner = vector_step(corner, tangent.normal, -tangent.height);
         }
         const double height = form_height(&solid->form, corner);
         if (fabs(height) > fabs(farthest)) farthest = height;

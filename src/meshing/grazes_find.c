@@ -59,11 +59,11 @@ static bool find_true_crossing(const Face faces[2], double least_sine, double to
                      sine = vector_length(vector_cross(a.normal, b.normal));
         if (sine < 1e-3 * least_sine) return false;
         if (fabs(a.height) + fabs(b.height) < tolerance)
-            return part_clearly(faces, point_along(a.normal, b.normal, cosine > 0 ? -1 : 1), least_sine) &&
+            return part_clearly(faces, vector_step(a.normal, b.normal, cosine > 0 ? -1 : 1), least_sine) &&
                    is_on_solid(&faces[0], *point, 2 * tolerance) &&
                    is_on_solid(&faces[1], *point, 2 * tolerance);
-        *point = point_along(*point, a.normal, (cosine * b.height - a.height) / (sine * sine));
-        *point = point_along(*point, b.normal, (cosine * a.height - b.height) / (sine * sine));
+        *point = vector_step(*point, a.normal, (cosine * b.height - a.height) / (sine * sine));
+        *point = vector_step(*point, b.normal, (cosine * a.height - b.height) / (sine * sine));
     }
     return false;
 }

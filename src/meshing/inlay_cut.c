@@ -221,7 +221,7 @@ static double crossing_share(const Cutter *cutter, const Side *side, const int32
     double share = 0.5;
     for (int i = 2; i < HALVINGS; i++)
         share += ldexp(
-            is_within(cutter, side, point_along(nodes[ends[0]], step, share)) == starts_within ? 1 : -1, -i);
+            is_within(cutter, side, vector_step(nodes[ends[0]], step, share)) == starts_within ? 1 : -1, -i);
     return side->is_flat ? share : fmin(fmax(share, least_share), 1 - least_share);
 }
 

@@ -4,6 +4,7 @@
 #ifndef TETMC_MESHING_LEAN_DRAFT_H
 #define TETMC_MESHING_LEAN_DRAFT_H
 
+#include "mesh/mesh.h"
 #include "meshing/list.h"
 #include "meshing/scan.h"
 
@@ -68,6 +69,12 @@ static inline int32_t lean_face_node(const LeanTet *tet, int face, int corner) {
     return tet->corners[corners[face & 3][corner]];
 }
 
+/* The corner of a face that comes `steps` after its corner `node`. */
+static inline int32_t lean_node_after(const LeanTet *tet, int face, int32_t node, int steps) {
+    const int own = (lean_face_node(tet, face, 1) == node) + 2 * (lean_face_node(tet, face, 2) == node);
+    return lean_face_node(tet, face, (own + steps) % 3);
+}
+
 /* Which corner the node is, or -1. */
 static inline int lean_corner_of(const LeanTet *tet, int32_t node) {
     const int32_t *corners = tet->corners;
@@ -81,11 +88,6 @@ static inline bool lean_has_interface(const LeanTet *tet) {
 }
 
 static inline double square_of(Vector a) { return vector_dot(a, a); }
-
-/* The normal, as long as the area. */
-static inline Vector triangle_area(Vector a, Vector b, Vector c) {
-    return vector_scale(vector_cross(vector_sub(b, a), vector_sub(c, a)), 0.5);
-}
 
 static inline Vector lean_face_area(const LeanNode *nodes, const LeanTet *tet, int face) {
     return triangle_area(nodes[lean_face_node(tet, face, 0)].at, nodes[lean_face_node(tet, face, 1)].at,

@@ -6,7 +6,7 @@ static const double reach = 1;
 static double segment_distance_squared(Vector start, Vector end) {
     const Vector along = vector_sub(end, start);
     const double share = -vector_dot(start, along) / square_of(along);
-    return square_of(share <= 0 ? start : share >= 1 ? end : vector_add(start, vector_scale(along, share)));
+    return square_of(share <= 0 ? start : share >= 1 ? end : vector_step(start, along, share));
 }
 
 /* Whether a triangle comes near the origin, given that its plane does. */
@@ -126,11 +126,9 @@ static bool point_follows_scan(const LeanDraft *draft, Vector point, Vector outw
 
 static bool face_follows_scan(const Patch *patch, const LeanTet *tet, int face, int32_t node) {
     const LeanNode *nodes = patch->nodes.items;
-    int first = 0;
-    while (lean_face_node(tet, face, first) != node) first++;
     const Vector apex = nodes[node].at,
-                 left = vector_sub(nodes[lean_face_node(tet, face, (first + 1) % 3)].at, apex),
-                 right = vector_sub(nodes[lean_face_node(tet, face, (first + 2) % 3)].at, apex);
+                 left = vector_sub(nodes[lean_node_after(tet, face, node, 1)].at, apex),
+                 right = vector_sub(nodes[lean_node_after(tet, face, node, 2)].at, apex);
     const Vector outwards = vector_scale(vector_unit(vector_cross(left, right)), 0.7 * reach);
     /* In rows from the node towards the far edge, which has not moved. */
     const int rows = 1 + (int)(sqrt(fmax(square_of(left), square_of(right))) * 0.8);

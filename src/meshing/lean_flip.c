@@ -21,10 +21,8 @@ static bool find_ring(const Patch *patch, Ring *ring) {
         const int face = lean_corner_of(tet, ring->ends[1]);
         if (face < 0) continue;
         if (ring->count == MAX_RING) return false;
-        int first = 0;
-        while (lean_face_node(tet, face, first) != ring->ends[0]) first++;
-        from[ring->count] = lean_face_node(tet, face, (first + 1) % 3);
-        to[ring->count] = lean_face_node(tet, face, (first + 2) % 3);
+        from[ring->count] = lean_node_after(tet, face, ring->ends[0], 1);
+        to[ring->count] = lean_node_after(tet, face, ring->ends[0], 2);
         tets[ring->count++] = star->items[i];
     }
     for (int32_t i = 0, at = 0; i < ring->count; i++) {

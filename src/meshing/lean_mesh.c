@@ -75,7 +75,9 @@ static tetmc_status rank_voxels(LeanDraft *draft, tetmc_error *err) {
 /* Tension takes the staircase away while the tets are small. It must then fade, or it would wear down true
  * folds. */
 static Round plan_round(int number) {
-    return (Round){.unpinches = number<UNPINCHING_ROUNDS, .collapses = true, .relaxes = number> 0,
+    return (Round){.unpinches = number < UNPINCHING_ROUNDS,
+                   .collapses = true,
+                   .relaxes = number != 0,
                    .smooths = number < SMOOTHING_ROUNDS,
                    .most_cost = fmin(first_cost * pow(1.7, number), last_cost),
                    .least_shape = fmax(first_shape * pow(0.8, number), last_shape),

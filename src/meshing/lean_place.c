@@ -1,7 +1,5 @@
 #include "meshing/lean_place.h"
 
-#include "meshing/polygon.h"
-
 /* Beside the cost of sweeping: that of a label's volume, and the pull to the middle of the neighbours, which
  * decides where the interface is flat. A stronger pull would draw in the crests of folds. */
 static const double volume_weight = 4, centring_weight = 0.0002;
@@ -24,14 +22,14 @@ typedef struct {
 /* Adds weight (normal · y + offset)². */
 static inline void add_plane(Quadric *quadric, Vector normal, double offset, double weight) {
     const Vector weighted = vector_scale(normal, weight);
-    for (int k = 0; k < 3; k++) quadric->rows[k] = point_along(quadric->rows[k], weighted, normal.axis[k]);
-    quadric->slope = point_along(quadric->slope, weighted, offset);
+    for (int k = 0; k < 3; k++) quadric->rows[k] = vector_step(quadric->rows[k], weighted, normal.axis[k]);
+    quadric->slope = vector_step(quadric->slope, weighted, offset);
 }
 
 /* Adds weight |y + offset|². */
 static inline void add_point(Quadric *quadric, Vector offset, double weight) {
     for (int k = 0; k < 3; k++) quadric->rows[k].axis[k] += weight;
-    quadric->slope = point_along(quadric->slope, offset, weight);
+    quadric->slope = vector_step(quadric->slope, offset, weight);
 }
 
 static bool lies_in_cut_of_slab(const Patch *patch, const Pane *pane) {
@@ -49,10 +47,8 @@ bool placing_add_panes(const Patch *patch, int32_t node, int32_t other, Placing 
         if (!lean_has_interface(tet)) continue;
         for (int face = 0; face < 4; face++) {
             if (tet->rank <= tet->beyond[face] || tet->corners[face] == node) continue;
-            const int first =
-                (lean_face_node(tet, face, 1) == node) + 2 * (lean_face_node(tet, face, 2) == node);
-            const int32_t left = lean_face_node(tet, face, (first + 1) % 3),
-                          right = lean_face_node(tet, face, (first + 2) % 3);
+            const int32_t left = lean_node_after(tet, face, node, 1),
+                          right = lean_node_after(tet, face, node, 2);
             if (left == other || right == other) continue;
             if (placing->pane_count == MAX_PANES) return false;
             const Vector normal = lean_face_area(patch->nodes.items, tet, face);
@@ -106,7 +102,7 @@ static bool add_pane(const Patch *patch, const Pane *pane, Placing *placing, Qua
         stake->area += pane->area;
         stake->weighted_area += pane->weight * pane->area;
         stake->gain += third * swept;
-        stake->growth = point_along(stake->growth, pane->normal, third);
+        stake->growth = vector_step(stake->growth, pane->normal, third);
     }
     return true;
 }
@@ -193,7 +189,7 @@ bool placing_make_room(const Patch *patch, const Edit *edit, int32_t node, doubl
         const double effect = vector_dot(way, worst->normal);
         if (!(effect > 1e-12)) return false;
         /* A little too far, or it would creep along a corner between two fences. */
-        placing->best = point_along(placing->best, way, (1.2 * most + 0.1 * shape) / effect);
+        placing->best = vector_step(placing->best, way, (1.2 * most + 0.1 * shape) / effect);
     }
     return false;
 }

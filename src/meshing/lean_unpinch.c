@@ -108,7 +108,7 @@ static bool split(Patch *patch, int32_t node, const int32_t *sectors, const Sect
     edit_of_star(patch, node, &edit);
     const double area = vector_length(sector->inwards);
     if (edit.old_count + sector->border_count > MAX_EDIT || area < 0.1) return false;
-    const Vector at = vector_add(patch->nodes.items[node].at, vector_scale(sector->inwards, gap / area));
+    const Vector at = vector_step(patch->nodes.items[node].at, sector->inwards, gap / area);
     const int32_t fresh = patch_add_node(patch, (LeanNode){.at = at});
     if (fresh < 0) return false;
     plan_split(node, fresh, sectors, sector, &edit);

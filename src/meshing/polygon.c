@@ -48,7 +48,7 @@ double polygon_pierced_at(Polygon polygon, Vector start, Vector step, double cle
     if ((before > 0) == (after > 0) || fmin(fabs(before), fabs(after)) <= clear * vector_length(area))
         return -1;
     const double share = before / (before - after);
-    return is_over(polygon, area, point_along(start, step, share)) ? share : -1;
+    return is_over(polygon, area, vector_step(start, step, share)) ? share : -1;
 }
 
 /* NaN, as from an edge of no length, gives 0. */
@@ -56,14 +56,14 @@ static double within_edge(double share) { return share > 1 ? 1 : share > 0 ? sha
 
 static Vector nearest_on_edge(Vector start, Vector edge, Vector point) {
     const double share = vector_dot(vector_sub(point, start), edge) / vector_dot(edge, edge);
-    return point_along(start, edge, within_edge(share));
+    return vector_step(start, edge, within_edge(share));
 }
 
 Vector polygon_nearest(Polygon polygon, Vector point) {
     const Vector normal = vector_unit(polygon_area(polygon));
     Vector nearest = polygon_point(polygon, 0);
     if (is_over(polygon, normal, point))
-        return point_along(point, normal, vector_dot(normal, vector_sub(nearest, point)));
+        return vector_step(point, normal, vector_dot(normal, vector_sub(nearest, point)));
     for (int32_t k = 0; k < polygon.count; k++) {
         const Vector found = nearest_on_edge(polygon_point(polygon, k), edge_from(polygon, k), point);
         if (point_distance(found, point) < point_distance(nearest, point)) nearest = found;
@@ -98,7 +98,7 @@ static void offer_edges(Approach *best, Vector start, Vector edge, Vector other_
     const double share = vector_dot(vector_cross(vector_sub(other_start, start), other_edge), across) /
                          vector_dot(across, across);
     if (!(share > 0 && share < 1)) return;
-    const Vector point = point_along(start, edge, share);
+    const Vector point = vector_step(start, edge, share);
     offer(best, 0, point, nearest_on_edge(other_start, other_edge, point));
 }
 
@@ -109,7 +109,7 @@ Approach polygons_approach(Polygon first, Polygon second) {
         for (int32_t k = 0; k < own.count; k++) {
             const Vector corner = polygon_point(own, k), edge = edge_from(own, k);
             const double share = polygon_pierced_at(other, corner, edge, 0);
-            const Vector crossing = point_along(corner, edge, share);
+            const Vector crossing = vector_step(corner, edge, share);
             if (share >= 0) return (Approach){{crossing, crossing}, 0};
             offer(&best, which, corner, polygon_nearest(other, corner));
         }

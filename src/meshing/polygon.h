@@ -17,10 +17,6 @@ static inline Vector polygon_point(Polygon polygon, int32_t corner) {
 }
 
 /* The point so many steps from the start. */
-static inline Vector point_along(Vector start, Vector step, double steps) {
-    return vector_add(start, vector_scale(step, steps));
-}
-
 static inline double point_distance(Vector a, Vector b) { return vector_length(vector_sub(a, b)); }
 
 /* The normal, as long as the area. */

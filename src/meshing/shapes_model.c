@@ -39,7 +39,7 @@ static Form form_of(const Shape *shape, Bounds body) {
     const Vector along = vector_unit(shape_vector(shape, KEY_DIRECTION));
     const double middle = vector_dot(vector_sub(bounds_centre(body), centre), along),
                  half = 0.6 * bounds_diagonal(body);
-    return form_cylinder(point_along(centre, along, middle - half), point_along(centre, along, middle + half),
+    return form_cylinder(vector_step(centre, along, middle - half), vector_step(centre, along, middle + half),
                          radius);
 }
 

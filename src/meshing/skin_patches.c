@@ -63,7 +63,7 @@ static Vector point_beside(const Patcher *patcher, int32_t triangle, Vector step
         const double share = polygon_pierced_at(skin_polygon(patcher->skin, other), start, step, 0);
         if (other != triangle && share >= 0) free_share = fmin(free_share, share);
     }
-    return point_along(start, step, free_share / 2);
+    return vector_step(start, step, free_share / 2);
 }
 
 static void measure(const Patcher *patcher, Patch *patch) {

@@ -32,7 +32,7 @@ static tetmc_status add_passages(Measurer *measurer, int32_t index, Vector start
     }
     /* The ray is lengthened until both its ends are outside the solid. */
     const double more = 1 + bounds_diagonal(solid->bounds) / vector_length(step);
-    const Vector far_start = point_along(start, step, -more), far_step = vector_scale(step, 2 * more + 1);
+    const Vector far_start = vector_step(start, step, -more), far_step = vector_scale(step, 2 * more + 1);
     const int32_t before = measurer->passages.count;
     BoundsSearch search = bounds_search_along(&solid->faces, far_start, far_step);
     for (int32_t face; (face = bounds_search_next(&search)) >= 0;) {
@@ -69,8 +69,8 @@ static tetmc_status trace(Measurer *measurer, int32_t own, Vector start, Vector 
             (in_body ? !covers[0] : solids[own].reach == REACH_ANYWHERE) &&
             passages[i].at > passages[i - 1].at + 1e-12) {
             *kept += passages[i].at - passages[i - 1].at;
-            bounds_include(bounds, point_along(start, step, passages[i - 1].at));
-            bounds_include(bounds, point_along(start, step, passages[i].at));
+            bounds_include(bounds, vector_step(start, step, passages[i - 1].at));
+            bounds_include(bounds, vector_step(start, step, passages[i].at));
         }
         const int32_t solid = passages[i].solid;
         measurer->inside[solid] ^= true;
@@ -104,7 +104,7 @@ static tetmc_status measure(Measurer *measurer, int32_t index, TrueVolume *found
     *found = (TrueVolume){.measured = true, .bounds = bounds_empty()};
     if (!choose_box(measurer, &measurer->solids->items[index])) return TETMC_OK;
     const Vector *edges = measurer->edges;
-    const Vector step = point_along(point_along(edges[2], edges[0], leans[0]), edges[1], leans[1]);
+    const Vector step = vector_step(vector_step(edges[2], edges[0], leans[0]), edges[1], leans[1]);
     const double swept =
         (1 + leans[0]) * (1 + leans[1]) * fabs(vector_dot(vector_cross(edges[0], edges[1]), edges[2]));
     double kept[SETS] = {0};
@@ -115,7 +115,7 @@ static tetmc_status measure(Measurer *measurer, int32_t index, TrueVolume *found
                 Vector start = measurer->corner;
                 for (int k = 0; k < 2; k++) {
                     const double place = sqrt(2.5 + 7 * set + 61 * k) + ray * strides[k];
-                    start = point_along(start, edges[k], (place - floor(place)) * (1 + leans[k]) - leans[k]);
+                    start = vector_step(start, edges[k], (place - floor(place)) * (1 + leans[k]) - leans[k]);
                 }
                 TRY(trace(measurer, index, start, step, &kept[set], &found->bounds, err));
             }

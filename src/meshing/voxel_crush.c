@@ -61,7 +61,7 @@ static bool push_open(CrushGuard *guard, Tet tet) {
     }
     for (int k = 0; k < 4; k++) {
         const int32_t node = tet.corners[k];
-        const Vector wanted = point_along(nodes[node], slopes[k], (opening * least - measure) / squares);
+        const Vector wanted = vector_step(nodes[node], slopes[k], (opening * least - measure) / squares);
         nodes[node] = grid_confined(grid, node, wanted, grid_reach(grid));
         guard->moved[node] = true;
     }
@@ -91,7 +91,7 @@ static tetmc_status retreat(CrushGuard *guard, tetmc_error *err) {
             if (guard->crushing[node]) continue;
             guard->crushing[node] = true;
             const Vector move = vector_sub(nodes[node], guard->safe[node]);
-            nodes[node] = point_along(guard->safe[node], move, round < GENTLE_RETREATS ? 0.75 : 0);
+            nodes[node] = vector_step(guard->safe[node], move, round < GENTLE_RETREATS ? 0.75 : 0);
         }
         TRY(list_flat(guard, guard->crushing, least_kept(grid), err));
     }

@@ -78,7 +78,7 @@ static double swept_by(const VoxelGrid *grid, int32_t a, int32_t b, int32_t c) {
     const Vector u0 = vector_sub(rest[b], rest[a]), v0 = vector_sub(rest[c], rest[a]);
     const Vector u1 = vector_sub(now[b], now[a]), v1 = vector_sub(now[c], now[a]);
     const Vector areas =
-        vector_add(vector_cross(u0, point_along(v1, v0, 2)), vector_cross(u1, point_along(v0, v1, 2)));
+        vector_add(vector_cross(u0, vector_step(v1, v0, 2)), vector_cross(u1, vector_step(v0, v1, 2)));
     const Vector moves = vector_add(vector_add(vector_sub(now[a], rest[a]), vector_sub(now[b], rest[b])),
                                     vector_sub(now[c], rest[c]));
     return vector_dot(areas, moves) / 36;
@@ -102,7 +102,7 @@ static void book_face(Debts *debts, int32_t index) {
         const double sign = i < 4 ? 1 : -1;
         account->debt -= sign * gained / 4;
         account->area += debts->areas[index] / 4;
-        account->growth = point_along(account->growth, quarter, sign);
+        account->growth = vector_step(account->growth, quarter, sign);
     }
     for (int side = 0; side < 2; side++) {
         debts->owed[face->ranks[side]] += side ? gained : -gained;
@@ -164,7 +164,7 @@ Vector debts_repayment(const Debts *debts, int32_t node, bool spare_outer) {
     if (outside >= 0) {
         const Account *account = &debts->accounts.items[outside];
         const Vector normal = account->growth;
-        move = point_along(vector_add(move, repayment(account)), normal,
+        move = vector_step(vector_add(move, repayment(account)), normal,
                            -vector_dot(move, normal) / (vector_dot(normal, normal) + 1e-12));
     }
     return vector_scale(move, 1 / fmax(1, vector_length(move) / longest_repayment));

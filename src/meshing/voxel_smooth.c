@@ -33,7 +33,7 @@ static void take_step(Smoother *smoother, double step, double reach) {
         smoother->targets[i] = mover->slender
                                    ? now
                                    : grid_confined(smoother->grid, mover->node,
-                                                   point_along(now, vector_sub(mean, now), step), reach);
+                                                   vector_step(now, vector_sub(mean, now), step), reach);
     }
     for (int32_t i = 0; i < smoother->movers.count; i++)
         nodes[smoother->movers.items[i].node] = smoother->targets[i];

@@ -48,7 +48,7 @@ static tetmc_status add_items(Scene *scene, Weight weight, const void *user, uin
     return scene_add_thresholds(scene, weight, user, count, at, &source->table_start, err);
 }
 
-static double triangle_area(const void *user, uint32_t i) {
+static double outer_triangle_area(const void *user, uint32_t i) {
     const Scene *scene = user;
     return is_seam(&scene->view, (int32_t)i) ? 0 : geometry_triangle_area(scene->geometry, i);
 }
@@ -236,8 +236,8 @@ static tetmc_status add_distances(Scene *scene, const SourceSettings *given, con
 tetmc_status source_add_tables(Scene *scene, const SourceSettings *given, const tetmc_log *log,
                                Source *source, tetmc_error *err) {
     if (source->shape == SHAPE_SURFACE)
-        return add_items(scene, triangle_area, scene, scene->view.mesh.triangle_count, given->section.at,
-                         source, err);
+        return add_items(scene, outer_triangle_area, scene, scene->view.mesh.triangle_count,
+                         given->section.at, source, err);
     if (source->shape == SHAPE_VOLUME) return add_glow(scene, given, log, source, err);
     if (source->shape == SHAPE_IMAGE) TRY(add_image(scene, given, source, err));
     ProfileTable angles = {0}, distances = {0};
