@@ -177,9 +177,9 @@ def test_shadows_fall_from_the_lens(simulate, reentry):
         assert_agrees(estimated[2], excess * even, slack=0.02 * even)
     else:
         assert_agrees(exact, even)
-        assert_agrees(estimated[1:], excess * even, slack=0.02 * even, sees=0.25)
-        # The first pixel also sees the small plate's rim, nearly edge on, where it reads low.
-        assert_agrees(estimated[0], even, slack=(excess - 1) * even, sees=0.25)
+        expected = np.full((3, 3), excess * even)
+        expected[0, 0] = even  # It also sees the small plate's rim, nearly edge on, where it reads low.
+        assert_agrees(estimated, expected, slack=0.02 * even, sees=0.25)
     counted = result.quantity("detectors.estimated.exact_power")
     assert counted == result.quantity("detectors.exact.power")
 
